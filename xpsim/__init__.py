@@ -1,0 +1,1 @@
+"""xpsim: a simulator of Optane persistent memory and of designs like it."""

@@ -1,0 +1,100 @@
+"""Workloads: groups of threads that repeat operations for as long as a run lasts.
+
+Sizes and addresses are in bytes. Every benchmark that xpsim imitates is translated into these
+classes, and the model knows no other description.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Memory = Literal["pmem", "dram", "cxl"]
+Order = Literal["sequential", "descending", "random", "zipf", "shuffled"]
+Flush = Literal["none", "clwb", "clflushopt"]
+Fence = Literal["none", "sfence", "mfence"]
+
+LINE = 64
+KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+
+
+@dataclass(frozen=True)
+class Range:
+    """The addresses that a thread visits, and their order.
+
+    Thread i walks the `size` bytes that start at `base + (i % partitions) * spacing`. Real threads
+    drift apart, so each starts its walk at a place drawn from the seed.
+    """
+
+    size: int
+    order: Order = "sequential"
+    memory: Memory = "pmem"
+    socket: int = 0
+    """The socket that holds the memory."""
+    base: int = 0
+    spacing: int = 0
+    """0: all threads share the range."""
+    partitions: int = 0
+    """0: one for each thread."""
+    stride: int = 0
+    """Accesses start at multiples of this. 0: the size of the access."""
+    page_step: int = 1
+    """Thread i uses only the 4 KiB pages whose number is i modulo this."""
+    window: int = 0
+    """`shuffled` visits each slot of a window once, then moves to the next. 0: the whole range."""
+    zipf_alpha: float = 0.9
+
+
+@dataclass(frozen=True)
+class Step:
+    """One access, with the flushes and fences that go with it."""
+
+    op: Literal["load", "store", "ntstore"]
+    size: int
+    range: Range | None = None
+    """Where its address comes from. None: the previous step's address plus `offset`."""
+    offset: int = 0
+    dependent: bool = False
+    """A load that needs all the data of the load before it."""
+    flush: Flush = "none"
+    flush_every: int = 0
+    """Stores and their flushes alternate in pieces of this size. 0: the whole access."""
+    fence: Fence = "none"
+    fence_every: int = 0
+    """A fence follows each piece of this size. 0: the whole access."""
+    wrap: int = 0
+    """A longer load reads its first `wrap` bytes again and again. 0: no limit."""
+    instructions: float = 0
+    """Other instructions that come before the access."""
+    spills: int = 0
+    """Stores to the stack that come before the access."""
+    delay_ns: float = 0
+    """Time for which the thread is busy before the access."""
+
+
+@dataclass(frozen=True)
+class Operation:
+    """Steps that run in order. The first one needs a range."""
+
+    steps: tuple[Step, ...]
+    weight: float = 1
+    """A thread draws its next operation at random, in proportion to this."""
+
+
+@dataclass(frozen=True)
+class Threads:
+    """Threads that run the same operations. They take whole cores first, then hyper-threads."""
+
+    count: int
+    operations: tuple[Operation, ...]
+    socket: int = 0
+    timed_every: int = 0
+    """Clock reads surround every n-th operation. 0: none.
+
+    A clock read waits for earlier loads, but for stores only if an `mfence` came between.
+    """
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Groups of threads that run at the same time."""
+
+    groups: tuple[Threads, ...]
