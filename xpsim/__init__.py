@@ -1,1 +1,32 @@
-"""xpsim: a simulator of Optane persistent memory and of designs like it."""
+"""xpsim: a simulator of Optane persistent memory and of designs like it.
+
+The names listed below are the public API. Each is loaded on first use, so that the command line
+starts quickly.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "xpsim.errors": ["InputError"],
+    "xpsim.machine": ["Machine", "parameters", "shipped_machines"],
+    "xpsim.parallel": ["Runner"],
+    "xpsim.result": ["Result"],
+    "xpsim.simulation": ["simulate"],
+    "xpsim.workload": ["Operation", "Range", "Step", "Threads", "Workload"],
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'xpsim' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -56,3 +56,9 @@ def write_text(path: Path, text: str) -> None:
     """Writes UTF-8 text atomically."""
     with atomic_output(path) as temporary:
         temporary.write_text(text, encoding="utf-8")
+
+
+def check_plot_path(path: Path) -> None:
+    """Refuses a name that no plot can have, which is worth knowing before a long run."""
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{path}: expected the name of a plot to end in .png, .svg or .pdf")

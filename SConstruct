@@ -1,0 +1,127 @@
+"""The one build description. `scons -h` lists the targets."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+# Each of these imports what Export() below names, and builds under build/<its folder>.
+SCONSCRIPTS = [
+]
+
+Help("""
+scons              the Python module xpsim/_core, for the interpreter that runs SCons
+scons library      build/libxpsim.a, the model without Python
+scons model-tests  build/model-tests, the GoogleTests under ASan and UBSan
+scons compile_commands.json
+
+CXX, CXXFLAGS and LDFLAGS come from the environment. ccache is used if it is on the PATH.
+SANITIZE=0 builds the tests without sanitizers. GTEST=DIR names GoogleTest's source folder.
+""")
+
+ROOT = Path(Dir("#").abspath)
+(ROOT / "build").mkdir(exist_ok=True)
+SConsignFile("build/sconsign")
+SetOption("num_jobs", min(os.cpu_count() or 1, 8))
+
+tools = ["cc", "c++", "ar", "link", "textfile", "compilation_db"]
+base = Environment(ENV=dict(os.environ), tools=tools)
+base.Replace(CC=os.environ.get("CC", "cc"), CXX=os.environ.get("CXX", "c++"))
+base.Append(
+    CPPPATH=["#model"],
+    # Fused multiply-adds would make a seed's results depend on the processor.
+    CCFLAGS=["-Wall", "-Wextra", "-fPIC", "-fvisibility=hidden", "-ffp-contract=off"],
+    CXXFLAGS=["-std=c++17", *shlex.split(os.environ.get("CXXFLAGS", ""))],
+    LINKFLAGS=shlex.split(os.environ.get("LDFLAGS", "")),
+)
+if shutil.which("ccache"):
+    for command in ("CCCOM", "CXXCOM", "SHCCCOM", "SHCXXCOM"):
+        base[command] = "$( ccache $) " + base[command]
+if not ARGUMENTS.get("VERBOSE"):
+    for command in ("CC", "CXX", "SHCC", "SHCXX"):
+        base[f"{command}COMSTR"] = "Compiling $SOURCE"
+    for command in ("AR", "RANLIB", "LINK", "SHLINK", "LDMODULE"):
+        base[f"{command}COMSTR"] = "Linking $TARGET"
+
+release = base.Clone(VARIANT="release")
+release.Append(CCFLAGS=["-O3"], CPPDEFINES=["NDEBUG"])
+
+sanitized = base.Clone(VARIANT="sanitized")
+sanitized.Append(CCFLAGS=["-O1", "-g1"], CPPDEFINES=["_GLIBCXX_ASSERTIONS"])
+if ARGUMENTS.get("SANITIZE") != "0":
+    flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    sanitized.Append(CCFLAGS=[*flags, "-fno-omit-frame-pointer"], LINKFLAGS=flags)
+
+machines = json.dumps(str(ROOT / "calibration" / "machines"), ensure_ascii=False)
+machine_dir = base.Textfile("#build/machine_dir.h", [f"#define XPSIM_MACHINE_DIR {machines}", ""])
+
+
+def sources(folder):
+    """The C++ files at any depth of a folder, relative to the checkout."""
+    return sorted(path.relative_to(ROOT) for path in (ROOT / folder).rglob("*.cpp"))
+
+
+def compiled(env, source):
+    """One object file, under build/<variant>."""
+    target = f"#build/$VARIANT/{source.with_suffix('.o')}"
+    if source.name == "machine_file.cpp":
+        # Only this file depends on where the checkout is.
+        env = env.Clone()
+        env.Append(CCFLAGS=["-include", machine_dir[0]])
+        return Depends(env.Object(target, f"#{source}"), machine_dir)
+    return env.Object(target, f"#{source}")
+
+
+def model_library(env, target):
+    """The model as a static library, compiled with the flags of `env`."""
+    model = [source for source in sources("model") if source.parts[1] != "bindings"]
+    return env.StaticLibrary(target, [compiled(env, source) for source in model])
+
+
+def python_module(library):
+    """The bindings, built in place so that a checkout can be imported."""
+    import pybind11
+
+    env = release.Clone()
+    for folder in (pybind11.get_include(), sysconfig.get_path("include")):
+        env.Append(CCFLAGS=["-isystem", folder])
+    # The bindings are not on the hot path, and compile much faster like this.
+    env.Append(CCFLAGS=["-O1"], LINKFLAGS=["-shared"])
+    if sys.platform == "darwin":
+        env.Append(LINKFLAGS=["-undefined", "dynamic_lookup"])
+    objects = [compiled(env, source) for source in sources("model/bindings")]
+    target = File("#xpsim/_core" + sysconfig.get_config_var("EXT_SUFFIX"))
+    return env.Program(target, objects + library)
+
+
+def model_tests(library):
+    """Every test under tests/model, with an installed GoogleTest or the sources in GTEST."""
+    env = sanitized.Clone()
+    # The tests' own code is not optimised: it compiles three times as fast.
+    env.Append(CPPPATH=["#tests/model"], CCFLAGS=["-O0"], LINKFLAGS=["-pthread"])
+    objects = []
+    if gtest := ARGUMENTS.get("GTEST"):
+        env.Append(CCFLAGS=["-isystem", f"{gtest}/include", "-isystem", gtest])
+        for name in ("gtest-all", "gtest_main"):
+            objects += env.Object(f"#build/gtest/{name}.o", f"{gtest}/src/{name}.cc")
+    else:
+        env.Append(LIBS=["gtest_main", "gtest"])
+    objects += [compiled(env, source) for source in sources("tests/model")]
+    return env.Program("#build/model-tests", objects + library)
+
+
+library = model_library(release, "#build/xpsim")
+sanitized_library = model_library(sanitized, "#build/sanitized/xpsim")
+Alias("library", library)
+Alias("model-tests", model_tests(sanitized_library))
+# Hosts build the library with an interpreter that may lack pybind11.
+if COMMAND_LINE_TARGETS != ["library"]:
+    Default(Alias("core", python_module(library)))
+Depends(base.CompilationDatabase("compile_commands.json"), machine_dir)
+
+Export("release", "sanitized", "library", "sanitized_library", "model_library")
+for script in SCONSCRIPTS:
+    SConscript(script, variant_dir=f"build/{Path(script).parent}", duplicate=False)

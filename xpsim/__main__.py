@@ -1,0 +1,5 @@
+"""`python -m xpsim`."""
+
+from xpsim.cli import main
+
+main()

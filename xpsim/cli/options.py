@@ -1,0 +1,142 @@
+"""The options that every simulating command takes."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xpsim.cli import output
+from xpsim.errors import InputError
+from xpsim.files import check_plot_path
+from xpsim.machine import DEFAULT_MACHINE, Machine
+from xpsim.parallel import Runner
+from xpsim.simulation import MAX_PRECISION, MIN_PRECISION
+from xpsim.units import quoted
+
+MAX_JOBS = 4096
+
+
+@dataclass(frozen=True)
+class Options:
+    """The shared options as they were given. Its fields are their declaration."""
+
+    machine_name: Annotated[
+        str | None,
+        typer.Option(
+            "--machine",
+            metavar="NAME|FILE",
+            help=f"A machine that `xpsim machines` lists, or a file.  [default: {DEFAULT_MACHINE}]",
+        ),
+    ] = None
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a parameter. Repeatable."),
+    ] = None
+    seed: Annotated[int, typer.Option(help="The same seed gives the same results.")] = 1
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, max=MAX_JOBS, help="Simulations at once.  [default: all cores]"),
+    ] = None
+    precision: Annotated[
+        float,
+        typer.Option(
+            min=MIN_PRECISION, max=MAX_PRECISION, help="Multiplies the length of sampled runs."
+        ),
+    ] = 1
+
+    def axes(self) -> dict[str, list[str]]:
+        """The values that --set lists for each key. The last --set of a key holds."""
+        axes = {}
+        for setting in self.settings or []:
+            key, _, text = setting.partition("=")
+            values = [value.strip() for value in text.split(",")]
+            if not key.strip() or not all(values):
+                raise InputError(f"--set {quoted(setting)}: expected KEY=VALUE, as in pmem.dimms=1")
+            axes[key.strip().lower()] = values
+        return axes
+
+    def changes(self) -> dict[str, str]:
+        """What --set changes, for a command that takes one value for each key."""
+        axes = self.axes()
+        for key, values in axes.items():
+            if len(values) > 1:
+                raise InputError(f"--set {key}: expected one value here, not {len(values)}")
+        return {key: values[0] for key, values in axes.items()}
+
+    def base_machine(self, default: str = DEFAULT_MACHINE) -> Machine:
+        """The machine of --machine, without --set."""
+        return Machine.load(default if self.machine_name is None else self.machine_name)
+
+    def machine(self, default: str = DEFAULT_MACHINE) -> Machine:
+        """The machine of --machine and --set."""
+        machine, changes = self.base_machine(default), self.changes()
+        try:
+            return machine.replace(changes)
+        except InputError as error:
+            raise InputError(f"--set: {error}") from None
+
+    @contextmanager
+    def runner(self, description: str = "Simulating") -> Iterator[Runner]:
+        """Yields the Runner of --seed, --precision and --jobs, with a progress bar."""
+        with output.progress(description) as progress:
+            yield Runner(self.seed, self.precision, self.jobs, progress)
+
+
+def simulating(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the shared options to a command, which gets them as its first argument."""
+    shared = inspect.signature(Options).parameters
+    own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
+    parameters = [item.replace(kind=item.KEYWORD_ONLY) for item in (*own, *shared.values())]
+
+    @functools.wraps(command)
+    def wrapper(**arguments: object) -> None:
+        given = {name: arguments.pop(name) for name in shared}
+        command(Options(**given), **arguments)  # type: ignore[arg-type]
+
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {item.name: item.annotation for item in parameters}
+    return wrapper
+
+
+def _output_file(path: Path | None) -> Path | None:
+    """Finds out before a long run, not after it, that its output has nowhere to go."""
+    if path is None:
+        return None
+    try:
+        if path.is_dir():
+            raise InputError(f"{path}: is a directory; expected the name of a file to write")
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+    if not folder.is_dir():
+        raise InputError(f"{path}: cannot write it: {folder} is not a directory")
+    return path
+
+
+def _plot_file(path: Path | None) -> Path | None:
+    if path is not None:
+        check_plot_path(path)
+    return _output_file(path)
+
+
+CsvFile = Annotated[
+    Path | None,
+    typer.Option("--csv", metavar="FILE", callback=_output_file, help="Write the results as CSV."),
+]
+JsonFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--json", metavar="FILE", callback=_output_file, help="Write the results as JSON."
+    ),
+]
+PlotFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--plot", metavar="FILE", callback=_plot_file, help="Draw a .png, .svg or .pdf file."
+    ),
+]

@@ -1,0 +1,96 @@
+"""Tables and text on standard output; progress, warnings and errors on standard error.
+
+Nothing here reads markup, so users' text can be passed as it is.
+"""
+
+import math
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_FIGURE = re.compile(r"-|[-+]?[0-9][0-9.,e+-]*( ?[A-Za-z%/×]{1,5})?")
+
+
+def say(text: str = "", style: str = "") -> None:
+    """A paragraph on standard output. `style` is one of Rich's, such as "bold"."""
+    console = _console()
+    console.print(_text(text, style), soft_wrap=not console.is_terminal)
+
+
+def note(text: str) -> None:
+    """A remark on standard error, such as which file was written."""
+    _console(stderr=True).print(_text(text, "dim"), soft_wrap=True)
+
+
+def warn(text: str) -> None:
+    """A warning. The API's `warnings.warn` ends up here too."""
+    _console(stderr=True).print(_text("warning:", "yellow"), _text(text), soft_wrap=True)
+
+
+def error(text: str) -> None:
+    """The message of an error."""
+    _console(stderr=True).print(_text("error:", "bold red"), _text(text), soft_wrap=True)
+
+
+def figure(value: object) -> str:
+    """A cell's text: floats to three digits or as whole numbers, and "-" for None and NaN."""
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 99.95 or not value else f"{value:#.3g}"
+    return str(value)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    """A table, with columns of figures aligned right. Put units in the column names."""
+    cells = [[figure(value) for value in row] for row in rows]
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, column in enumerate(columns):
+        figures = all(_FIGURE.fullmatch(row[index]) for row in cells if row[index])
+        grid.add_column(_text(column), justify="right" if figures else "left", overflow="fold")
+    for row in cells:
+        grid.add_row(*map(_text, row))
+    if title:
+        say(title, "bold")
+    _console().print(grid)
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function to call with (done, total). The bar shows only on a terminal."""
+    console = _console(stderr=True)
+    if not console.is_terminal:
+        yield lambda done, total: None
+        return
+    from rich import progress as bars
+
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+        bars.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task(_text(description).plain, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
+def _console(stderr: bool = False) -> Console:
+    console = Console(stderr=stderr, highlight=False)
+    if not console.is_terminal:
+        console.width = 10_000  # A pipe gets one line for each row.
+    return console
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], text), style)
