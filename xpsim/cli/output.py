@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -27,6 +28,12 @@ def say(text: str = "", style: str = "") -> None:
 def note(text: str) -> None:
     """A remark on standard error, such as which file was written."""
     _console(stderr=True).print(_text(text, "dim"), soft_wrap=True)
+
+
+def wrote(*paths: Path | None) -> None:
+    """Names the files that a command wrote."""
+    if any(paths):
+        note("Wrote " + ", ".join(str(path) for path in paths if path))
 
 
 def warn(text: str) -> None:

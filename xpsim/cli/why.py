@@ -1,0 +1,51 @@
+"""Shows why results are what they are."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from xpsim.cli import output
+from xpsim.explain import explain
+from xpsim.result import Result
+from xpsim.table import Row
+
+Flag = Annotated[bool, typer.Option("--why", help="Explain every result in full.")]
+
+
+def columns(rows: Sequence[Row]) -> dict[str, str]:
+    """The headings of the columns that end a table of results, by name."""
+    headings = {"read_amplification": "read amp.", "write_amplification": "write amp."}
+    used = [name for name in headings if not all(math.isnan(row[name]) for row in rows)]
+    return {name: headings[name] for name in used} | {"bottleneck": "limited by"}
+
+
+def show(results: Sequence[tuple[str, Result]], every: bool) -> None:
+    """Explains every named result in full, or else each bottleneck by its last example."""
+    if every:
+        for name, result in results:
+            _in_full(name, result)
+        return
+    explanations = [(name, explain(result.counters)) for name, result in results]
+    examples = {each.bottleneck: (name, each.sentence) for name, each in explanations}
+    output.say()
+    for name, sentence in examples.values():
+        output.say(f"{name}: {sentence}")
+
+
+def _in_full(name: str, result: Result) -> None:
+    explanation = explain(result.counters)
+    output.say()
+    output.say(f"{name}: {explanation.sentence}")
+    for key, value in explanation.figures.items():
+        if not math.isnan(value):
+            output.say(f"  {key:<28}{output.figure(value)}")
+    if explanation.dimm_load:
+        shares = " ".join(f"{share:.0%}" for share in explanation.dimm_load)
+        output.say(f"  {'dimm_load':<28}{shares}")
+    output.say(
+        f"  Simulated {result.simulated_accesses:,} accesses of 64 B in "
+        f"{output.figure(result.simulated_ns / 1000)} µs; "
+        f"the rate is steady within {result.relative_error:.1%}."
+    )
