@@ -11,8 +11,11 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "xpsim.errors": ["InputError"],
+    "xpsim.grid": ["Sweep", "sweep"],
     "xpsim.machine": ["Machine", "parameters", "shipped_machines"],
     "xpsim.parallel": ["Runner"],
+    "xpsim.permabench.report": ["PermaBenchResults"],
+    "xpsim.permabench.run": ["run_permabench"],
     "xpsim.result": ["Result"],
     "xpsim.simulation": ["simulate"],
     "xpsim.workload": ["Operation", "Range", "Step", "Threads", "Workload"],

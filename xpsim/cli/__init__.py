@@ -13,7 +13,11 @@ from xpsim.cli import output
 from xpsim.errors import InputError
 
 # Each module defines `command`: a function, or a typer.Typer if it has subcommands.
-COMMANDS = ("machines",)
+COMMANDS = (
+    "sweep",
+    "run",
+    "machines",
+)
 
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -79,7 +79,9 @@ def _show(section: "Section") -> None:
     from xpsim.permabench.report import cell
 
     axes = section.axes or ["number_threads"]
-    figures = {key: each for key, each in _FIGURES.items() if any(key in row for row in section.rows)}
+    figures = {
+        key: each for key, each in _FIGURES.items() if any(key in row for row in section.rows)
+    }
     reasons = why.columns(section.rows)
     headings = [axis.replace("number_", "").replace("_", " ").replace(".", " ") for axis in axes]
     output.table(

@@ -42,7 +42,8 @@ def _draw(panel: Axes, section: Section) -> None:
     x = own[0] if own and "number_threads" not in own else "number_threads"
     series = [axis for axis in section.axes if axis != x]
     rows = [
-        row | {"million_chains_s": row.get("ops_per_second", math.nan) / 1e6} for row in section.rows
+        row | {"million_chains_s": row.get("ops_per_second", math.nan) / 1e6}
+        for row in section.rows
     ]
     y = next(metric for metric in _METRICS if metric in rows[0])
     lines = {

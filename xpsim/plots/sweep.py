@@ -48,7 +48,9 @@ def plot_sweep(sweep: Sweep, path: Path) -> None:
         for axes, rows in zip(panels, facets.values(), strict=False):
             lines = {_name(part[0], series): part for part in grouped(rows, series).values()}
             for panel, metric in zip(axes, metrics, strict=False):
-                draw_lines(panel, lines, x, metric, sizes=x in SIZE_COLUMNS, legend=panel is axes[0])
+                draw_lines(
+                    panel, lines, x, metric, sizes=x in SIZE_COLUMNS, legend=panel is axes[0]
+                )
                 panel.set(xlabel=_LABELS.get(x, x), ylabel=_LABELS[metric].replace(" (m", "\n(m"))
             axes[0].set_title(literal(_name(rows[0], facet_axes)), loc="left")
             if heat:
