@@ -1,0 +1,87 @@
+"""How much the data say about each fitted parameter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xpsim.calibration.objective import NO_ANSWER, Array, Objective, Values
+from xpsim.calibration.plan import Bounds
+from xpsim.measurements.row import Row
+
+CHANGE = 1.25
+"""Each parameter is multiplied and divided by this, or moved by one step if that is more."""
+MIN_EFFECT = 0.005
+MIN_EFFECT_OVER_NOISE = 1.5
+MIN_RISE = 0.0005
+MAX_LIKENESS = 0.95
+"""Two parameters whose effects on the rows have a larger cosine can stand in for each other."""
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """What a change of one parameter by a quarter does, in percent."""
+
+    key: str
+    value: float
+    low: float
+    high: float
+    effect: float
+    """The root mean square change of the simulated values."""
+    rise: float
+    """The rise of the loss, averaged over both directions."""
+    doubt: str
+    """Why the data do not pin the value down; empty if they do."""
+
+
+def sensitivities(
+    objective: Objective, values: Values, rows: Sequence[Row], seed: int
+) -> list[Sensitivity]:
+    """Moves one parameter at a time, and compares its effect with that of another seed."""
+    ranges = objective.stage.bounds
+    moved = [
+        values | {bounds.key: value}
+        for bounds in ranges
+        for value in _neighbours(bounds, values[bounds.key])
+    ]
+    batch = objective.evaluate([values, *moved], rows, seed)
+    noise = _rms(objective.evaluate([values], rows, seed + 1).logs[0] - batch.logs[0])
+    # A neighbour that is no valid machine says nothing.
+    logs = np.where(batch.logs == NO_ANSWER, batch.logs[0], batch.logs)
+    effects = logs[2::2] - logs[1::2]
+    losses = np.where((batch.logs == NO_ANSWER).all(axis=1), batch.losses[0], batch.losses)
+    rises = (losses[1::2] + losses[2::2]) / 2 - losses[0]
+    sizes = [_rms(effect) for effect in effects]
+    felt = [size >= max(MIN_EFFECT, MIN_EFFECT_OVER_NOISE * noise) for size in sizes]
+    found = []
+    for index, bounds in enumerate(ranges):
+        value = values[bounds.key]
+        twins = [
+            other.key
+            for number, other in enumerate(ranges)
+            if number != index and felt[index] and felt[number]
+            if abs(np.mean(effects[index] * effects[number]))
+            > MAX_LIKENESS * sizes[index] * sizes[number]
+        ]
+        doubt = ""
+        if not felt[index]:
+            doubt = "its effect is within the noise"
+        elif twins:
+            doubt = f"trades off against {twins[0]}"
+        elif not 0.02 < bounds.position(value) < 0.98:
+            doubt = "at a bound"
+        elif rises[index] < MIN_RISE:
+            doubt = "other values fit as well"
+        effect, rise = 100 * sizes[index] / 2, 100 * float(rises[index])
+        found.append(Sensitivity(bounds.key, value, bounds.low, bounds.high, effect, rise, doubt))
+    return found
+
+
+def _neighbours(bounds: Bounds, value: float) -> tuple[float, float]:
+    least = bounds.step or (0 if bounds.low > 0 else (bounds.high - bounds.low) / 20)
+    below, above = min(value / CHANGE, value - least), max(value * CHANGE, value + least)
+    return bounds.nearest(below), bounds.nearest(above)
+
+
+def _rms(values: Array) -> float:
+    return float(np.sqrt(np.mean(np.square(values))))

@@ -1,0 +1,66 @@
+"""`xpsim calibrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xpsim.cli import output
+from xpsim.cli.options import Options, simulating
+from xpsim.errors import InputError
+
+
+@simulating
+def command(
+    options: Options,
+    data: Annotated[
+        Path, typer.Option(metavar="DIR|FILE", help="Measurements, or your PerMA-Bench results.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The machine file to write.")],
+    plan: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="What to fit.  [default: what suits the data]"),
+    ] = None,
+    stage: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Run only this stage of the plan. Repeatable."),
+    ] = None,
+) -> None:
+    """Fit a machine file to measurements.
+
+    The search starts from --machine, or else from the shipped machine that is nearest to the data.
+    Values given with --set stay fixed. After an interruption, the same command resumes.
+    """
+    from xpsim.calibration.fit import calibrate
+    from xpsim.cli.validate import show_dropped
+    from xpsim.measurements.directory import read_measurements
+
+    if out.is_dir():
+        raise InputError(f"{out}: is a directory; expected the name of a file to write")
+    dataset = read_measurements(data)
+    show_dropped(dataset)
+    with options.runner("Fitting") as runner:
+        fit = calibrate(
+            dataset,
+            out,
+            machine=options.machine_name,
+            changes=options.changes(),
+            plan=plan,
+            stages=stage or (),
+            runner=runner,
+            report=output.note,
+        )
+    output.table(
+        ["stage", "rows", "error before (%)", "error after (%)"],
+        [(each.name, each.rows, each.error_before, each.error_after) for each in fit.stages],
+    )
+    output.say()
+    found = {item.key: item for each in fit.stages for item in each.parameters}
+    output.table(
+        ["parameter", "before", "after", "effect of ±25% (%)", "not pinned down"],
+        [
+            (key, fit.start.text(key), fit.machine.text(key), item.effect, item.doubt)
+            for key, item in found.items()
+        ],
+    )
+    output.note(f"wrote {out}")

@@ -1,0 +1,100 @@
+"""Finds the measurement files in a directory and reads each with the reader for its name."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+from xpsim.errors import InputError
+from xpsim.files import read_text
+from xpsim.measurements import graphs, lattester, lens, perma
+from xpsim.measurements.row import Dataset, Dropped, Row
+
+Reader = Callable[[Path, Dropped], Iterable[Row]]
+
+READERS: dict[str, Reader] = {
+    "bandwidth.csv": lattester.read_lattester,
+    "alignment.csv": lattester.read_lattester,
+    "flush.csv": lattester.read_lattester,
+    "02-best_case_latency.csv": graphs.read_idle_latency,
+    "04-bandwidth_thcount_dram.csv": graphs.read_thread_counts,
+    "04-bandwidth_thcount_optane.csv": graphs.read_thread_counts,
+    "04-bandwidth_thcount_optane_ni.csv": graphs.read_thread_counts,
+    "09-infer_xpbuffer.csv": graphs.read_buffer_probe,
+    "13-sfence_interval.csv": graphs.read_fence_intervals,
+    "raw-interleaved-nt.csv": lens.read_pointer_chase,
+    "raw-noninterleaved-nt.csv": lens.read_pointer_chase,
+    "lpmem-overwrite-256.csv": lens.read_overwrites,
+    "*.json": perma.read_results,
+    "*.json.bk": perma.read_results,
+}
+"""By a pattern for the file's name in lower case."""
+
+MAX_FILES = 200_000
+
+
+def read_measurements(path: str | os.PathLike[str]) -> Dataset:
+    """The rows of one file, or of every known file in a directory and below it.
+
+    A link counts as its target, and a copy of a file or of a row is read once.
+    """
+    data = Dataset()
+    contents: set[bytes] = set()
+    rows: dict[str, Row] = {}
+    for file in _files(Path(path)):
+        reader = _reader(file)
+        if reader is None:
+            continue
+        if file.suffix.lower() != ".xlsx":
+            content = hashlib.sha256(read_text(file).encode()).digest()
+            if content in contents:
+                continue
+            contents.add(content)
+        before = len(rows)
+        for row in reader(file, data.dropped):
+            if rows.setdefault(row.id, row) is not row:
+                data.dropped["a row that was read before"] += 1
+        if len(rows) > before:
+            data.files.append(str(file))
+    data.rows = list(rows.values())
+    if not data.rows:
+        raise InputError(
+            f"{path}: no measurements; expected PerMA-Bench results (*.json), or LATTester or "
+            "LENS files under their upstream names, such as bandwidth.csv"
+        )
+    return data
+
+
+def _reader(file: Path) -> Reader | None:
+    name = file.name.lower()
+    return next((reader for pattern, reader in READERS.items() if fnmatch(name, pattern)), None)
+
+
+def _files(path: Path) -> list[Path]:
+    """Of two copies, the one whose name can be trusted comes first."""
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for some bad names.)
+        raise InputError(f"{path}: no such file or directory")
+    found = set()
+    for count, file in enumerate(_walk(path) if path.is_dir() else [path]):
+        if count == MAX_FILES:
+            raise InputError(f"{path}: holds more than the limit of {MAX_FILES} files")
+        if _reader(file) and file.is_file():
+            target = file.resolve() if file.is_symlink() else file
+            found.add(target if _reader(target) else file)
+    return sorted(found, key=lambda file: (perma.distrust(file), file.name, file))
+
+
+def _walk(directory: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: cannot read it: {error.strerror}")
+
+    seen = set()
+    for folder, folders, names in os.walk(directory, onerror=refuse, followlinks=True):
+        real = Path(folder).resolve()
+        if real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        yield from (Path(folder, name) for name in names if not name.startswith("."))

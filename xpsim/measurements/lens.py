@@ -1,0 +1,90 @@
+"""The LENS measurements that ship with VANS: one thread on the server of the FAST'20 study."""
+
+import statistics
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from xpsim.errors import InputError
+from xpsim.machine import Machine
+from xpsim.measurements.loops import Loop, fast20, timed_latency
+from xpsim.measurements.row import Curve, Dropped, Metric, Row, identity
+from xpsim.measurements.table import read_table
+from xpsim.result import Result
+from xpsim.units import format_size
+from xpsim.workload import GIB, LINE, Range, Step
+
+CYCLES_PER_NS = 2.195
+MAX_FOOTPRINT = 128 * GIB
+
+_BLOCKS = {f"raw-chasing-separate-{LINE << power}": LINE << power for power in range(7)}
+_CLOCKS = ("cycle_start", "cycle_write_end", "cycle_read_end")
+
+
+def _ns_per_line(result: Result, _: Machine) -> float:
+    return LINE / result.bandwidth_gb_s if result.bandwidth_gb_s else float("nan")
+
+
+_READ = Metric("latency", "ns per line", _ns_per_line)
+_WRITE = Metric("write_latency", "ns per line", _ns_per_line)
+_OVERWRITE = Metric("write_latency", "ns", partial(timed_latency, percentile=50))
+
+
+def read_pointer_chase(path: Path, dropped: Dropped) -> Iterator[Row]:
+    """Two rows a line: regions are written block by block in a random order, then read so."""
+    name = path.name.lower()
+    for record in read_table(path, ("access_size", "count", "raw_type", *_CLOCKS)):
+        block = record.choice("raw_type", _BLOCKS)
+        region = record.whole("access_size", block, MAX_FOOTPRINT)
+        if region % block:
+            raise record.error("access_size", f"a multiple of the block, {block} bytes")
+        footprint = region * record.whole("count", 1, MAX_FOOTPRINT // region)
+        start = record.whole("cycle_start")
+        written = record.whole("cycle_write_end", start + 1)
+        read = record.whole("cycle_read_end", written + 1)
+        addresses = Range(footprint, "shuffled", window=region)
+        for loads, cycles in ((False, written - start), (True, read - written)):
+            step = Step(
+                "load" if loads else "ntstore",
+                block,
+                addresses,
+                dependent=loads,
+                fence="mfence",
+                fence_every=region,
+            )
+            yield Row(
+                id=identity(name, start, loads),
+                source=name,
+                server=fast20(dimms=1 if "noninterleaved" in name else 6),
+                benchmark=Loop(1, step),
+                family="LENS Load" if loads else "LENS NTStore",
+                metric=_READ if loads else _WRITE,
+                measured=cycles / CYCLES_PER_NS / (footprint / LINE),
+                threads=1,
+                size=block,
+                op=step.op,
+                pattern="chase" if loads else "random",
+                variant=f"region {format_size(region)}",
+                curve=Curve("", format_size(block), "region", region),
+            )
+
+
+def read_overwrites(path: Path, dropped: Dropped) -> Iterator[Row]:
+    """The median time to rewrite 256 B. The file favours outliers, which biases all else."""
+    cycles = [record.whole("cycle", 1) for record in read_table(path, ("rep", "cycle"))]
+    if not cycles:
+        raise InputError(f"{path}: no lines under the header; expected rep,cycle pairs")
+    yield Row(
+        id=identity("overwrite"),
+        source=path.name.lower(),
+        server=fast20(dimms=1),
+        benchmark=Loop(1, Step("ntstore", 256, Range(256), fence="mfence"), timed=True),
+        family="LENS Overwrite",
+        metric=_OVERWRITE,
+        measured=statistics.median(cycles) / CYCLES_PER_NS,
+        threads=1,
+        size=256,
+        op="ntstore",
+        pattern="sequential",
+        curve=Curve("", "median", "region", 256),
+    )

@@ -1,0 +1,88 @@
+"""Simulates rows. Rows with the same workload and machine share one simulation."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from xpsim.errors import InputError
+from xpsim.machine import DEFAULT_MACHINE, Machine, Value
+from xpsim.measurements.row import OWN, Benchmark, Metric, Row, Server
+from xpsim.parallel import Runner
+from xpsim.simulation import simulate
+
+
+@dataclass
+class Machines:
+    """The machine that stands for each server."""
+
+    given: Mapping[str, Machine] = field(default_factory=dict)
+    """By the name in the data. Any other is the shipped machine of that name."""
+    changes: Mapping[str, Value] = field(default_factory=dict)
+    """These hold over a row's own setup."""
+    trial: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    """Values that a fit tries, by the name in the data. A row's own setup holds over these."""
+    _made: dict[Server, Machine] = field(default_factory=dict, init=False)
+
+    def of(self, server: Server) -> Machine:
+        """The machine, set up as the server was."""
+        if server not in self._made:
+            name = DEFAULT_MACHINE if server.machine == OWN else server.machine
+            machine = self.given.get(server.machine) or Machine.load(name)
+            trial = self.trial.get(server.machine, {})
+            self._made[server] = machine.replace({**trial, **server.changes(), **self.changes})
+        return self._made[server]
+
+
+@dataclass(frozen=True)
+class _Task:
+    benchmark: Benchmark
+    machine: Machine
+    metrics: list[Metric]
+    seed: int
+    precision: float
+    name: str
+    tolerant: bool
+
+
+def predict(
+    rows: Sequence[Row], candidates: Sequence[Machines], runner: Runner, tolerant: bool = False
+) -> list[list[float]]:
+    """For each candidate, the simulated value of each row, all from one call of the runner.
+
+    With `tolerant`, a row that a candidate cannot run is NaN instead of an error.
+    """
+    runs: dict[tuple[Server, Benchmark], list[int]] = {}
+    for index, row in enumerate(rows):
+        runs.setdefault((row.server, row.benchmark), []).append(index)
+    tasks, places = [], []
+    values = [[math.nan] * len(rows) for _ in candidates]
+    for candidate, answers in zip(candidates, values, strict=True):
+        for (server, benchmark), indices in runs.items():
+            try:
+                machine = candidate.of(server)
+            except InputError:
+                if tolerant:
+                    continue
+                raise
+            row = rows[indices[0]]
+            name = f"{row.source}: {row.family} with {row.threads} threads on {machine.name}"
+            metrics = [rows[index].metric for index in indices]
+            tasks.append(
+                _Task(benchmark, machine, metrics, runner.seed, runner.precision, name, tolerant)
+            )
+            places.append((answers, indices))
+    for (answers, indices), found in zip(places, runner.map(_run, tasks), strict=True):
+        for index, value in zip(indices, found, strict=True):
+            answers[index] = value
+    return values
+
+
+def _run(task: _Task) -> list[float]:
+    try:
+        workload = task.benchmark.workload(task.machine)
+        result = simulate(workload, task.machine, seed=task.seed, precision=task.precision)
+    except InputError as error:
+        if task.tolerant:
+            return [math.nan] * len(task.metrics)
+        raise InputError(f"{task.name}: {error}") from None
+    return [metric.extract(result, task.machine) for metric in task.metrics]

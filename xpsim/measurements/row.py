@@ -1,0 +1,157 @@
+"""A measured value, with all that is needed to simulate it."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple, Protocol
+
+from xpsim.machine import Machine, Value
+from xpsim.result import Result
+from xpsim.workload import Workload
+
+OWN = "own"
+"""The machine of a result file that is not one of the public ones."""
+
+Dropped = Counter[str]
+"""How many values each exclusion dropped."""
+
+
+class Server(NamedTuple):
+    """A machine, and how it was set up for a measurement. None: as its machine file says."""
+
+    machine: str
+    dimms: int | None = None
+    power: float | None = None
+    mts: int | None = None
+    prefetcher: bool | None = None
+
+    def changes(self) -> dict[str, Value]:
+        """The setup as parameter values."""
+        keys = ("pmem.dimms", "pmem.power", "bus.mts", "cpu.prefetcher")
+        values = (self.dimms, self.power, self.mts, self.prefetcher)
+        return {
+            key: str(value).lower()
+            for key, value in zip(keys, values, strict=True)
+            if value is not None
+        }
+
+
+class Benchmark(Protocol):
+    """What ran. It is hashable, and equal ones give equal workloads."""
+
+    def workload(self, machine: Machine) -> Workload:
+        """The workload, with the software costs of that machine's CPU."""
+
+
+class Metric(NamedTuple):
+    """A quantity, and how to find it in a simulation."""
+
+    name: str
+    unit: str
+    extract: Callable[[Result, Machine], float]
+
+
+def _attribute(path: str, result: Result, _: Machine) -> float:
+    return float(attrgetter(path)(result))
+
+
+BANDWIDTH = Metric("throughput", "GB/s", partial(_attribute, "bandwidth_gb_s"))
+WRITE_AMPLIFICATION = Metric(
+    "write_amplification", "ratio", partial(_attribute, "counters.write_amplification")
+)
+READ_AMPLIFICATION = Metric(
+    "read_amplification", "ratio", partial(_attribute, "counters.read_amplification")
+)
+
+
+class Curve(NamedTuple):
+    """Where a row goes in a plot of its machine, family and metric."""
+
+    panel: str
+    series: str
+    axis: str
+    """"threads", or the name of a size in bytes."""
+    x: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Row:
+    """One measured value."""
+
+    id: str
+    """The same wherever the file lies and whichever other rows it holds; see `identity`."""
+    source: str
+    """The name of its file."""
+    server: Server
+    benchmark: Benchmark
+    family: str
+    metric: Metric
+    measured: float
+    step: float = 0
+    """The benchmark rounds down: the true value lies between `measured` and `measured + step`."""
+    held_out: bool = False
+    collapse: bool = False
+    threads: int
+    size: int
+    """Bytes per access; for a chain, of its largest access."""
+    op: str
+    """load, ntstore, store, clwb, clflushopt or chain."""
+    pattern: str
+    """sequential, strided, random or chase."""
+    memory: str = "pmem"
+    """pmem, dram or hybrid."""
+    far: bool = False
+    variant: str = ""
+    """What else tells the workload from others of its family."""
+    curve: Curve
+
+    def describe(self) -> dict[str, Any]:
+        """The row as plain columns. A setting that the data do not state is 0, or true."""
+        server = self.server
+        return {
+            "machine": server.machine,
+            "family": self.family,
+            "metric": self.metric.name,
+            "unit": self.metric.unit,
+            "measured": self.measured,
+            "upper": self.measured + self.step,
+            "held_out": self.held_out,
+            "collapse": self.collapse,
+            "memory": self.memory,
+            "far": self.far,
+            "op": self.op,
+            "pattern": self.pattern,
+            "threads": self.threads,
+            "size": self.size,
+            "variant": self.variant,
+            "dimms": server.dimms or 0,
+            "power": server.power or 0,
+            "mts": server.mts or 0,
+            "prefetcher": server.prefetcher is not False,
+            **self.curve._asdict(),
+            "source": self.source,
+            "id": self.id,
+        }
+
+
+@dataclass
+class Dataset:
+    """The rows of some files, and what was left out."""
+
+    rows: list[Row] = field(default_factory=list)
+    dropped: Dropped = field(default_factory=Counter)
+    files: list[str] = field(default_factory=list)
+
+
+def identity(*parts: object) -> str:
+    """A short, stable name for whatever the parts identify."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def in_collapse_region(server: Server, memory: str, op: str, threads: int, size: int) -> bool:
+    """Whether so many streams share one DIMM that its buffers fail them."""
+    one_dimm = server.dimms == 1 and memory == "pmem"
+    return one_dimm and op in ("load", "ntstore") and threads >= 8 and size >= 256

@@ -1,0 +1,108 @@
+"""Reads a CSV file of measurements, as upstream wrote it or as a spreadsheet saved it again."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from xpsim.errors import InputError
+from xpsim.files import read_text
+from xpsim.units import quoted
+
+Meaning = TypeVar("Meaning")
+
+_DELIMITERS = ",;\t|"
+_HEADER_SEARCH = 30
+"""Lines of titles and comments that may come before the header."""
+_TYPE_NAMES = {"string", "integer", "float", ""}
+_WHOLE = re.compile(r"\+?([0-9]{1,20})(?:[.,]0{1,2})?")
+_NUMBER = re.compile(r"\+?(?:[0-9]{1,20}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?")
+
+
+class Record:
+    """One line, by lower-case column name. A bad cell raises an error that names its place."""
+
+    def __init__(self, cells: dict[str, str], place: str, decimal_comma: bool) -> None:
+        self.cells = cells
+        self.place = place
+        self.decimal_comma = decimal_comma
+
+    def error(self, column: str, expected: str) -> InputError:
+        """An error about one cell, to raise."""
+        value = quoted(self.text(column))
+        return InputError(f"{self.place}: {column or 'column 1'} is {value}; expected {expected}")
+
+    def text(self, column: str) -> str:
+        """The cell; empty if the file lacks the column."""
+        return self.cells.get(column, "")
+
+    def whole(self, column: str, minimum: int = 0, maximum: int = 1 << 64) -> int:
+        """A whole number within the limits."""
+        match = _WHOLE.fullmatch(self.text(column))
+        if not match or not minimum <= int(match[1]) <= maximum:
+            limits = f"{minimum} to {maximum}" if maximum < 1 << 64 else f"{minimum} or more"
+            raise self.error(column, f"a whole number in plain digits, {limits}")
+        return int(match[1])
+
+    def number(self, column: str, zero: bool = False) -> float:
+        """A positive number."""
+        text = self.text(column)
+        text = text.replace(",", ".") if self.decimal_comma else text
+        if not _NUMBER.fullmatch(text) or not (zero or float(text)):
+            raise self.error(column, "a positive number such as 1234.5")
+        return float(text)
+
+    def choice(self, column: str, meanings: Mapping[str, Meaning]) -> Meaning:
+        """What the cell's word means, in any letter case."""
+        text = self.text(column).lower()
+        for word, meaning in meanings.items():
+            if word.lower() == text:
+                return meaning
+        raise self.error(column, f"one of {', '.join(meanings)}")
+
+
+def read_table(path: Path, columns: Collection[str]) -> Iterator[Record]:
+    """The lines under the header that names all `columns`, without blank lines and comments."""
+    lines = read_text(path).split("\n")
+    start, delimiter, header = _find_header(path, lines, columns)
+    width = max(index for index, name in enumerate(header) if name in columns) + 1
+    for number, line in enumerate(lines[start + 1 :], start + 2):
+        place = f"{path}:{number}"
+        cells = [] if line.lstrip().startswith("#") else _split(line, delimiter, place)
+        if all(cell.lower() in _TYPE_NAMES for cell in cells):
+            continue  # A blank line, or the line on which LATTester lists the columns' types.
+        if [cell.lower() for cell in cells] == header:
+            continue
+        if len(cells) < width or any(cells[len(header) :]):
+            raise InputError(
+                f"{place}: {len(cells)} cells; expected {len(header)} as in the header"
+            )
+        named = dict(reversed(list(zip(header, cells, strict=False))))
+        yield Record(named, place, decimal_comma=delimiter == ";")
+
+
+def _find_header(
+    path: Path, lines: list[str], columns: Collection[str]
+) -> tuple[int, str, list[str]]:
+    nearest = (list(columns), 1)
+    for index, line in enumerate(lines[:_HEADER_SEARCH]):
+        for delimiter in _DELIMITERS:
+            header = [cell.lower() for cell in _split(line, delimiter, f"{path}:{index + 1}")]
+            missing = [column for column in columns if column not in header]
+            if not missing:
+                if twice := [name for name in header if name and header.count(name) > 1]:
+                    raise InputError(f"{path}:{index + 1}: two columns named {quoted(twice[0])}")
+                return index, delimiter, header
+            if len(missing) < len(nearest[0]):
+                nearest = (missing, index + 1)
+    names = ", ".join(name or "(unnamed)" for name in nearest[0])
+    raise InputError(f"{path}:{nearest[1]}: expected a header with the columns {names}")
+
+
+def _split(line: str, delimiter: str, place: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error as error:
+        raise InputError(f"{place}: not a line of CSV: {error}") from None
+    return [cell.strip() for cell in cells]

@@ -1,0 +1,1 @@
+"""Scores the model against measurements."""

@@ -1,0 +1,110 @@
+"""Compares the model with measurements."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from xpsim.errors import InputError
+from xpsim.machine import DEFAULT_MACHINE, Machine, Value
+from xpsim.measurements.cache import default_data
+from xpsim.measurements.directory import read_measurements
+from xpsim.measurements.prediction import Machines
+from xpsim.measurements.row import OWN, Dataset, Row
+from xpsim.measurements.selection import sample as draw
+from xpsim.measurements.selection import select
+from xpsim.parallel import Runner
+from xpsim.validation import scores
+from xpsim.writers import write_csv
+
+Data = str | PathLike[str] | Dataset | None
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Measured and simulated values. Errors are mean absolute percentages."""
+
+    rows: pd.DataFrame
+    dataset: Dataset
+    seed: int
+    precision: float
+
+    def targets(self) -> pd.DataFrame:
+        """The accuracy table."""
+        return scores.targets(self.rows)
+
+    def summary(self, by: Sequence[str] = ("machine", "family", "metric")) -> pd.DataFrame:
+        """The errors of fitted and held-out rows, grouped by any columns."""
+        return scores.summary(self.rows, by)
+
+    def worst(self, count: int = 10) -> pd.DataFrame:
+        """The rows that are off by the largest factor."""
+        return scores.worst(self.rows, count)
+
+    def write_csv(self, path: str | PathLike[str]) -> None:
+        """Writes every row."""
+        write_csv(Path(path), self.rows.to_dict("records"))
+
+
+def validate(
+    data: Data = None,
+    *,
+    machine: Machine | str | PathLike[str] | None = None,
+    changes: Mapping[str, Value] | None = None,
+    where: str = "",
+    sample: int | None = None,
+    runner: Runner | None = None,
+) -> Validation:
+    """Simulates the measurements in `data`, each on the machine that it was taken on.
+
+    `machine` keeps the rows of one server and stands in for it. `changes` hold for every machine.
+    `where` is a condition on the rows' columns, and `sample` draws that many of them.
+    """
+    dataset, runner = load(data), runner or Runner()
+    rows, given = _rows_for(dataset.rows, machine)
+    rows = select(rows, where)
+    if not rows:
+        raise InputError("--where: no row meets the condition")
+    if sample is not None:
+        if sample < 1:
+            raise InputError(f"sample is {sample}; expected 1 or more")
+        rows = draw(rows, sample, runner.seed)
+    frame = scores.score(rows, Machines(given, changes or {}), runner)
+    if OWN in given:
+        frame["machine"] = frame["machine"].replace(OWN, given[OWN].name)
+    return Validation(frame, dataset, runner.seed, runner.precision)
+
+
+def load(data: Data) -> Dataset:
+    """The given measurements, else those of XPSIM_DATA, else those of `xpsim data fetch`."""
+    if isinstance(data, Dataset):
+        return data
+    path = default_data() if data is None else data
+    if path is None:
+        raise InputError("no measurements; run `xpsim data fetch`")
+    return read_measurements(path)
+
+
+def _rows_for(
+    rows: Sequence[Row], machine: Machine | str | PathLike[str] | None
+) -> tuple[Sequence[Row], dict[str, Machine]]:
+    servers = {row.server.machine for row in rows}
+    if machine is None:
+        if OWN in servers:
+            warnings.warn(
+                f"results of an unknown server are compared with {DEFAULT_MACHINE}; "
+                "name another with --machine",
+                stacklevel=3,
+            )
+        return rows, {}
+    machine = machine if isinstance(machine, Machine) else Machine.load(machine)
+    names = [name for name in (machine.name, machine.notes.get("server")) if name in servers]
+    wanted = {*names[:1], OWN} & servers if len(servers) > 1 else servers
+    if not wanted:
+        raise InputError(
+            f"the data hold no rows of {machine.name}, only of {', '.join(sorted(servers))}"
+        )
+    return [row for row in rows if row.server.machine in wanted], dict.fromkeys(wanted, machine)
