@@ -10,6 +10,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _EXPORTS = {
+    "xpsim.calibration.fit": ["Calibration", "calibrate"],
     "xpsim.errors": ["InputError"],
     "xpsim.grid": ["Sweep", "sweep"],
     "xpsim.machine": ["Machine", "parameters", "shipped_machines"],
@@ -18,6 +19,7 @@ _EXPORTS = {
     "xpsim.permabench.run": ["run_permabench"],
     "xpsim.result": ["Result"],
     "xpsim.simulation": ["simulate"],
+    "xpsim.validation.report": ["Validation", "validate"],
     "xpsim.workload": ["Operation", "Range", "Step", "Threads", "Workload"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

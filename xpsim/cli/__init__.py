@@ -16,6 +16,8 @@ from xpsim.errors import InputError
 COMMANDS = (
     "sweep",
     "run",
+    "validate",
+    "calibrate",
     "machines",
 )
 
