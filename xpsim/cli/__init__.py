@@ -14,6 +14,7 @@ from xpsim.errors import InputError
 
 # Each module defines `command`: a function, or a typer.Typer if it has subcommands.
 COMMANDS = (
+    "reproduce",
     "sweep",
     "run",
     "validate",

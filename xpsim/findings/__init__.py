@@ -1,0 +1,1 @@
+"""Published findings as checks. docs/findings.md describes their files."""

@@ -1,0 +1,111 @@
+"""The kinds of workload that a finding can run."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Annotated, Any
+
+import pydantic
+
+from xpsim.errors import InputError
+from xpsim.explain import explain
+from xpsim.findings.points import Metrics
+from xpsim.machine import Machine
+from xpsim.microbenchmark import DEFAULT_REGION, Microbenchmark
+from xpsim.permabench import Config, to_workload
+from xpsim.simulation import simulate
+from xpsim.units import parse_size, quoted
+from xpsim.workload import GIB, Memory, Threads, Workload
+from xpsim.yamlfile import first_fault, suggestion
+
+Measure = Callable[[Machine, int, float], Metrics]
+"""Simulates one point, given the machine, the seed and the precision. Runs in a worker thread."""
+
+Kind = Callable[[Mapping[str, Any]], Measure]
+"""Checks one point's arguments, which are text. Raises InputError or pydantic.ValidationError."""
+
+Size = Annotated[int, pydantic.BeforeValidator(parse_size)]
+
+KINDS = {
+    "sweep": "xpsim.findings.kinds:sweep",
+    "perma-bench": "xpsim.findings.kinds:perma_bench",
+    "groups": "xpsim.findings.kinds:groups",
+}
+
+
+def prepare(kind: str, arguments: Mapping[str, Any]) -> Measure:
+    """What measures one point of the named kind."""
+    if kind not in KINDS:
+        raise InputError(f"unknown kind {quoted(kind)}; {suggestion(kind, KINDS)}")
+    module, _, name = KINDS[kind].partition(":")
+    read: Kind = getattr(import_module(module), name)
+    try:
+        return read(arguments)
+    except pydantic.ValidationError as error:
+        raise InputError(first_fault(error)[1]) from None
+
+
+def sampled(workload: Callable[[Machine], Workload]) -> Measure:
+    """Measures a Workload, with the metrics that docs/findings.md lists."""
+
+    def measure(machine: Machine, seed: int, precision: float) -> Metrics:
+        result = simulate(workload(machine), machine, seed=seed, precision=precision)
+        explanation = explain(result.counters)
+        metrics: dict[str, float | str] = {
+            "bandwidth_gb_s": result.bandwidth_gb_s,
+            "bandwidth_gib_s": result.bandwidth_gb_s * 1e9 / GIB,
+            "operations_m_s": sum(sum(g.operations_per_second) for g in result.groups) / 1e6,
+            "simulated_ns": result.simulated_ns,
+            "bottleneck": explanation.bottleneck,
+            "why": explanation.sentence,
+        }
+        for number, group in enumerate(result.groups, 1):
+            metrics[f"group{number}_gb_s"] = group.bandwidth_gb_s
+        if timed := result.groups[0].latencies[0]:
+            metrics["operation_ns"] = timed.mean
+        counters = {name.replace(".", "_"): n for name, n in result.counters.values.items()}
+        return {**counters, **explanation.figures, **metrics}
+
+    return measure
+
+
+class _Sweep(pydantic.BaseModel, extra="forbid"):
+    op: str
+    pattern: str = "individual"
+    threads: int = 1
+    size: Size = 256
+    fence: str | None = None
+    region: Size = DEFAULT_REGION
+    memory: Memory = "pmem"
+    far: bool = False
+
+
+def sweep(arguments: Mapping[str, Any]) -> Measure:
+    """One point of `xpsim sweep`, with the names of its options."""
+    return sampled(Microbenchmark(**_Sweep.model_validate(arguments).model_dump()).workload)
+
+
+def perma_bench(arguments: Mapping[str, Any]) -> Measure:
+    """One benchmark of PerMA-Bench, with the keys of its `args`, and `memory_type`."""
+    config = Config.model_validate(arguments)
+    timed = config.latency_sample_frequency > 0
+    return sampled(lambda machine: to_workload([config], machine, for_latency=timed))
+
+
+class _Groups(pydantic.BaseModel, extra="forbid", allow_inf_nan=False):
+    groups: Annotated[dict[str, Threads], pydantic.Field(min_length=1)]
+
+
+def groups(arguments: Mapping[str, Any]) -> Measure:
+    """Any Workload: named groups of threads, written with the fields of the Python classes."""
+    named = _Groups.model_validate(_with_bytes(arguments)).groups
+    return sampled(lambda _: Workload(tuple(named.values())))
+
+
+def _with_bytes(value: Any, key: str = "") -> Any:
+    if isinstance(value, Mapping):
+        return {name: _with_bytes(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_bytes(item) for item in value]
+    if key in ("size", "base", "spacing", "stride", "window", "flush_every", "fence_every", "wrap"):
+        return parse_size(value, key)
+    return value
