@@ -1,0 +1,46 @@
+"""Runs every linter, several at once. `./run lint` prepares for this and calls it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def commands() -> list[list[str]]:
+    listed = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "-z"]
+    files = subprocess.check_output(listed, text=True).split("\0")
+    native = [file for file in files if file.endswith((".c", ".cc", ".cpp", ".h", ".hh"))]
+    native = [file for file in native if Path(file).exists()]
+    # The adapters are missing here, since they compile only against their host's headers.
+    database = json.loads(Path("compile_commands.json").read_text())
+    compiled = {entry["file"] for entry in database}
+    return [
+        [sys.executable, "-m", "ruff", "check"],
+        [sys.executable, "-m", "ruff", "format", "--check"],
+        [sys.executable, "-m", "mypy"],
+        ["clang-format", "--dry-run", "--Werror", *native],
+        *(["clang-tidy", "--quiet", file] for file in native if file in compiled),
+    ]
+
+
+def passes(command: list[str]) -> bool:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        print(f"FAILED: {' '.join(command[:4])}\n{done.stdout}{done.stderr}", flush=True)
+    return not done.returncode
+
+
+def main() -> int:
+    if not (shutil.which("clang-format") and shutil.which("clang-tidy")):
+        sys.exit("Install the C++ linters: sudo apt-get install clang-format clang-tidy")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        outcomes = list(pool.map(passes, commands()))
+    print(f"{sum(outcomes)} of {len(outcomes)} lint checks pass.")
+    return int(not all(outcomes))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
