@@ -17,12 +17,13 @@ _EXPORTS = {
     "xpsim.findings.running": ["reproduce", "shipped_findings"],
     "xpsim.findings.verdict": ["Verdict"],
     "xpsim.machine": ["Machine", "parameters", "shipped_machines"],
+    "xpsim.measurements.fetch": ["fetch_measurements"],
     "xpsim.parallel": ["Runner"],
     "xpsim.permabench.report": ["PermaBenchResults"],
     "xpsim.permabench.run": ["run_permabench"],
     "xpsim.result": ["Result"],
     "xpsim.simulation": ["simulate"],
-    "xpsim.validation.report": ["Validation", "validate"],
+    "xpsim.validation.report": ["Validation", "update_baseline", "validate"],
     "xpsim.workload": ["Operation", "Range", "Step", "Threads", "Workload"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

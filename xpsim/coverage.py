@@ -1,15 +1,86 @@
-"""What a machine was calibrated on, and whether a run lies outside it."""
+"""What a machine was calibrated on, and whether a run lies outside it.
 
-from collections.abc import Iterable, Mapping
+`calibrate` writes the ranges into the machine file, as `note.calibrated.*` lines.
+"""
 
-SETTINGS = ("pmem.dimms", "pmem.power", "bus.mts", "cpu.prefetcher")
-PREFIX = "calibrated."
+from collections.abc import Iterable
+from contextlib import suppress
+
+from xpsim.machine import Machine, parameters
+from xpsim.units import format_size
+from xpsim.workload import Workload
+
+SETTINGS = ("pmem.dimms", "pmem.power", "pmem.mode", "bus.mts", "cpu.prefetcher")
+FEATURES = {
+    "pmem": "Optane",
+    "dram": "DRAM",
+    "cxl": "CXL memory",
+    "far": "the other socket's memory",
+    "zipf": "Zipf-distributed addresses",
+}
+_PREFIX = "calibrated."
 
 
-def coverage_notes(points: Iterable[Mapping[str, float]]) -> dict[str, str]:
-    """The notes that state the range of each quantity over the points."""
+def coverage_notes(runs: Iterable[tuple[Workload, Machine]]) -> dict[str, str]:
+    """The notes that state what these runs cover."""
     values: dict[str, list[float]] = {}
-    for point in points:
-        for key, value in point.items():
-            values.setdefault(key, []).append(float(value))
-    return {f"{PREFIX}{key}": f"{min(all):.12g} to {max(all):.12g}" for key, all in values.items()}
+    used: set[str] = set()
+    for workload, machine in runs:
+        used |= _features(workload)
+        for key, value in _quantities(machine, workload):
+            values.setdefault(key, []).append(value)
+    notes = {key: f"{min(found):.12g} to {max(found):.12g}" for key, found in values.items()}
+    notes["on"] = " ".join(feature for feature in FEATURES if feature in used)
+    return {_PREFIX + key: note for key, note in notes.items()}
+
+
+def outside_calibration(machine: Machine, workload: Workload | None = None) -> tuple[str, ...]:
+    """A sentence for each way in which the run leaves what its machine was calibrated on."""
+    if _PREFIX + "on" not in machine.notes:
+        return ()
+    known = machine.notes[_PREFIX + "on"].split()
+    used = _features(workload) if workload else set()
+    limits = [f"without {words}" for key, words in FEATURES.items() if key in used - {*known}]
+    for key, value in _quantities(machine, workload):
+        with suppress(ValueError, IndexError, OverflowError):  # The note is missing, or free text.
+            low, high = map(float, machine.notes.get(_PREFIX + key, "").split(" to "))
+            if not low <= value <= high:
+                limits.append(f"only with {_range(key, low, high)}")
+    return tuple(
+        f"{machine.name} was calibrated {limit}; beyond that, results are extrapolated"
+        for limit in dict.fromkeys(limits)
+    )
+
+
+def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, float]]:
+    quantities = [(key, machine[key]) for key in SETTINGS]
+    if workload:
+        groups = workload.groups
+        sizes = {step.size for group in groups for each in group.operations for step in each.steps}
+        quantities.append(("threads", sum(group.count for group in groups)))
+        quantities += [("size", size) for size in sizes]
+    return quantities
+
+
+def _features(workload: Workload) -> set[str]:
+    used: set[str] = set()
+    for group in workload.groups:
+        for operation in group.operations:
+            for addresses in filter(None, (step.range for step in operation.steps)):
+                used |= {addresses.memory, addresses.order}
+                if addresses.socket != group.socket:
+                    used.add("far")
+    return used
+
+
+def _range(key: str, low: float, high: float) -> str:
+    ends = " to ".join(_value(key, end) for end in sorted({low, high}))
+    return {"threads": f"{ends} threads", "size": f"accesses of {ends}"}.get(key, f"{key} = {ends}")
+
+
+def _value(key: str, value: float) -> str:
+    if key not in SETTINGS:
+        return format_size(value) if key == "size" else f"{value:g}"
+    parameter = parameters()[key]
+    words = ("false", "true") if parameter.kind == "flag" else parameter.choices
+    return words[int(value)] if words else f"{value:g} {parameter.unit}".rstrip()

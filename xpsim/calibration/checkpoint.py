@@ -13,7 +13,7 @@ FORMAT = 1
 
 
 class _State(pydantic.BaseModel):
-    format: int = pydantic.Field(FORMAT, ge=FORMAT, le=FORMAT)
+    format: int = pydantic.Field(default=FORMAT, ge=FORMAT, le=FORMAT)
     losses: dict[str, list[list[float]]] = {}
     answers: dict[str, Any] = {}
 

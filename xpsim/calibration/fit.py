@@ -16,7 +16,7 @@ from xpsim.calibration.objective import Objective, Values
 from xpsim.calibration.plan import OWN_PLAN, Plan, Stage, read_plan, shipped_plans
 from xpsim.calibration.search import require_cma, search
 from xpsim.calibration.sensitivity import CHANGE, Sensitivity, sensitivities
-from xpsim.coverage import SETTINGS, coverage_notes
+from xpsim.coverage import coverage_notes
 from xpsim.errors import InputError
 from xpsim.files import write_text
 from xpsim.machine import DEFAULT_MACHINE, Machine, Value, parameters
@@ -256,11 +256,8 @@ class _Fit:
             notes["description"] = (
                 f"Fitted to PerMA-Bench results, starting from {Path(start).name}"
             )
-        notes |= coverage_notes(
-            {"threads": row.threads, "size": row.size, "far": row.far}
-            | {key: machines.of(row.server)[key] for key in SETTINGS}
-            for row in own.values()
-        )
+        runs = {(row.benchmark, machines.of(row.server)) for row in own.values()}
+        notes |= coverage_notes((each.workload(machine), machine) for each, machine in runs)
         stages = {stage.name: stage for stage in self.plan.stages}
         for result in results:
             stage = stages[result.name]

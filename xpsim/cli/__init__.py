@@ -20,6 +20,7 @@ COMMANDS = (
     "validate",
     "calibrate",
     "machines",
+    "data",
 )
 
 BAD_INPUT = 2

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.cli.options import Options, simulating
-from xpsim.errors import InputError
+from xpsim.cli.options import MachineFile, Options, simulating
 
 
 @simulating
@@ -16,7 +15,7 @@ def command(
     data: Annotated[
         Path, typer.Option(metavar="DIR|FILE", help="Measurements, or your PerMA-Bench results.")
     ],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The machine file to write.")],
+    out: MachineFile,
     plan: Annotated[
         str | None,
         typer.Option(metavar="NAME|FILE", help="What to fit.  [default: what suits the data]"),
@@ -35,8 +34,6 @@ def command(
     from xpsim.cli.validate import show_dropped
     from xpsim.measurements.directory import read_measurements
 
-    if out.is_dir():
-        raise InputError(f"{out}: is a directory; expected the name of a file to write")
     dataset = read_measurements(data)
     show_dropped(dataset)
     with options.runner("Fitting") as runner:

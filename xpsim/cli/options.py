@@ -134,6 +134,13 @@ JsonFile = Annotated[
         "--json", metavar="FILE", callback=_output_file, help="Write the results as JSON."
     ),
 ]
+HtmlFile = Annotated[
+    Path | None,
+    typer.Option("--html", metavar="FILE", callback=_output_file, help="Write a page of plots."),
+]
+MachineFile = Annotated[
+    Path, typer.Option("--out", metavar="FILE", callback=_output_file, help="The file to write.")
+]
 PlotFile = Annotated[
     Path | None,
     typer.Option(

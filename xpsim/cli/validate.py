@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.cli.options import CsvFile, Options, simulating
+from xpsim.cli.options import CsvFile, HtmlFile, Options, simulating
+from xpsim.errors import InputError
 
 if TYPE_CHECKING:
     from xpsim.measurements.row import Dataset
@@ -29,27 +30,63 @@ def command(
         str, typer.Option(metavar="CONDITION", help="Keep only rows such as \"op == 'load'\".")
     ] = "",
     csv: CsvFile = None,
+    html: HtmlFile = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 if a family is worse than in the baseline.")
+    ] = False,
+    update: Annotated[
+        bool, typer.Option("--update-baseline", help="Make today's errors the baseline.")
+    ] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Another baseline than xpsim's own.")
+    ] = None,
 ) -> None:
-    """Compare the model with measurements of real hardware."""
-    from xpsim.validation import tables
-    from xpsim.validation.report import load, validate
+    """Compare the model with measurements of real hardware.
 
+    Each row is simulated on the machine that it was measured on. --machine keeps the rows of one
+    server, or names the machine for results of your own. --check simulates the baseline's rows,
+    with its seed and precision.
+    """
+    from xpsim.validation import tables
+    from xpsim.validation.report import load, update_baseline, validate
+
+    if update and (check or where or options.machine_name or options.settings):
+        raise InputError(
+            "--update-baseline goes with none of --check, --where, --machine and --set"
+        )
+    if baseline and not (check or update):
+        raise InputError("--baseline needs --check or --update-baseline")
     dataset = load(data)
     show_dropped(dataset)
     with options.runner() as runner:
-        validation = validate(
-            dataset,
-            machine=options.machine_name,
-            changes=options.changes(),
-            where=where,
-            sample=sample,
-            runner=runner,
-        )
+        if update:
+            validation = update_baseline(dataset, baseline, sample=sample, runner=runner)
+        else:
+            validation = validate(
+                dataset,
+                machine=options.machine_name,
+                changes=options.changes(),
+                where=where,
+                sample=sample,
+                check=check,
+                baseline=baseline,
+                runner=runner,
+            )
+    if csv:
+        validation.write_csv(csv)
+    if html:
+        validation.write_html(html)
     for table in tables.of_validation(validation):
         output.table(table.columns, table.rows, table.title)
         output.say()
-    if csv:
-        validation.write_csv(csv)
+    if validation.comparison is not None:
+        worse = validation.comparison["worse"]
+        output.say(
+            f"Check {'passed' if validation.passed else 'FAILED'}: {worse.sum()} of {len(worse)} "
+            f"families are worse than in the baseline, on {len(validation.rows)} rows."
+        )
+    if not validation.passed:
+        raise typer.Exit(1)
 
 
 def show_dropped(dataset: "Dataset") -> None:

@@ -267,7 +267,7 @@ def _chain_rate(result: Result, _: Machine, group: int) -> float:
 
 def _describe(half: _Half, others: list[_Half]) -> dict[str, Any]:
     config = half.config
-    memory = "dram" if config.dram_operation_ratio == 1 else config.memory_type
+    memory: str = "dram" if config.dram_operation_ratio == 1 else config.memory_type
     if memory != "dram" and config.hybrid:
         memory = "hybrid"
     if config.chain:

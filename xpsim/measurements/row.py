@@ -144,6 +144,8 @@ class Dataset:
     rows: list[Row] = field(default_factory=list)
     dropped: Dropped = field(default_factory=Counter)
     files: list[str] = field(default_factory=list)
+    published: bool = False
+    """Whether these are only the figures from papers that ship with xpsim."""
 
 
 def identity(*parts: object) -> str:

@@ -24,12 +24,18 @@ class Table(NamedTuple):
 
 def of_validation(validation: "Validation") -> list[Table]:
     """The tables that have rows, with the most important last."""
-    tables = [
-        errors(validation.summary(), "By machine and family"),
-        worst(validation.worst()),
-        errors(validation.summary(["machine", "memory", "metric"]), "By machine"),
-        targets(validation.targets()),
-    ]
+    by_machine = errors(validation.summary(["machine", "memory", "metric"]), "By machine")
+    if validation.dataset.published:
+        tables = [points(validation.rows, "Figures from papers"), by_machine]
+    else:
+        tables = [
+            errors(validation.summary(), "By machine and family"),
+            points(validation.worst(), "Worst points"),
+            by_machine,
+            targets(validation.targets()),
+        ]
+    if validation.comparison is not None:
+        tables.append(worse(validation.comparison))
     return [table for table in tables if table.rows]
 
 
@@ -70,7 +76,7 @@ def targets(frame: pd.DataFrame) -> Table:
     return Table(title, ["what", "rows", "error", "distance", "target", "verdict"], rows)
 
 
-def worst(frame: pd.DataFrame) -> Table:
+def points(frame: pd.DataFrame, title: str) -> Table:
     """Single rows."""
     rows = [
         [
@@ -85,7 +91,17 @@ def worst(frame: pd.DataFrame) -> Table:
         for line in frame.to_dict("records")
     ]
     columns = ["machine", "family", "workload", "metric", "measured", "simulated", "error"]
-    return Table("Worst points", columns, rows)
+    return Table(title, columns, rows)
+
+
+def worse(comparison: pd.DataFrame) -> Table:
+    """The families that fail a check."""
+    keys = ["machine", "family", "metric", "rows"]
+    rows = [
+        [*(line[key] for key in keys), percent(line["baseline"]), percent(line["error"]), "WORSE"]
+        for line in comparison[comparison["worse"]].to_dict("records")
+    ]
+    return Table("Worse than the baseline", [*keys, "baseline", "now", "verdict"], rows)
 
 
 def workload(line: dict[Any, Any]) -> str:

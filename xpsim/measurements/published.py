@@ -1,0 +1,111 @@
+"""The few figures from papers that ship with xpsim."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from xpsim.measurements.graphs import thread_count_row
+from xpsim.measurements.perma import HELD_OUT_THREADS, SERVERS, Run
+from xpsim.measurements.row import BANDWIDTH, Curve, Dataset, Row, identity, in_collapse_region
+from xpsim.microbenchmark import Microbenchmark
+from xpsim.paths import data_directory
+from xpsim.permabench import Config
+from xpsim.units import format_size
+from xpsim.workload import GIB
+from xpsim.yamlfile import read_yaml
+
+
+class _Series(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    machine: str = "apache-128"
+    dimms: int | None = None
+    memory: str = "pmem"
+    operation: Any
+    pattern: Any = "sequential"
+    size: int = 256
+    values: dict[int, float]
+
+
+class _File(BaseModel):
+    format: Literal["1"]
+    lattester: list[_Series]
+    perma_bench: list[_Series] = Field(alias="perma-bench")
+    pmem_olap: list[_Series] = Field(alias="pmem-olap")
+
+
+def read_published() -> Dataset:
+    """The rows of validation/published.yaml."""
+    path = data_directory("validation") / "published.yaml"
+    file = read_yaml(path).validate(_File)
+    rows = [
+        *(row for series in file.lattester for row in _lattester(series)),
+        *(row for series in file.perma_bench for row in _perma_bench(series)),
+        *(row for series in file.pmem_olap for row in _pmem_olap(series)),
+    ]
+    return Dataset(rows, files=[str(path)], published=True)
+
+
+def _lattester(series: _Series) -> Iterator[Row]:
+    name = f"04-bandwidth_thcount_optane{'_ni' if series.dimms == 1 else ''}.csv"
+    for threads, value in series.values.items():
+        row = thread_count_row(name, series.operation, threads, value)
+        yield replace(row, id=identity("published", row.id), source="Yang et al. 2020")
+
+
+def _perma_bench(series: _Series) -> Iterator[Row]:
+    for threads, gib_s in series.values.items():
+        config = Config.model_validate(
+            {
+                "memory_type": series.memory,
+                "operation": series.operation,
+                "access_size": series.size,
+                "number_threads": threads,
+                "memory_range": "30G",
+            }
+        )
+        yield _row(
+            series,
+            threads,
+            op="load" if series.operation == "read" else "ntstore",
+            source="Benson et al. 2022",
+            family=f"sequential_{series.operation}s",
+            benchmark=Run((config,)),
+            measured=gib_s * GIB / 1e9,
+            held_out=threads == HELD_OUT_THREADS,
+        )
+
+
+def _pmem_olap(series: _Series) -> Iterator[Row]:
+    for threads, gb_s in series.values.items():
+        yield _row(
+            series,
+            threads,
+            op=series.operation,
+            source="Daase et al. 2021",
+            family=f"{series.pattern} {series.operation}",
+            benchmark=Microbenchmark(series.operation, series.pattern, threads, series.size),
+            measured=gb_s,
+            held_out=True,
+        )
+
+
+def _row(series: _Series, threads: int, op: str, family: str, **fields: Any) -> Row:
+    server = SERVERS[series.machine]
+    server = server._replace(dimms=series.dimms or server.dimms)
+    return Row(
+        id=identity("published", tuple(server), family, series.memory, series.size, threads),
+        server=server,
+        family=family,
+        metric=BANDWIDTH,
+        collapse=in_collapse_region(server, series.memory, op, threads, series.size),
+        threads=threads,
+        size=series.size,
+        op=op,
+        pattern="sequential",
+        memory=series.memory,
+        curve=Curve("", format_size(series.size), "threads", threads),
+        **fields,
+    )
