@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "xpsim.calibration.fit": ["Calibration", "calibrate"],
+    "xpsim.coverage": ["CalibrationWarning", "outside_calibration"],
     "xpsim.errors": ["InputError"],
     "xpsim.grid": ["Sweep", "sweep"],
     "xpsim.findings.page": ["write_findings"],

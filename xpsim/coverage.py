@@ -3,6 +3,7 @@
 `calibrate` writes the ranges into the machine file, as `note.calibrated.*` lines.
 """
 
+import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -19,6 +20,10 @@ FEATURES = {
     "zipf": "Zipf-distributed addresses",
 }
 _PREFIX = "calibrated."
+
+
+class CalibrationWarning(UserWarning):
+    """A run lies outside what its machine was calibrated on."""
 
 
 def coverage_notes(runs: Iterable[tuple[Workload, Machine]]) -> dict[str, str]:
@@ -50,6 +55,13 @@ def outside_calibration(machine: Machine, workload: Workload | None = None) -> t
         f"{machine.name} was calibrated {limit}; beyond that, results are extrapolated"
         for limit in dict.fromkeys(limits)
     )
+
+
+def warn_outside_calibration(runs: Iterable[tuple[Workload | None, Machine]]) -> None:
+    """Issues each of those sentences once, as a CalibrationWarning."""
+    found = (text for workload, machine in runs for text in outside_calibration(machine, workload))
+    for text in dict.fromkeys(found):
+        warnings.warn(text, CalibrationWarning, stacklevel=3)
 
 
 def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, float]]:

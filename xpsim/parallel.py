@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from typing import TypeVar
 
+from xpsim.coverage import warn_outside_calibration
 from xpsim.errors import InputError
 from xpsim.machine import Machine
 from xpsim.result import Result
@@ -35,7 +36,9 @@ class Runner:
             raise InputError(f"jobs is {self.jobs}; expected 1 or more")
 
     def simulate(self, points: Iterable[tuple[Workload, Machine]]) -> list[Result]:
-        """The result of each point, in order."""
+        """The result of each point, in order. Warns of those that no calibration covers."""
+        points = list(points)
+        warn_outside_calibration(points)
         return self.map(_simulate, [(*point, self.seed, self.precision) for point in points])
 
     def map(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
