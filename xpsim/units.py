@@ -35,3 +35,8 @@ def quoted(text: object) -> str:
     """A user's text, shortened and quoted for a message."""
     text = str(text)
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 thread" or "4 threads"."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,6 +1,7 @@
 """What a fit has done so far, saved after each generation so that it survives a kill."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,4 +39,5 @@ class Checkpoint:
 
     def discard(self) -> None:
         """Removes the file, once the fit is written."""
-        self.path.unlink(missing_ok=True)
+        with suppress(OSError):
+            self.path.unlink()

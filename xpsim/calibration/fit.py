@@ -14,12 +14,12 @@ from xpsim.calibration.machine_text import starting_text, updated
 from xpsim.calibration.nearest import Choice, nearest
 from xpsim.calibration.objective import Objective, Values
 from xpsim.calibration.plan import OWN_PLAN, Plan, Stage, read_plan, shipped_plans
+from xpsim.calibration.provenance import StageResult, data_notes, stage_notes
 from xpsim.calibration.search import require_cma, search
-from xpsim.calibration.sensitivity import CHANGE, Sensitivity, sensitivities
-from xpsim.coverage import coverage_notes
+from xpsim.calibration.sensitivity import sensitivities
 from xpsim.errors import InputError
 from xpsim.files import write_text
-from xpsim.machine import DEFAULT_MACHINE, Machine, Value, parameters
+from xpsim.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.measurements.directory import read_measurements
 from xpsim.measurements.perma import SERVERS
 from xpsim.measurements.prediction import Machines, predict
@@ -32,17 +32,6 @@ from xpsim.yamlfile import suggestion
 
 FINAL_SAMPLES = 3
 """A stage's last comparison uses this many times its sample."""
-
-
-@dataclass(frozen=True)
-class StageResult:
-    """What a stage found. Errors are mean absolute percentages on a sample of its rows."""
-
-    name: str
-    rows: int
-    error_before: float
-    error_after: float
-    parameters: tuple[Sensitivity, ...]
 
 
 @dataclass(frozen=True)
@@ -79,7 +68,12 @@ def calibrate(
         if name not in names:
             raise InputError(f"no stage {quoted(name)} in {chosen.name}; {suggestion(name, names)}")
     fit = _Fit(dataset.rows, chosen, Path(out), dict(changes or {}), runner or Runner(), report)
-    return fit.run(start, stages or names)
+    try:
+        return fit.run(start, stages or names)
+    except InputError:
+        if not fit.checkpoint.state.losses:
+            fit.checkpoint.discard()
+        raise
 
 
 def _default_plan(rows: Sequence[Row], machine: str | None) -> str:
@@ -131,7 +125,7 @@ class _Fit:
         stages = [stage for stage in stages if rows[stage.name]]
         if not stages:
             raise InputError("the data have no row that may be fitted; all are held out")
-        self.checkpoint.save()
+        self.checkpoint.save()  # An output that cannot be written should fail now.
         name, setup = self._start(start, stages[0])
         text = starting_text(name, self.out, derive=self.plan.machine is None)
         first = Machine.load(name, {**setup, **self.changes})
@@ -182,14 +176,16 @@ class _Fit:
         answers, entry = self.checkpoint.state.answers, self._name(objective, names)
         if entry not in answers:
             answers[entry] = nearest(objective, names, self.runner.seed, self.report)
-            self.checkpoint.save()
+            self.checkpoint.save()  # An output that cannot be written should fail now.
         name, setup = answers[entry]
         self.report(f"starting from {name}")
         servers = {row.server for row in rows}
         return name, setup | (servers.pop().changes() if len(servers) == 1 else {})
 
     def _stage(self, stage: Stage, rows: Sequence[Row]) -> StageResult | None:
-        free = tuple(bounds for bounds in stage.bounds if bounds.key not in self.changes)
+        setups = [set(server.changes()) for server in {row.server for row in rows}]
+        known = {*self.changes, *set.intersection(*setups)}
+        free = tuple(bounds for bounds in stage.bounds if bounds.key not in known)
         if not free:
             return None
         machine = self.machines[self.server]
@@ -246,36 +242,12 @@ class _Fit:
             for row in self._rows(stage)
             if row.server.machine == self.server
         }
-        machines = Machines(self.machines, self.changes)
-        notes = {
-            "server": self.server,
-            "fit": f"by xpsim {__version__} with the plan {self.plan.name}, to {len(own)} rows of "
-            + ", ".join(sorted({row.source for row in own.values()})),
-        }
+        notes = {"server": self.server}
         if self.plan.machine is None:
-            notes["description"] = (
-                f"Fitted to PerMA-Bench results, starting from {Path(start).name}"
-            )
-        runs = {(row.benchmark, machines.of(row.server)) for row in own.values()}
-        notes |= coverage_notes((each.workload(machine), machine) for each, machine in runs)
-        stages = {stage.name: stage for stage in self.plan.stages}
-        for result in results:
-            stage = stages[result.name]
-            notes[f"stage.{self.plan.name}.{stage.name}"] = (
-                f"{result.rows} rows, {stage.generations} generations of {stage.population} on "
-                f"{stage.sample} simulations, seed {self.runner.seed}; error "
-                f"{result.error_before:.1f}% before, {result.error_after:.1f}% after"
-            )
-            notes |= {f"fitted.{item.key}": self._record(item, stage) for item in result.parameters}
-        return notes
-
-    def _record(self, item: Sensitivity, stage: Stage) -> str:
-        unit = f" {parameters()[item.key].unit}".rstrip()
-        return (
-            f"{self.plan.name}.{stage.name}, within {item.low:.12g} to {item.high:.12g}{unit}; "
-            f"{CHANGE - 1:.0%} more or less moves results by {item.effect:.1f}%"
-            + (f"; NOT PINNED DOWN: {item.doubt}" if item.doubt else "")
-        )
+            origin = Machine.load(start).name
+            notes["description"] = f"Fitted to PerMA-Bench results, starting from {origin}"
+        notes |= data_notes(self.plan, own.values(), Machines(self.machines, self.changes))
+        return notes | stage_notes(self.plan, results, self.runner.seed)
 
 
 def _plain(value: float) -> float:

@@ -8,6 +8,7 @@ import typer
 from xpsim.cli import output
 from xpsim.cli.options import CsvFile, HtmlFile, Options, simulating
 from xpsim.errors import InputError
+from xpsim.units import counted
 
 if TYPE_CHECKING:
     from xpsim.measurements.row import Dataset
@@ -91,8 +92,9 @@ def command(
 
 def show_dropped(dataset: "Dataset") -> None:
     """Says what was read, and how many rows each exclusion dropped."""
-    files = len(dataset.files)
-    output.say(f"Read {len(dataset.rows)} values from {files} file{'s' if files > 1 else ''}.")
+    output.say(
+        f"Read {counted(len(dataset.rows), 'value')} from {counted(len(dataset.files), 'file')}."
+    )
     if dataset.dropped:
         output.table(["dropped", "exclusion"], [(n, rule) for rule, n in dataset.dropped.items()])
     output.say()

@@ -18,7 +18,7 @@ from xpsim.measurements.row import (
     in_collapse_region,
 )
 from xpsim.measurements.table import Record, read_table
-from xpsim.units import format_size
+from xpsim.units import counted, format_size
 from xpsim.workload import GIB, KIB, LINE, MIB, Memory, Order, Range, Step
 
 TICK_SECONDS = 1.024
@@ -216,7 +216,7 @@ def _flushed(record: Record, run: _Run) -> dict[str, Any]:
         fence="sfence",
         fence_every=fence,
     )
-    panel = f"{order}, {run.threads} thread{'s' if run.threads > 1 else ''}"
+    panel = f"{order}, {counted(run.threads, 'thread')}"
     return {
         "benchmark": Loop(run.threads, step, "random" if order == "random" else "strided"),
         "family": "ClwbFence",

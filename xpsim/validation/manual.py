@@ -12,7 +12,7 @@ import pandas as pd
 
 from xpsim import plots
 from xpsim.files import read_text, write_text
-from xpsim.units import format_size
+from xpsim.units import counted, format_size
 from xpsim.validation import scores, tables
 
 
@@ -88,7 +88,7 @@ def _curves(axes: Any, panel: Panel, rows: pd.DataFrame) -> None:
         return
     for color, (name, part) in zip(plots.COLORS, rows.groupby(panel.by, sort=False), strict=False):
         medians = part.groupby("x")[["measured", "simulated"]].median()
-        label = f"{name} DIMM{'s' if name != 1 else ''}" if panel.by == "dimms" else name
+        label = counted(int(str(name)), "DIMM") if panel.by == "dimms" else name
         axes.plot(medians["measured"], color=color, **plots.MEASURED | {"linestyle": "", "ms": 4})
         axes.plot(medians["simulated"], color=color, label=label)
     first = rows.iloc[0]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from xpsim.units import format_size
+from xpsim.units import counted, format_size
 
 if TYPE_CHECKING:
     from xpsim.validation.report import Validation
@@ -107,7 +107,7 @@ def worse(comparison: pd.DataFrame) -> Table:
 def workload(line: dict[Any, Any]) -> str:
     """What tells a row from the others of its family."""
     access = "" if line["op"] == "chain" else f"{format_size(line['size'])} {line['op']}"
-    threads = f"{line['threads']} thread{'s' if line['threads'] > 1 else ''}"
+    threads = counted(line["threads"], "thread")
     return ", ".join(filter(None, [threads, access, line["variant"], setup(line)]))
 
 
@@ -117,7 +117,7 @@ def setup(line: dict[Any, Any]) -> str:
     words = [
         "remote" if line["far"] else "",
         {"pmem": "", "dram": "DRAM"}.get(line["memory"], line["memory"]),
-        pmem and line["dimms"] and f"{line['dimms']} DIMM{'s' if line['dimms'] > 1 else ''}",
+        pmem and line["dimms"] and counted(line["dimms"], "DIMM"),
         pmem and line["power"] and f"{line['power']:g} W",
         line["mts"] not in (0, 2666, 3200) and f"{line['mts']} MT/s",
         not line["prefetcher"] and "no prefetcher",
