@@ -2,18 +2,23 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
+#include "core/cache.h"
+#include "core/core.h"
 #include "core/program.h"
+#include "core/thread.h"
+#include "kernel/report.h"
 #include "xpsim.h"
 
 namespace xpsim {
 
-class Processor {
+class Processor final : private Client {
  public:
   Processor(const Machine& machine, std::uint64_t seed);
-  ~Processor();
 
   /// Gives the program the next hardware thread of the socket, whole cores first, and returns the
   /// thread's number. Throws Error if there is none left. Add every thread before run_until().
@@ -33,10 +38,36 @@ class Processor {
   [[nodiscard]] std::vector<Address> dirty_lines() const;
   [[nodiscard]] std::vector<Address> travelling_lines() const;
 
-  MemorySystem& memory();
+  /// Has an access's effect on the AIT and, if asked, on the caches. It takes no time.
+  void warm(int thread, const Access& access, bool caches);
+
+  MemorySystem& memory() { return memory_; }
+  [[nodiscard]] const Parameters& parameters() const { return context_.parameters; }
   /// The memory system's statistics, then those of the cores.
   [[nodiscard]] std::vector<Statistic> statistics() const;
   void reset_statistics();
+
+ private:
+  struct Socket {
+    Socket(const Parameters& parameters, Random& random) : cache(parameters, random) {}
+
+    Cache cache;
+    std::vector<Core*> cores;
+    int threads = 0;
+  };
+
+  void complete(const Request& request) override { cores_[request.source]->complete(request); }
+  /// Cores ask for credit before they send, so none is ever refused.
+  void retry(std::uint32_t /*source*/) override {}
+  [[nodiscard]] Report report() const;
+
+  MemorySystem memory_;
+  const Responder& entrance_;
+  Context& context_;
+  std::map<int, Socket> sockets_;
+  std::vector<std::unique_ptr<Core>> cores_;
+  std::deque<Thread> threads_;
+  Report at_reset_;
 };
 
 }  // namespace xpsim

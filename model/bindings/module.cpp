@@ -1,0 +1,26 @@
+#include <exception>
+#include <string>
+
+#include "bindings/bindings.h"
+
+namespace py = pybind11;
+
+py::dict xpsim::to_dict(const std::vector<Statistic>& statistics) {
+  py::dict values;
+  for (const Statistic& statistic : statistics) values[statistic.name.c_str()] = statistic.value;
+  return values;
+}
+
+PYBIND11_MODULE(_core, module) {
+  py::register_exception_translator([](std::exception_ptr thrown) {  // NOLINT(*-value-param)
+    try {
+      if (thrown) std::rethrow_exception(thrown);
+    } catch (const xpsim::Error& error) {
+      // The message may quote bytes that are not UTF-8.
+      py::set_error(py::module_::import("xpsim.errors").attr("InputError"),
+                    py::bytes(error.what()).attr("decode")("utf-8", "replace"));
+    }
+  });
+  xpsim::bind_machine(module);
+  xpsim::bind_workload(module);
+}

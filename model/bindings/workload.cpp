@@ -1,0 +1,154 @@
+// Reads the dataclasses of xpsim/workload.py, and runs them.
+#include "workload/workload.h"
+
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+#include <string>
+#include <utility>
+
+#include "bindings/bindings.h"
+#include "workload/sampler.h"
+
+namespace py = pybind11;
+
+namespace xpsim {
+namespace {
+
+using py::literals::operator""_a;
+
+[[noreturn]] void reject(py::handle owner, const char* field, const std::string& expected) {
+  throw Error(py::str("{}.{} is {!r}; expected {}")
+                  .format(py::type::of(owner).attr("__name__"), field, owner.attr(field), expected));
+}
+
+template <typename Number>
+void read(py::handle owner, const char* field, Number& into) {
+  try {
+    into = owner.attr(field).cast<Number>();
+  } catch (const py::cast_error&) {
+    reject(owner, field, std::is_unsigned_v<Number> ? "a whole number, not negative and not huge" : "a number");
+  }
+}
+
+template <typename Value>
+void read(py::handle owner, const char* field, Value& into,
+          std::initializer_list<std::pair<const char*, Value>> choices) {
+  const std::string given = py::str(owner.attr(field));
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    into = value;
+    if (given == name) return;
+    names += std::string(" ") + name;
+  }
+  reject(owner, field, "one of:" + names);
+}
+
+Range to_range(py::handle from) {
+  Range range;
+  read(from, "size", range.size);
+  read(from, "order", range.order,
+       {{"sequential", Order::kSequential},
+        {"descending", Order::kDescending},
+        {"random", Order::kRandom},
+        {"zipf", Order::kZipf},
+        {"shuffled", Order::kShuffled}});
+  read(from, "memory", range.memory,
+       {{"pmem", Memory::kPmem}, {"dram", Memory::kDram}, {"cxl", Memory::kCxl}});
+  read(from, "socket", range.socket);
+  read(from, "base", range.base);
+  read(from, "spacing", range.spacing);
+  read(from, "partitions", range.partitions);
+  read(from, "stride", range.stride);
+  read(from, "page_step", range.page_step);
+  read(from, "window", range.window);
+  read(from, "zipf_alpha", range.zipf_alpha);
+  return range;
+}
+
+Step to_step(py::handle from) {
+  Step step;
+  read(from, "op", step.op, {{"load", Op::kLoad}, {"store", Op::kStore}, {"ntstore", Op::kNtStore}});
+  read(from, "size", step.size);
+  if (!from.attr("range").is_none()) step.range = to_range(from.attr("range"));
+  read(from, "offset", step.offset);
+  read(from, "dependent", step.dependent);
+  read(from, "flush", step.flush,
+       {{"none", std::nullopt}, {"clwb", Op::kClwb}, {"clflushopt", Op::kClflushopt}});
+  read(from, "flush_every", step.flush_every);
+  read(from, "fence", step.fence,
+       {{"none", std::nullopt}, {"sfence", Op::kSfence}, {"mfence", Op::kMfence}});
+  read(from, "fence_every", step.fence_every);
+  read(from, "wrap", step.wrap);
+  read(from, "instructions", step.instructions);
+  read(from, "line_instructions", step.line_instructions);
+  read(from, "spills", step.spills);
+  double delay_ns = 0;
+  read(from, "delay_ns", delay_ns);
+  step.delay = std::abs(delay_ns) < 1e15 ? std::llround(delay_ns * kNanosecond) : -1;
+  return step;
+}
+
+Workload to_workload(py::handle from) {
+  Workload workload;
+  for (const py::handle threads : from.attr("groups")) {
+    Group& group = workload.emplace_back();
+    read(threads, "count", group.count);
+    read(threads, "socket", group.socket);
+    read(threads, "timed_every", group.timed_every);
+    for (const py::handle given : threads.attr("operations")) {
+      Operation& operation = group.operations.emplace_back();
+      read(given, "weight", operation.weight);
+      for (const py::handle step : given.attr("steps")) operation.steps.push_back(to_step(step));
+    }
+  }
+  return workload;
+}
+
+py::object describe(const Histogram& latency) {
+  if (latency.count() == 0) return py::none();
+  py::dict percentiles;
+  for (const double percent : {0.0, 1.0, 5.0, 10.0, 20.0, 25.0, 30.0, 40.0, 50.0, 60.0, 70.0, 75.0,
+                               80.0, 90.0, 95.0, 99.0, 99.5, 99.9, 99.95, 99.99, 100.0}) {
+    percentiles[py::float_(percent)] = latency.percentile(percent);
+  }
+  return py::dict("count"_a = latency.count(), "mean"_a = latency.mean(),
+                  "std_dev"_a = latency.std_dev(), "percentiles"_a = percentiles);
+}
+
+py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, double precision,
+                  const py::function& poll) {
+  const Workload workload = to_workload(given);
+  const auto check_signals = [&poll] {
+    const py::gil_scoped_acquire acquire;
+    poll();
+  };
+  Sample run;
+  {
+    const py::gil_scoped_release release;
+    run = sample(workload, machine, {seed, precision, check_signals});
+  }
+  py::list groups;
+  for (const GroupSample& group : run.groups) {
+    py::list latencies;
+    for (const Histogram& latency : group.latencies) latencies.append(describe(latency));
+    groups.append(py::dict("thread_bytes_per_second"_a = group.thread_bytes_per_second,
+                           "operations_per_second"_a = group.operations_per_second,
+                           "latencies"_a = latencies));
+  }
+  return py::dict("groups"_a = groups, "counters"_a = to_dict(run.statistics),
+                  "simulated_ns"_a = static_cast<double>(run.duration) / kNanosecond,
+                  "simulated_accesses"_a = run.lines, "relative_error"_a = run.relative_error);
+}
+
+}  // namespace
+
+void bind_workload(py::module_& module) {
+  module.def("simulate", &simulate);
+  module.def("check",
+             [](const Machine& machine, py::handle workload) { check(to_workload(workload), machine); });
+}
+
+}  // namespace xpsim

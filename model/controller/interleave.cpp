@@ -1,0 +1,54 @@
+#include "controller/interleave.h"
+
+#include <string>
+
+namespace xpsim {
+
+Interleave::Interleave(Context& context, std::vector<Resource>& buses, int socket)
+    : socket_(socket),
+      block_bits_(log2_of(context.parameters.pmem_interleave)),
+      dimms_(context.parameters.pmem_dimms),
+      capacity_(dimms_ * (context.parameters.pmem_dimm_capacity >> block_bits_ << block_bits_)) {
+  for (std::size_t dimm = 0; dimm < dimms_; ++dimm) {
+    channels_.emplace_back(context, buses[dimm % buses.size()], [this, &context, dimm](auto address) {
+      context.media_watcher(socket_, address_of({dimm, address}), context.parameters.dimm_xpline);
+    });
+  }
+}
+
+Interleave::Place Interleave::place_of(std::uint64_t address) const {
+  const std::uint64_t block = address >> block_bits_;
+  return {block % dimms_, (block / dimms_ << block_bits_) + (address - (block << block_bits_))};
+}
+
+std::uint64_t Interleave::address_of(Place place) const {
+  const std::uint64_t row = place.address >> block_bits_;
+  return ((row * dimms_ + place.dimm) << block_bits_) + (place.address - (row << block_bits_));
+}
+
+void Interleave::access(Packet& packet) {
+  const Place place = place_of(packet.address);
+  packet.address = place.address;
+  channels_[place.dimm].access(packet);
+}
+
+bool Interleave::has_room(std::uint64_t address) const {
+  return channels_[place_of(address).dimm].has_room();
+}
+
+void Interleave::warm(const Request& request) {
+  const Place place = place_of(request.address);
+  channels_[place.dimm].warm(place.address);
+}
+
+Time Interleave::idle_latency(const Request& request) const {
+  return channels_.front().idle_latency(request.command);
+}
+
+void Interleave::report(Report& report) const {
+  for (std::size_t dimm = 0; dimm < dimms_; ++dimm) {
+    channels_[dimm].report(report, "dimm" + std::to_string(socket_ * dimms_ + dimm));
+  }
+}
+
+}  // namespace xpsim

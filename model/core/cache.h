@@ -1,0 +1,97 @@
+// The L2s and the L3 of a socket as one write-back cache. The low bits of a line choose its set and
+// a hash of the others its slice. Replacement is only roughly least recently used, so the lines of
+// an XPLine are seldom evicted together.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/program.h"
+#include "kernel/lru_set.h"
+#include "kernel/random.h"
+#include "machine/parameters.h"
+
+namespace xpsim {
+
+/// An Address without the offset in its line.
+using Line = std::uint64_t;
+constexpr Line kNoLine = ~Line{0};
+
+class Cache {
+ public:
+  enum class State : std::uint8_t { kAbsent, kClean, kDirty };
+
+  struct Lookup {
+    bool hit;
+    Line victim;  ///< A dirty line that had to go, or kNoLine.
+  };
+
+  Cache(const Parameters& parameters, Random& random);
+
+  /// Uses the line, and makes room for it if it is absent.
+  Lookup use(Line line, bool write) {
+    used_ = true;
+    const auto [index, tag] = place_of(line);
+    LruSet& set = sets_[index];
+    const std::uint32_t dirty = write ? LruSet::kDirty : 0;
+    if (const int way = set.find(tag); way != LruSet::kAbsent) {
+      set.replace(way, set[way] | dirty);
+      return {true, kNoLine};
+    }
+    const std::uint32_t evicted = set.replace(victim_way(set), tag | dirty);
+    return {false, (evicted & LruSet::kDirty) != 0 ? line_of(index, evicted) : kNoLine};
+  }
+
+  /// Leaves the line clean or absent, and tells how it was.
+  State flush(Line line, bool keep);
+
+  /// Asks the host to load the line's set, which is usually not in the host's own cache.
+  void expect(Line line) const { __builtin_prefetch(&sets_[place_of(line).set]); }
+
+  [[nodiscard]] std::uint64_t lines() const { return sets_.size() * LruSet::kWays; }
+  /// Tags suffice for memories up to this size.
+  [[nodiscard]] std::uint64_t reach() const {
+    return (sets_.size() * kLineBytes) << (31 - kMemoryBits);
+  }
+  void list_dirty(std::vector<Address>& into) const;
+
+ private:
+  // A tag is the block's quotient by the slices, the memory and its socket, and never empty.
+  static constexpr int kMemoryBits = 3;
+  static constexpr int kLineBits = kOffsetBits - log2_of(kLineBytes);
+
+  struct Place {
+    std::size_t set;
+    std::uint32_t tag;
+  };
+
+  [[nodiscard]] std::uint32_t rotation(std::uint32_t tag) const {
+    return scale(tag * kGoldenRatio, slices_);
+  }
+
+  [[nodiscard]] Place place_of(Line line) const {
+    const Line block = (line & ((Line{1} << kLineBits) - 1)) >> set_bits_;
+    const auto tag = static_cast<std::uint32_t>((block / slices_ << kMemoryBits) + (line >> kLineBits) + 1);
+    std::size_t slice = block % slices_ + rotation(tag);
+    slice -= slice >= slices_ ? slices_ : 0;
+    return {(slice << set_bits_) | (line & ((1U << set_bits_) - 1)), tag};
+  }
+
+  [[nodiscard]] Line line_of(std::size_t set, std::uint32_t tag) const;
+
+  int victim_way(const LruSet& set) {
+    constexpr int kLast = LruSet::kWays - 1;
+    if (set[kLast] == LruSet::kEmpty) return kLast;
+    const std::uint64_t draw = random_.next();
+    return static_cast<int>((draw >> 32) < disorder_ ? draw % LruSet::kWays : kLast);
+  }
+
+  Random& random_;
+  int set_bits_;
+  std::uint32_t slices_;
+  std::uint64_t disorder_;  ///< Out of 2^32.
+  std::vector<LruSet> sets_;
+  bool used_ = false;
+};
+
+}  // namespace xpsim

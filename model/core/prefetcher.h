@@ -1,0 +1,51 @@
+// The L2 stream prefetcher. It watches the accesses to each 4 KiB page, and once enough of them lie
+// close together it runs ahead of them, up to the end of the page. What it fetches beyond the end
+// of a random access is wasted.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "core/cache.h"
+#include "kernel/random.h"
+#include "machine/parameters.h"
+
+namespace xpsim {
+
+class Prefetcher {
+ public:
+  explicit Prefetcher(const Parameters& parameters) : parameters_(parameters) {}
+
+  /// Calls `fetch(line)` for each line that the access makes it want, until that returns false.
+  template <typename Fetch>
+  void observe(Line line, Fetch fetch) {
+    Stream& stream = streams_[scale(line / kPageLines * kGoldenRatio, streams_.size())];
+    const bool same_page = line / kPageLines == stream.highest / kPageLines;
+    if (!same_page || line + kNearby < stream.highest || line > stream.highest + kNearby) {
+      stream = {line, line, 0};
+    }
+    stream.highest = std::max(stream.highest, line);
+    if (++stream.accesses < parameters_.prefetch_trigger) return;
+
+    stream.fetched = std::max(stream.fetched, stream.highest);
+    const Line last =
+        std::min({stream.fetched + parameters_.prefetch_degree,
+                  stream.highest + parameters_.prefetch_distance, line | (kPageLines - 1)});
+    while (stream.fetched < last && fetch(stream.fetched + 1)) ++stream.fetched;
+  }
+
+ private:
+  static constexpr Line kPageLines = kPageBytes / kLineBytes;
+  static constexpr Line kNearby = kPageLines / 2;
+
+  struct Stream {
+    Line highest = kNoLine;
+    Line fetched = 0;
+    int accesses = 0;
+  };
+
+  const Parameters& parameters_;
+  std::array<Stream, 32> streams_;
+};
+
+}  // namespace xpsim

@@ -1,0 +1,43 @@
+// The cache of the address indirection table, which maps each 4 KiB block to its place on the
+// media: 16 ways, least recently used, indexed by the low bits of the block (NVLeak, 2023).
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernel/lru_set.h"
+#include "kernel/report.h"
+#include "machine/parameters.h"
+
+namespace xpsim {
+
+class Ait {
+ public:
+  explicit Ait(const Parameters& parameters)
+      : sets_(parameters.ait_reach / kPageBytes / LruSet::kWays),
+        miss_latency_(parameters.ait_miss_latency) {}
+
+  /// The time that the translation adds.
+  Time translate(std::uint64_t block) {
+    LruSet& set = sets_[static_cast<std::uint32_t>(block) % static_cast<std::uint32_t>(sets_.size())];
+    const auto tag = static_cast<std::uint32_t>(block + 1);
+    const int way = set.find(tag);
+    const bool hit = way != LruSet::kAbsent;
+    set.replace(hit ? way : LruSet::kWays - 1, tag);
+    ++(hit ? hits_ : misses_);
+    return hit ? 0 : miss_latency_;
+  }
+
+  void report(Report& report) const {
+    report.total("ait.hits", "count", "Media accesses whose translation is cached", hits_);
+    report.total("ait.misses", "count", "Media accesses that fetch their translation", misses_);
+  }
+
+ private:
+  std::vector<LruSet> sets_;
+  Time miss_latency_;
+  std::uint64_t hits_ = 0;
+  std::uint64_t misses_ = 0;
+};
+
+}  // namespace xpsim

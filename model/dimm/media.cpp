@@ -1,0 +1,79 @@
+#include "dimm/media.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace xpsim {
+namespace {
+
+Time time_to_earn(double nanojoules_per_byte, const Parameters& parameters) {
+  const double watts = parameters.pmem_power - parameters.media_idle_power;
+  return std::llround(nanojoules_per_byte * static_cast<double>(parameters.dimm_xpline) / watts *
+                      kNanosecond);
+}
+
+}  // namespace
+
+Media::Media(Context& context, Watcher watcher)
+    : context_(context),
+      watcher_(std::move(watcher)),
+      block_bits_(log2_of(kPageBytes / context.parameters.dimm_xpline)),
+      read_power_(time_to_earn(context.parameters.media_read_energy, context.parameters)),
+      write_power_(time_to_earn(context.parameters.media_write_energy, context.parameters)),
+      ait_(context.parameters),
+      banks_(context.parameters.media_banks),
+      wear_(context.parameters.wear_tracked_blocks) {}
+
+Time Media::read(std::uint64_t xpline, Time time) {
+  ++reads_;
+  return start(xpline, time, read_power_, context_.parameters.media_read_busy) +
+         context_.parameters.media_read_latency;
+}
+
+Time Media::write(std::uint64_t xpline, bool partial) {
+  const Parameters& parameters = context_.parameters;
+  ++writes_;
+  merges_ += partial ? 1 : 0;
+  if (context_.media_watcher) watcher_(xpline * parameters.dimm_xpline);
+  wear(xpline >> block_bits_);
+  const Time busy = parameters.media_write_busy + (partial ? parameters.media_read_busy : 0);
+  return start(xpline, std::max(context_.now(), stalled_until_), write_power_, busy) + busy;
+}
+
+Time Media::start(std::uint64_t xpline, Time time, Time power_cost, Time busy) {
+  const std::uint64_t block = xpline >> block_bits_;
+  const Time powered = power_.book(time - context_.parameters.media_power_window, power_cost);
+  // The AIT scatters blocks over the media; within one, XPLines take the banks in turn.
+  const auto turn = static_cast<std::uint32_t>(scramble(block) + xpline);
+  Resource& bank = banks_[turn % static_cast<std::uint32_t>(banks_.size())];
+  return bank.book(std::max(time + ait_.translate(block), powered), busy);
+}
+
+void Media::wear(std::uint64_t block) {
+  Wear& wear = wear_[static_cast<std::uint32_t>(block) % static_cast<std::uint32_t>(wear_.size())];
+  if (wear.block != block) wear = {block, 0};
+  if (++wear.writes < context_.parameters.wear_threshold) return;
+  wear.writes = 0;
+  ++stalls_;
+  stalled_until_ = std::max(context_.now(), stalled_until_) + context_.parameters.wear_stall;
+}
+
+void Media::report(Report& report) const {
+  const std::uint64_t bytes = context_.parameters.dimm_xpline;
+  report.total("media.read_bytes", "B", "Read from the media for reads", reads_ * bytes);
+  report.total("media.write_bytes", "B", "Written to the media", writes_ * bytes);
+  report.total("media.merge_bytes", "B", "Read from the media for partial writes", merges_ * bytes);
+  report.average("media.power_utilisation", "ratio", "Share of a DIMM's media power in use",
+                 power_.busy(report.now()));
+  Time busy = 0;
+  for (const Resource& bank : banks_) busy += bank.busy(report.now());
+  report.average("media.bank_utilisation", "ratio", "Share of a DIMM's banks that are busy",
+                 busy / static_cast<Time>(banks_.size()));
+  report.total("wear.stalls", "count", "Blocks moved for wear levelling", stalls_);
+  report.average("wear.utilisation", "ratio", "Share of time in which a DIMM moves blocks",
+                 static_cast<Time>(stalls_) * context_.parameters.wear_stall);
+  ait_.report(report);
+}
+
+}  // namespace xpsim

@@ -1,0 +1,72 @@
+#include "dram/dram.h"
+
+#include <algorithm>
+
+namespace xpsim {
+namespace {
+
+constexpr std::uint64_t kInterleaveBytes = 256;
+
+}  // namespace
+
+Dram::Dram(Context& context, std::vector<Resource>& buses)
+    : context_(context),
+      buses_(buses),
+      read_transfer_(context.parameters.bus_time(context.parameters.dram_read_transfers)),
+      write_transfer_(context.parameters.bus_time(context.parameters.dram_write_transfers)),
+      row_bits_(log2_of(context.parameters.dram_row)),
+      banks_(buses.size() * context.parameters.dram_banks) {}
+
+void Dram::access(Packet& packet) {
+  const Parameters& parameters = context_.parameters;
+  const Time now = context_.now();
+  // Upper address bits rotate the channels, so that strides spread over them.
+  const std::uint64_t block = packet.address / kInterleaveBytes;
+  const std::uint64_t row = (block / buses_.size() * kInterleaveBytes) >> row_bits_;
+  const std::size_t channel = (block + (scramble(row) >> 32)) % buses_.size();
+  const Time opened = open(channel, row);
+
+  Time done = 0;
+  if (packet.is_read()) {
+    ++reads_;
+    done = std::max(buses_[channel].book(now, read_transfer_), opened) + read_transfer_ +
+           parameters.dram_latency;
+  } else {
+    // The write enters the WPQ once no more than a queueful is ahead of it.
+    ++writes_;
+    const Time written = std::max(buses_[channel].book(now, write_transfer_), opened);
+    done = std::max(now, written - parameters.dram_wpq * write_transfer_);
+  }
+  context_.events.schedule(packet, done + context_.round_trip(packet.request.command));
+}
+
+Time Dram::open(std::size_t channel, std::uint64_t row) {
+  const Parameters& parameters = context_.parameters;
+  Bank& bank =
+      banks_[channel * parameters.dram_banks + scale(row * kGoldenRatio, parameters.dram_banks)];
+  // Channels take turns to refresh.
+  const Time period = parameters.dram_refresh_interval;
+  const Time phase = (context_.now() + period * static_cast<Time>(channel + 1) /
+                                           static_cast<Time>(buses_.size() + 1)) % period;
+  const Time time = context_.now() + std::max<Time>(0, parameters.dram_refresh - phase);
+  if (bank.row != row) {
+    ++row_misses_;
+    bank.row = row;
+    bank.opened_at = bank.cycle.book(time, parameters.dram_row_cycle) + parameters.dram_row_miss;
+  }
+  return std::max(time, bank.opened_at);
+}
+
+Time Dram::idle_latency(const Request& request) const {
+  const Parameters& parameters = context_.parameters;
+  const Time read = parameters.dram_row_miss + read_transfer_ + parameters.dram_latency;
+  return context_.round_trip(request.command) + (request.command == Command::kRead ? read : 0);
+}
+
+void Dram::report(Report& report) const {
+  report.total("dram.read_bytes", "B", "Read from DRAM", reads_ * kLineBytes);
+  report.total("dram.write_bytes", "B", "Written to DRAM", writes_ * kLineBytes);
+  report.total("dram.row_misses", "count", "DRAM accesses that open a row", row_misses_);
+}
+
+}  // namespace xpsim

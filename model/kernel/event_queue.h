@@ -1,0 +1,127 @@
+// The clock and what happens next. Events of the next few microseconds sit in a wheel of
+// one-nanosecond buckets, so their cost does not grow with their number; later ones sit in a heap.
+#pragma once
+
+#include <algorithm>
+#include <cassert>
+#include <cstdint>
+#include <functional>
+#include <queue>
+#include <tuple>
+#include <vector>
+
+#include "xpsim.h"
+
+namespace xpsim {
+
+/// Lives in its owner, so scheduling allocates nothing. It is in the queue at most once.
+class Event {
+ public:
+  virtual ~Event() = default;
+  virtual void fire() = 0;
+  [[nodiscard]] bool scheduled() const { return time_ != kNever; }
+
+ private:
+  friend class EventQueue;
+  Time time_ = kNever;
+  Event* next_ = nullptr;
+};
+
+/// An event that calls a method of its owner.
+template <typename Owner, void (Owner::*kMethod)()>
+class Alarm final : public Event {
+ public:
+  explicit Alarm(Owner& owner) : owner_(owner) {}
+  void fire() override { (owner_.*kMethod)(); }
+
+ private:
+  Owner& owner_;
+};
+
+class EventQueue {
+ public:
+  [[nodiscard]] Time now() const { return now_; }
+
+  void schedule(Event& event, Time time) {
+    assert(!event.scheduled() && time >= now_);
+    event.time_ = time;
+    if (time - now_ >= kHorizon) {
+      distant_.emplace(time, distant_count_++, &event);
+      return;
+    }
+    const std::size_t bucket = bucket_of(time);
+    Event** link = &wheel_[bucket];
+    while (*link != nullptr && (*link)->time_ <= time) link = &(*link)->next_;
+    event.next_ = *link;
+    *link = &event;
+    occupied_[bucket / 64] |= std::uint64_t{1} << (bucket % 64);
+    ++in_wheel_;
+  }
+
+  [[nodiscard]] Time next_time() const {
+    return std::min(in_wheel_ > 0 ? wheel_[first_bucket()]->time_ : kNever, distant_time());
+  }
+
+  /// Fires every event up to and including `limit`, and leaves now() at the last of them.
+  void run(Time limit) {
+    while (Event* event = pop(limit)) {
+      now_ = event->time_;
+      event->time_ = kNever;
+      event->fire();
+    }
+  }
+
+  void advance_to(Time time) {
+    run(time);
+    now_ = std::max(now_, time);
+  }
+
+ private:
+  static constexpr int kBucketBits = 10;
+  static constexpr std::size_t kBuckets = 1 << 14;
+  static constexpr Time kHorizon = Time{kBuckets - 65} << kBucketBits;
+  using Distant = std::tuple<Time, std::uint64_t, Event*>;
+
+  static std::size_t bucket_of(Time time) {
+    return static_cast<std::size_t>(time >> kBucketBits) % kBuckets;
+  }
+
+  // The horizon ends a word short of the wheel, so no bit before now() in its word is set.
+  [[nodiscard]] std::size_t first_bucket() const {
+    std::size_t word = bucket_of(now_) / 64;
+    while (occupied_[word] == 0) word = (word + 1) % (kBuckets / 64);
+    return word * 64 + __builtin_ctzll(occupied_[word]);
+  }
+
+  [[nodiscard]] Time distant_time() const {
+    return distant_.empty() ? kNever : std::get<Time>(distant_.top());
+  }
+
+  Event* pop(Time limit) {
+    if (in_wheel_ > 0) {
+      const std::size_t bucket = first_bucket();
+      Event* event = wheel_[bucket];
+      if (event->time_ < distant_time()) {
+        if (event->time_ > limit) return nullptr;
+        wheel_[bucket] = event->next_;
+        occupied_[bucket / 64] ^= static_cast<std::uint64_t>(event->next_ == nullptr)
+                                  << (bucket % 64);
+        --in_wheel_;
+        return event;
+      }
+    }
+    if (distant_.empty() || distant_time() > limit) return nullptr;
+    Event* event = std::get<Event*>(distant_.top());
+    distant_.pop();
+    return event;
+  }
+
+  Time now_ = 0;
+  std::size_t in_wheel_ = 0;
+  std::vector<Event*> wheel_ = std::vector<Event*>(kBuckets);
+  std::vector<std::uint64_t> occupied_ = std::vector<std::uint64_t>(kBuckets / 64);
+  std::priority_queue<Distant, std::vector<Distant>, std::greater<>> distant_;
+  std::uint64_t distant_count_ = 0;
+};
+
+}  // namespace xpsim

@@ -1,0 +1,147 @@
+#include "machine/machine_file.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "machine/parameters.h"
+#include "machine/values.h"
+
+#ifndef XPSIM_MACHINE_DIR
+#define XPSIM_MACHINE_DIR "calibration/machines"
+#endif
+
+namespace xpsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kFormat = "1";
+constexpr const char* kSuffix = ".machine";
+constexpr std::size_t kMaxBytes = kMiB;
+constexpr int kMaxBases = 16;
+
+/// A shipped name wins over a file of that name; `./name` means the file.
+fs::path locate(const std::string& name, const fs::path& shipped, const fs::path& beside) {
+  std::error_code error;
+  if (name.find('/') == std::string::npos) {
+    fs::path path = shipped / (lower_case(name) + kSuffix);
+    if (fs::is_regular_file(path, error)) return path;
+  }
+  for (const fs::path& path : {beside / name, beside / (name + kSuffix)}) {
+    if (fs::is_regular_file(path, error)) return path;
+  }
+  std::set<std::string> names;
+  for (const auto& entry : fs::directory_iterator(shipped, error)) {
+    if (entry.path().extension() == kSuffix) names.insert(entry.path().stem().string());
+  }
+  std::string listed;
+  for (const std::string& known : names) listed += (listed.empty() ? "" : ", ") + known;
+  if (names.empty()) listed = "(none in " + shipped.string() + "; set XPSIM_MACHINES)";
+  throw Error("no machine " + quoted(name) + "; expected a machine file or one of: " + listed);
+}
+
+/// The text without a byte-order mark, with plain newlines.
+std::string read_text(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (!file || error) throw Error(path.string() + ": cannot read it");
+  if (size > kMaxBytes) throw Error(path.string() + ": larger than 1 MiB; expected a machine file");
+  std::string text;
+  for (char byte = 0; file.get(byte);) {
+    if (byte == '\0') throw Error(path.string() + ": UTF-16 or binary data; expected UTF-8 text");
+    if (byte != '\r' || file.peek() != '\n') text += byte == '\r' ? '\n' : byte;
+  }
+  return text.rfind("\xEF\xBB\xBF", 0) == 0 ? text.substr(3) : text;
+}
+
+class Reader {
+ public:
+  Reader(fs::path path, fs::path shipped, int depth)
+      : path_(std::move(path)), shipped_(std::move(shipped)), depth_(depth) {}
+
+  MachineFile read() {
+    std::istringstream text(read_text(path_));
+    std::string line;
+    for (int number = 1; std::getline(text, line); ++number) {
+      line = trimmed(line);
+      if (line.empty() || line[0] == '#') continue;
+      fs::path base;
+      try {
+        base = apply(line, number);
+      } catch (const Error& error) {
+        throw Error(path_.string() + ":" + std::to_string(number) + ": " + error.what());
+      }
+      if (!base.empty()) inherit(Reader(base, shipped_, depth_ + 1).read());
+    }
+    if (lines_.empty()) throw Error(path_.string() + ":1: empty; expected `format = 1`");
+    return file_;
+  }
+
+ private:
+  /// Returns the base's path if the line names one.
+  fs::path apply(const std::string& line, int number) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string::npos) throw Error(quoted(line) + "; expected `key = value`");
+    const std::string key = lower_case(trimmed(line.substr(0, equals)));
+    const std::string rest = trimmed(line.substr(equals + 1));
+    const std::string value = trimmed(rest.substr(0, rest.find('#')));
+    if (lines_.empty() && key != "format") throw Error("expected `format = 1` first");
+    if (const auto [first, fresh] = lines_.emplace(key, number); !fresh) {
+      throw Error(quoted(key) + " is already set in line " + std::to_string(first->second));
+    }
+
+    if (key == "format") {
+      if (value != kFormat) throw Error("format " + quoted(value) + "; this xpsim reads format 1");
+    } else if (key == "base") {
+      if (has_parameters_) throw Error("expected `base` before the first parameter");
+      if (depth_ == kMaxBases) throw Error("more than 16 bases deep; do they form a circle?");
+      return locate(value, shipped_, path_.parent_path());
+    } else if (key.rfind("note.", 0) == 0) {
+      file_.notes[key.substr(5)] = rest;
+    } else {
+      file_.machine.set(key, value);
+      has_parameters_ = true;
+    }
+    return {};
+  }
+
+  void inherit(MachineFile base) {
+    file_.machine = base.machine;
+    file_.notes.merge(base.notes);
+  }
+
+  fs::path path_;
+  fs::path shipped_;
+  int depth_;
+  MachineFile file_;
+  std::map<std::string, int> lines_;
+  bool has_parameters_ = false;
+};
+
+}  // namespace
+
+MachineFile read_machine(const std::string& name_or_path, const std::string& directory) {
+  const char* configured = std::getenv("XPSIM_MACHINES");
+  fs::path shipped = directory;
+  if (directory.empty()) shipped = configured != nullptr ? configured : XPSIM_MACHINE_DIR;
+  const fs::path path = locate(name_or_path, shipped, {});
+  MachineFile file = Reader(path, shipped, 0).read();
+  try {
+    file.machine.check();
+  } catch (const Error& error) {
+    throw Error(path.string() + ": " + error.what());
+  }
+  return file;
+}
+
+Machine Machine::load(const std::string& name_or_path, const std::string& directory) {
+  return read_machine(name_or_path, directory).machine;
+}
+
+}  // namespace xpsim

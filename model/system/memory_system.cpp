@@ -1,0 +1,154 @@
+#include "system/memory_system.h"
+
+#include <sstream>
+#include <string>
+
+namespace xpsim {
+namespace {
+
+[[noreturn]] void reject(const Request& request, const Tier* tier) {
+  const char* memory = request.memory == Memory::kPmem   ? "PMem"
+                       : request.memory == Memory::kDram ? "DRAM"
+                                                         : "CXL memory";
+  std::ostringstream message;
+  if (request.source >= kMaxSources) {
+    message << "source " << request.source << "; expected less than " << kMaxSources;
+  } else if (tier == nullptr) {
+    message << "the machine has no " << memory << " on socket " << unsigned{request.home};
+    if (request.socket != request.home) message << " for socket " << unsigned{request.socket};
+  } else {
+    message << std::hex << std::showbase << "address " << request.address << " is out of range; "
+            << memory << " ends at " << tier->capacity();
+  }
+  throw Error(message.str());
+}
+
+void describe(const std::string& name, const Histogram& latency, std::vector<Statistic>& into) {
+  into.push_back({name + ".count", "count", "Requests completed", double(latency.count())});
+  into.push_back({name + ".latency", "ns", "Mean time from acceptance to completion", latency.mean()});
+  for (const auto& [suffix, percent] :
+       {std::pair{"p50", 50.0}, {"p90", 90.0}, {"p99", 99.0}, {"p999", 99.9}, {"max", 100.0}}) {
+    into.push_back({name + ".latency_" + suffix, "ns", "Percentile of that time",
+                    latency.percentile(percent)});
+  }
+}
+
+}  // namespace
+
+MemorySystem::Impl::Impl(const Machine& machine, Client& client, std::uint64_t seed)
+    : context_(machine, seed),
+      topology_(context_),
+      client_(client),
+      credits_{context_.parameters.source_read_credits, context_.parameters.source_write_credits,
+               context_.parameters.source_write_back_credits} {}
+
+Tier& MemorySystem::Impl::tier_of(const Request& request) {
+  Tier* tier = topology_.entrance(request.memory, request.home, request.socket);
+  if (tier == nullptr || request.address >= tier->capacity() || request.source >= kMaxSources) {
+    reject(request, tier);
+  }
+  return *tier;
+}
+
+bool MemorySystem::Impl::send(const Request& request) {
+  Tier& tier = tier_of(request);
+  Source& source = sources_[request.source];
+  const auto kind = static_cast<std::size_t>(request.command);
+  const bool read = request.command == Command::kRead;
+  if (!has_credit(request.source, request.command)) {
+    source.lacked_credit |= 1U << kind;
+    ++refusals_;
+    return false;
+  }
+  if (request.durable_at_once && !read && !tier.has_room(request.address)) {
+    if (!std::exchange(source.lacked_room, true)) awaiting_room_.push(request.source);
+    if (!room_.scheduled()) context_.awaits_room = &room_;
+    ++refusals_;
+    return false;
+  }
+  ++source.in_flight[kind];
+  (read ? reads_ : writes_).raise(context_.now());
+  tier.access(context_.packets.take(request, *this, context_.now()));
+  return true;
+}
+
+void MemorySystem::Impl::respond(Packet& packet) {
+  const Request request = packet.request;
+  Source& source = sources_[request.source];
+  const auto kind = static_cast<std::size_t>(request.command);
+  --source.in_flight[kind];
+  (packet.is_read() ? reads_ : writes_).lower(context_.now());
+  (packet.is_read() ? read_latency_ : write_latency_).add(context_.now() - packet.sent_at);
+  context_.packets.give_back(packet);
+  const bool awaited = (source.lacked_credit & (1U << kind)) != 0;
+  client_.complete(request);
+  if (awaited) retry(request.source);
+}
+
+void MemorySystem::Impl::offer_room() {
+  // Whoever is refused again queues up behind the others.
+  for (std::size_t left = awaiting_room_.size(); left > 0; --left) {
+    const std::uint32_t source = awaiting_room_.pop();
+    if (sources_[source].lacked_room) retry(source);
+  }
+}
+
+void MemorySystem::Impl::retry(std::uint32_t source) {
+  sources_[source].lacked_credit = 0;
+  sources_[source].lacked_room = false;
+  client_.retry(source);
+}
+
+Report MemorySystem::Impl::report() const {
+  Report report(context_.now());
+  report.average("read.in_flight", "count", "Reads in flight", reads_.integral(report.now()));
+  report.average("write.in_flight", "count", "Writes in flight", writes_.integral(report.now()));
+  report.total("source.refusals", "count", "Requests that were refused", refusals_);
+  topology_.report(report);
+  return report;
+}
+
+std::vector<Statistic> MemorySystem::Impl::statistics() const {
+  std::vector<Statistic> statistics = report().since(at_reset_);
+  describe("read", read_latency_, statistics);
+  describe("write", write_latency_, statistics);
+  return statistics;
+}
+
+void MemorySystem::Impl::reset_statistics() {
+  at_reset_ = report();
+  read_latency_ = {};
+  write_latency_ = {};
+}
+
+MemorySystem::MemorySystem(const Machine& machine, Client& client, std::uint64_t seed)
+    : impl_(std::make_unique<Impl>(machine, client, seed)) {}
+MemorySystem::~MemorySystem() = default;
+
+bool MemorySystem::send(const Request& request) { return impl_->send(request); }
+
+void MemorySystem::advance_to(Time time) {
+  if (time < now()) {
+    throw Error("time cannot go back from " + std::to_string(now()) + " ps to " +
+                std::to_string(time) + " ps");
+  }
+  impl_->context().events.advance_to(time);
+}
+
+Time MemorySystem::now() const { return impl_->context().now(); }
+Time MemorySystem::next_event() const { return impl_->context().events.next_time(); }
+std::uint64_t MemorySystem::in_flight() const { return impl_->in_flight(); }
+
+std::uint64_t MemorySystem::capacity(Memory memory) const {
+  const Tier* tier = impl_->topology().entrance(memory, 0, 0);
+  return tier != nullptr ? tier->capacity() : 0;
+}
+
+Time MemorySystem::idle_latency(const Request& request) const {
+  return impl_->tier_of(request).idle_latency(request);
+}
+
+std::vector<Statistic> MemorySystem::statistics() const { return impl_->statistics(); }
+void MemorySystem::reset_statistics() { impl_->reset_statistics(); }
+
+}  // namespace xpsim

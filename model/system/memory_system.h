@@ -1,0 +1,72 @@
+// The entrance of the memory system: it checks requests, keeps each source's credits, and measures
+// latencies. Hosts reach it through MemorySystem, and xpsim's cores directly.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "kernel/histogram.h"
+#include "system/tier.h"
+#include "system/topology.h"
+#include "xpsim.h"
+
+namespace xpsim {
+
+class MemorySystem::Impl final : public Responder {
+ public:
+  Impl(const Machine& machine, Client& client, std::uint64_t seed);
+
+  bool send(const Request& request);
+
+  [[nodiscard]] bool has_credit(std::uint32_t source, Command command) const {
+    const auto kind = static_cast<std::size_t>(command);
+    return sources_[source].in_flight[kind] < credits_[kind];
+  }
+
+  /// Throws Error if the machine has no such place.
+  Tier& tier_of(const Request& request);
+
+  Context& context() { return context_; }
+  Topology& topology() { return topology_; }
+  [[nodiscard]] std::uint64_t in_flight() const { return reads_.value() + writes_.value(); }
+
+  void watch_media(decltype(Context::media_watcher) watcher) {
+    context_.media_watcher = std::move(watcher);
+  }
+
+  [[nodiscard]] std::vector<Statistic> statistics() const;
+  void reset_statistics();
+
+ private:
+  static constexpr std::size_t kCommands = 3;
+
+  struct Source {
+    std::array<int, kCommands> in_flight{};
+    std::uint8_t lacked_credit = 0;  ///< A bit for each command.
+    bool lacked_room = false;
+  };
+
+  void respond(Packet& packet) override;
+  void offer_room();
+  void retry(std::uint32_t source);
+  [[nodiscard]] Report report() const;
+
+  Context context_;
+  Topology topology_;
+  Client& client_;
+  std::array<int, kCommands> credits_;
+  std::vector<Source> sources_ = std::vector<Source>(kMaxSources);
+  Ring<std::uint32_t> awaiting_room_;
+  Alarm<Impl, &Impl::offer_room> room_{*this};
+
+  Level reads_;
+  Level writes_;
+  std::uint64_t refusals_ = 0;
+  Histogram read_latency_;
+  Histogram write_latency_;
+  Report at_reset_;
+};
+
+}  // namespace xpsim

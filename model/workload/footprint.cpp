@@ -1,0 +1,56 @@
+#include "workload/footprint.h"
+
+namespace xpsim {
+namespace {
+
+/// Random accesses to more than this many times a cache's size are taken to miss it.
+constexpr std::uint64_t kAlwaysMisses = 100;
+
+bool is_random(Order order) { return order == Order::kRandom || order == Order::kZipf; }
+
+/// The bytes that all threads of the group touch, in pieces of at least `grain`.
+std::uint64_t touched(const Range& range, const Step& step, const Group& group, std::uint64_t grain) {
+  std::uint64_t parts = range.spacing > 0 ? group.count : 1;
+  if (range.partitions > 0) parts = std::min(parts, range.partitions);
+  const std::uint64_t stride = std::max(range.stride, step.size);
+  return parts * std::min(range.size, (range.size / stride + 1) * std::max(step.size, grain));
+}
+
+}  // namespace
+
+Footprint::Footprint(const Workload& workload, const Parameters& parameters) {
+  const std::uint64_t cache = parameters.cache_size;
+  const std::uint64_t ait = parameters.ait_reach * parameters.pmem_dimms;
+  for (const Group& group : workload) {
+    std::uint64_t cycle = 0;
+    for (const Operation& operation : group.operations) {
+      std::uint64_t bytes = 0;
+      for (const Step& step : operation.steps) {
+        if (step.range) {
+          const Range& range = *step.range;
+          const bool skewed = range.order == Order::kZipf;
+          bytes = touched(range, step, group, kLineBytes);
+          const bool hits = skewed || bytes < cache * (is_random(range.order) ? kAlwaysMisses : 2);
+          if (hits && step.op != Op::kNtStore && !(step.flush && !parameters.cpu_clwb_keeps_line)) {
+            cache_lines = std::max(cache_lines, std::min(2 * cache, 8 * bytes) / kLineBytes);
+          }
+          const std::uint64_t blocks = touched(range, step, group, kPageBytes);
+          const bool scatters = is_random(range.order) || range.order == Order::kShuffled;
+          if (range.memory != Memory::kDram && (skewed || blocks < ait * (scatters ? kAlwaysMisses : 2))) {
+            ait_accesses = std::max(ait_accesses, std::min(2 * ait, 8 * blocks) / kPageBytes);
+          }
+        }
+        const std::uint64_t unflushed =
+            step.flush_every > 0 ? std::min(step.flush_every, step.size) : step.size;
+        if (step.op == Op::kStore && (!step.flush || unflushed * group.count > cache / 4)) {
+          cache_lines = std::max(cache_lines, std::min(2 * cache, 8 * bytes) / kLineBytes);
+        }
+        if (step.flush) cycle = std::max(cycle, unflushed);
+        if (group.timed_every > 0) cycle = std::max(cycle, step.size);
+      }
+    }
+    cycle_lines += group.count * cycle / kLineBytes;
+  }
+}
+
+}  // namespace xpsim
