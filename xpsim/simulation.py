@@ -22,6 +22,11 @@ def poll() -> None:
         raise KeyboardInterrupt
 
 
+def check(workload: Workload, machine: Machine) -> None:
+    """Raises the InputError that simulating would, at once."""
+    _core.check(machine.native, workload)
+
+
 def simulate(
     workload: Workload,
     machine: Machine | str = DEFAULT_MACHINE,

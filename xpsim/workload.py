@@ -59,11 +59,13 @@ class Step:
     """Stores and their flushes alternate in pieces of this size. 0: the whole access."""
     fence: Fence = "none"
     fence_every: int = 0
-    """A fence follows each piece of this size. 0: the whole access."""
+    """A fence follows each piece of this size, which may span accesses. 0: the whole access."""
     wrap: int = 0
     """A longer load reads its first `wrap` bytes again and again. 0: no limit."""
     instructions: float = 0
     """Other instructions that come before the access."""
+    line_instructions: float = 0
+    """Other instructions for each of its lines."""
     spills: int = 0
     """Stores to the stack that come before the access."""
     delay_ns: float = 0

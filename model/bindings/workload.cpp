@@ -20,8 +20,9 @@ namespace {
 using py::literals::operator""_a;
 
 [[noreturn]] void reject(py::handle owner, const char* field, const std::string& expected) {
-  throw Error(py::str("{}.{} is {!r}; expected {}")
-                  .format(py::type::of(owner).attr("__name__"), field, owner.attr(field), expected));
+  throw Error(
+      py::str("{}.{} is {!r}; expected {}")
+          .format(py::type::of(owner).attr("__name__"), field, owner.attr(field), expected));
 }
 
 template <typename Number>
@@ -29,7 +30,8 @@ void read(py::handle owner, const char* field, Number& into) {
   try {
     into = owner.attr(field).cast<Number>();
   } catch (const py::cast_error&) {
-    reject(owner, field, std::is_unsigned_v<Number> ? "a whole number, not negative and not huge" : "a number");
+    reject(owner, field,
+           std::is_unsigned_v<Number> ? "a whole number, not negative and not huge" : "a number");
   }
 }
 
@@ -70,7 +72,8 @@ Range to_range(py::handle from) {
 
 Step to_step(py::handle from) {
   Step step;
-  read(from, "op", step.op, {{"load", Op::kLoad}, {"store", Op::kStore}, {"ntstore", Op::kNtStore}});
+  read(from, "op", step.op,
+       {{"load", Op::kLoad}, {"store", Op::kStore}, {"ntstore", Op::kNtStore}});
   read(from, "size", step.size);
   if (!from.attr("range").is_none()) step.range = to_range(from.attr("range"));
   read(from, "offset", step.offset);
@@ -110,8 +113,8 @@ Workload to_workload(py::handle from) {
 py::object describe(const Histogram& latency) {
   if (latency.count() == 0) return py::none();
   py::dict percentiles;
-  for (const double percent : {0.0, 1.0, 5.0, 10.0, 20.0, 25.0, 30.0, 40.0, 50.0, 60.0, 70.0, 75.0,
-                               80.0, 90.0, 95.0, 99.0, 99.5, 99.9, 99.95, 99.99, 100.0}) {
+  for (const double percent : {0.0,  1.0,  5.0,  10.0, 20.0, 25.0, 30.0, 40.0,  50.0,  60.0, 70.0,
+                               75.0, 80.0, 90.0, 95.0, 99.0, 99.5, 99.9, 99.95, 99.99, 100.0}) {
     percentiles[py::float_(percent)] = latency.percentile(percent);
   }
   return py::dict("count"_a = latency.count(), "mean"_a = latency.mean(),
@@ -147,8 +150,9 @@ py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, 
 
 void bind_workload(py::module_& module) {
   module.def("simulate", &simulate);
-  module.def("check",
-             [](const Machine& machine, py::handle workload) { check(to_workload(workload), machine); });
+  module.def("check", [](const Machine& machine, py::handle workload) {
+    check(to_workload(workload), machine);
+  });
 }
 
 }  // namespace xpsim

@@ -10,9 +10,11 @@ Interleave::Interleave(Context& context, std::vector<Resource>& buses, int socke
       dimms_(context.parameters.pmem_dimms),
       capacity_(dimms_ * (context.parameters.pmem_dimm_capacity >> block_bits_ << block_bits_)) {
   for (std::size_t dimm = 0; dimm < dimms_; ++dimm) {
-    channels_.emplace_back(context, buses[dimm % buses.size()], [this, &context, dimm](auto address) {
-      context.media_watcher(socket_, address_of({dimm, address}), context.parameters.dimm_xpline);
-    });
+    channels_.emplace_back(context, buses[dimm % buses.size()],
+                           [this, &context, dimm](auto address) {
+                             context.media_watcher(socket_, address_of({dimm, address}),
+                                                   context.parameters.dimm_xpline);
+                           });
   }
 }
 

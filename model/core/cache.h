@@ -71,7 +71,8 @@ class Cache {
 
   [[nodiscard]] Place place_of(Line line) const {
     const Line block = (line & ((Line{1} << kLineBits) - 1)) >> set_bits_;
-    const auto tag = static_cast<std::uint32_t>((block / slices_ << kMemoryBits) + (line >> kLineBits) + 1);
+    const auto tag =
+        static_cast<std::uint32_t>((block / slices_ << kMemoryBits) + (line >> kLineBits) + 1);
     std::size_t slice = block % slices_ + rotation(tag);
     slice -= slice >= slices_ ? slices_ : 0;
     return {(slice << set_bits_) | (line & ((1U << set_bits_) - 1)), tag};

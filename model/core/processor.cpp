@@ -6,7 +6,9 @@
 namespace xpsim {
 
 Processor::Processor(const Machine& machine, std::uint64_t seed)
-    : memory_(machine, *this, seed), entrance_(memory_.impl()), context_(memory_.impl().context()) {}
+    : memory_(machine, *this, seed),
+      entrance_(memory_.impl()),
+      context_(memory_.impl().context()) {}
 
 int Processor::add_thread(Program& program, int socket_number) {
   const Parameters& parameters = context_.parameters;

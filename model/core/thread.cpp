@@ -86,9 +86,8 @@ bool Thread::fetch() {
   if (fetched != Program::Fetch::kReady) return false;
 
   line_ = access_.address / kLineBytes;
-  lines_left_ = access_.op >= Op::kSfence
-                    ? 1
-                    : (access_.address + access_.size - 1) / kLineBytes - line_ + 1;
+  lines_left_ =
+      access_.op >= Op::kSfence ? 1 : (access_.address + access_.size - 1) / kLineBytes - line_ + 1;
   if (access_.delay > 0) {
     front_ += access_.delay;
     busy_ += access_.delay;
@@ -118,8 +117,8 @@ bool Thread::make_room() {
     if (excess < 0 && dispatched_ - oldest_ < window_slots_) break;
     if (oldest_ == retired_) return false;
     // The instructions that did not fit are still to be dispatched.
-    front_ = std::max(front_,
-                      oldest.done_at + static_cast<Time>(std::max(0.0, excess) * instruction_time_));
+    front_ = std::max(
+        front_, oldest.done_at + static_cast<Time>(std::max(0.0, excess) * instruction_time_));
     ++oldest_;
   }
   const std::uint64_t stores = stores_dispatched_ - stores_.committed();
@@ -166,7 +165,8 @@ void Thread::start_loads() {
     std::size_t chosen = 0;
     if (blocked_ > 1) {
       const double span = ready_[blocked_ - 1]->position - ready_.front()->position;
-      const double share = std::min(1.0, context_.parameters.cpu_replay_window / std::max(1.0, span));
+      const double share =
+          std::min(1.0, context_.parameters.cpu_replay_window / std::max(1.0, span));
       chosen = static_cast<std::size_t>(context_.random.uniform() * share *
                                         static_cast<double>(blocked_));
     }

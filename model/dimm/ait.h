@@ -19,7 +19,8 @@ class Ait {
 
   /// The time that the translation adds.
   Time translate(std::uint64_t block) {
-    LruSet& set = sets_[static_cast<std::uint32_t>(block) % static_cast<std::uint32_t>(sets_.size())];
+    LruSet& set =
+        sets_[static_cast<std::uint32_t>(block) % static_cast<std::uint32_t>(sets_.size())];
     const auto tag = static_cast<std::uint32_t>(block + 1);
     const int way = set.find(tag);
     const bool hit = way != LruSet::kAbsent;

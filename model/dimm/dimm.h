@@ -32,7 +32,8 @@ class Dimm {
 
   /// Takes a line, or refuses it and schedules `retry` for when it may have room.
   bool write(std::uint64_t address, Event& retry) {
-    if (context_.now() >= media_.stalled_until()) return write_buffer_.write(part_of(address), retry);
+    if (context_.now() >= media_.stalled_until())
+      return write_buffer_.write(part_of(address), retry);
     context_.events.schedule(retry, media_.stalled_until());
     return false;
   }

@@ -27,8 +27,9 @@ Media::Media(Context& context, Watcher watcher)
 
 Time Media::read(std::uint64_t xpline, Time time) {
   ++reads_;
-  return start(xpline, time, read_power_, context_.parameters.media_read_busy) +
-         context_.parameters.media_read_latency;
+  const Time started = start(xpline, time, read_power_, context_.parameters.media_read_busy);
+  read_wait_ += started - time;
+  return started + context_.parameters.media_read_latency;
 }
 
 Time Media::write(std::uint64_t xpline, bool partial) {
@@ -66,6 +67,8 @@ void Media::report(Report& report) const {
   report.total("media.merge_bytes", "B", "Read from the media for partial writes", merges_ * bytes);
   report.average("media.power_utilisation", "ratio", "Share of a DIMM's media power in use",
                  power_.busy(report.now()));
+  report.average("media.waiting_reads", "count", "Reads that wait for a DIMM's AIT, power or banks",
+                 read_wait_);
   Time busy = 0;
   for (const Resource& bank : banks_) busy += bank.busy(report.now());
   report.average("media.bank_utilisation", "ratio", "Share of a DIMM's banks that are busy",

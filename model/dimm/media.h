@@ -55,6 +55,7 @@ class Media {
   std::vector<Wear> wear_;
   Time stalled_until_ = 0;
 
+  Time read_wait_ = 0;
   std::uint64_t reads_ = 0;
   std::uint64_t writes_ = 0;
   std::uint64_t merges_ = 0;

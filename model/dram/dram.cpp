@@ -47,7 +47,8 @@ Time Dram::open(std::size_t channel, std::uint64_t row) {
   // Channels take turns to refresh.
   const Time period = parameters.dram_refresh_interval;
   const Time phase = (context_.now() + period * static_cast<Time>(channel + 1) /
-                                           static_cast<Time>(buses_.size() + 1)) % period;
+                                           static_cast<Time>(buses_.size() + 1)) %
+                     period;
   const Time time = context_.now() + std::max<Time>(0, parameters.dram_refresh - phase);
   if (bank.row != row) {
     ++row_misses_;

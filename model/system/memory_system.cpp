@@ -25,7 +25,8 @@ namespace {
 
 void describe(const std::string& name, const Histogram& latency, std::vector<Statistic>& into) {
   into.push_back({name + ".count", "count", "Requests completed", double(latency.count())});
-  into.push_back({name + ".latency", "ns", "Mean time from acceptance to completion", latency.mean()});
+  into.push_back(
+      {name + ".latency", "ns", "Mean time from acceptance to completion", latency.mean()});
   for (const auto& [suffix, percent] :
        {std::pair{"p50", 50.0}, {"p90", 90.0}, {"p99", 99.0}, {"p999", 99.9}, {"max", 100.0}}) {
     into.push_back({name + ".latency_" + suffix, "ns", "Percentile of that time",

@@ -14,7 +14,9 @@ namespace xpsim {
 class Topology {
  public:
   explicit Topology(Context& context)
-      : buses_(context.parameters.bus_channels), pmem_(context, buses_, 0), dram_(context, buses_) {}
+      : buses_(context.parameters.bus_channels),
+        pmem_(context, buses_, 0),
+        dram_(context, buses_) {}
 
   /// Null if the machine has no such memory or socket.
   Tier* entrance(Memory memory, unsigned home, unsigned socket) {

@@ -9,7 +9,8 @@ constexpr std::uint64_t kAlwaysMisses = 100;
 bool is_random(Order order) { return order == Order::kRandom || order == Order::kZipf; }
 
 /// The bytes that all threads of the group touch, in pieces of at least `grain`.
-std::uint64_t touched(const Range& range, const Step& step, const Group& group, std::uint64_t grain) {
+std::uint64_t touched(const Range& range, const Step& step, const Group& group,
+                      std::uint64_t grain) {
   std::uint64_t parts = range.spacing > 0 ? group.count : 1;
   if (range.partitions > 0) parts = std::min(parts, range.partitions);
   const std::uint64_t stride = std::max(range.stride, step.size);
@@ -36,7 +37,8 @@ Footprint::Footprint(const Workload& workload, const Parameters& parameters) {
           }
           const std::uint64_t blocks = touched(range, step, group, kPageBytes);
           const bool scatters = is_random(range.order) || range.order == Order::kShuffled;
-          if (range.memory != Memory::kDram && (skewed || blocks < ait * (scatters ? kAlwaysMisses : 2))) {
+          if (range.memory != Memory::kDram &&
+              (skewed || blocks < ait * (scatters ? kAlwaysMisses : 2))) {
             ait_accesses = std::max(ait_accesses, std::min(2 * ait, 8 * blocks) / kPageBytes);
           }
         }

@@ -127,9 +127,9 @@ void Generator::advance() {
   const Step& step = *step_;
   const bool at_end = done_ == step.size;
   // A fence interval longer than the access counts across accesses.
-  const bool fence_due = step.fence && state_->unfenced > 0 &&
-                         (state_->unfenced == step.fence_every ||
-                          (at_end && step.fence_every <= step.size));
+  const bool fence_due =
+      step.fence && state_->unfenced > 0 &&
+      (state_->unfenced == step.fence_every || (at_end && step.fence_every <= step.size));
   if (step.flush && flushed_ < done_ &&
       (phase_ == Phase::kFlush || at_end || fence_due || done_ - flushed_ == step.flush_every)) {
     phase_ = Phase::kFlush;

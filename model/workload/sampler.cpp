@@ -113,7 +113,8 @@ class Sampler {
     std::vector<double> shares(generators_.size(), 1.0 / double(generators_.size()));
     for (int round = caches && workload_.size() > 1 ? 0 : 1; round < 2; ++round) {
       if (caches && workload_.size() > 1) shares = measure_shares(kWarmUp * shortest);
-      const auto target = static_cast<double>(caches ? footprint_.cache_lines : footprint_.ait_accesses);
+      const auto target =
+          static_cast<double>(caches ? footprint_.cache_lines : footprint_.ait_accesses);
       std::vector<double> owed(shares.size());
       const auto turn = static_cast<double>(8 * shares.size());
       for (double done = 0; done < target; done += turn) {

@@ -18,7 +18,8 @@ Walk::Walk(const Range& range, std::uint64_t access_size, std::uint64_t thread, 
   const std::uint64_t usable =
       range.page_step > 1 ? range.size / kPageBytes / range.page_step * kPageBytes : range.size;
   slots_ = (usable - access_size) / stride_ + 1;
-  window_ = range.window > 0 ? std::clamp<std::uint64_t>(range.window / stride_, 1, slots_) : slots_;
+  window_ =
+      range.window > 0 ? std::clamp<std::uint64_t>(range.window / stride_, 1, slots_) : slots_;
   if (range.order == Order::kShuffled) slots_ -= slots_ % window_;
   cursor_ = random.below(slots_);
 }

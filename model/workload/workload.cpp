@@ -39,12 +39,14 @@ void check(const Range& range, const Step& step, const Group& group, Topology& t
   require(tier != nullptr, "the machine has no " + name + " on socket " +
                                std::to_string(range.socket) + " for threads on socket " +
                                std::to_string(group.socket));
-  require(std::max({range.size, range.base, range.spacing, range.stride, range.window}) <= kMostBytes,
-          "a range must lie within 8T");
+  require(
+      std::max({range.size, range.base, range.spacing, range.stride, range.window}) <= kMostBytes,
+      "a range must lie within 8T");
   require(range.page_step >= 1 && range.page_step <= kKiB, "page_step must be from 1 to 1024");
   require(range.size / range.page_step >= step.size,
           "an access of " + bytes(step.size) + " does not fit a range of " + bytes(range.size));
-  require(range.page_step == 1 || (step.size <= kPageBytes && range.size >= range.page_step * kPageBytes),
+  require(range.page_step == 1 ||
+              (step.size <= kPageBytes && range.size >= range.page_step * kPageBytes),
           "with page_step, an access must fit a page and the range hold that many pages");
   require(range.zipf_alpha >= 0 && range.zipf_alpha <= 100, "zipf_alpha must be from 0 to 100");
 
@@ -66,7 +68,8 @@ void check(const Workload& workload, const Machine& machine) {
     std::int64_t threads = 0;
     for (const Group& other : workload) threads += other.socket == group.socket ? other.count : 0;
     require(group.count >= 1, "a group needs at least 1 thread");
-    require(threads <= most, std::to_string(threads) + " threads, but a socket of the machine has " +
+    require(threads <= most, std::to_string(threads) +
+                                 " threads, but a socket of the machine has " +
                                  std::to_string(most) + " (cpu.cores x cpu.threads_per_core)");
     double weights = 0;
     for (const Operation& operation : group.operations) {
