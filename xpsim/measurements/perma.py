@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -136,8 +137,8 @@ def _is_upstream_link(path: Path) -> bool:
 
 def _benchmarks(path: Path) -> list[Any]:
     text = read_text(path)
-    if re.fullmatch(r"[\w./-]+\.json(\.bk)?\s*", text):
-        return []  # A link, checked out where links do not exist.
+    if '"benchmarks"' not in text and '"bm_name"' not in text:
+        return []  # Other JSON, or a link that was checked out as text.
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -158,9 +159,10 @@ def _get(parent: Any, key: str, kind: Any, place: str) -> Any:
 
 def _number(parent: dict[str, Any], key: str, place: str) -> float:
     value = parent.get(key)
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e18:
-        raise InputError(f"{place}: {key} is {quoted(value)}; expected a positive number")
-    return float(value)
+    with suppress(ValueError):
+        if 0 <= (number := float(str(value))) < 1e18:
+            return number
+    raise InputError(f"{place}: {key} is {quoted(value)}; expected a positive number")
 
 
 def _halves(run: Any, place: str) -> list[_Half]:
@@ -174,7 +176,7 @@ def _halves(run: Any, place: str) -> list[_Half]:
             _get(_get(results, name, dict, place), "results", dict, place),
             place,
         )
-        for name, half in config.items()
+        for name, half in sorted(config.items())
     ]
 
 

@@ -15,7 +15,7 @@ Meaning = TypeVar("Meaning")
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH = 30
 """Lines of titles and comments that may come before the header."""
-_TYPE_NAMES = {"string", "integer", "float", ""}
+_TYPE_NAMES = {"string", "integer", "float"}
 _WHOLE = re.compile(r"\+?([0-9]{1,20})(?:[.,]0{1,2})?")
 _NUMBER = re.compile(r"\+?(?:[0-9]{1,20}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?")
 
@@ -70,15 +70,15 @@ def read_table(path: Path, columns: Collection[str]) -> Iterator[Record]:
     for number, line in enumerate(lines[start + 1 :], start + 2):
         place = f"{path}:{number}"
         cells = [] if line.lstrip().startswith("#") else _split(line, delimiter, place)
-        if all(cell.lower() in _TYPE_NAMES for cell in cells):
-            continue  # A blank line, or the line on which LATTester lists the columns' types.
-        if [cell.lower() for cell in cells] == header:
+        named = dict(reversed(list(zip(header, cells, strict=False))))
+        if not any(cells) or [cell.lower() for cell in cells] == header:
             continue
+        if all(named.get(column, "").lower() in _TYPE_NAMES for column in columns):
+            continue  # LATTester lists the columns' types under the header.
         if len(cells) < width or any(cells[len(header) :]):
             raise InputError(
                 f"{place}: {len(cells)} cells; expected {len(header)} as in the header"
             )
-        named = dict(reversed(list(zip(header, cells, strict=False))))
         yield Record(named, place, decimal_comma=delimiter == ";")
 
 
