@@ -1,0 +1,1 @@
+"""Speed benchmarks. `python -m bench --help` says how to run them."""
