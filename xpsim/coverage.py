@@ -65,7 +65,7 @@ def warn_outside_calibration(runs: Iterable[tuple[Workload | None, Machine]]) ->
 
 
 def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, float]]:
-    quantities = [(key, machine[key]) for key in SETTINGS]
+    quantities = [(key, machine[key]) for key in SETTINGS if key in parameters()]
     if workload:
         groups = workload.groups
         sizes = {step.size for group in groups for each in group.operations for step in each.steps}

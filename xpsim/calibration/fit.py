@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from xpsim.files import write_text
 from xpsim.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.measurements.directory import read_measurements
 from xpsim.measurements.perma import SERVERS
-from xpsim.measurements.prediction import Machines, predict
+from xpsim.measurements.prediction import Machines, check_rows
 from xpsim.measurements.row import OWN, Dataset, Row, identity
 from xpsim.measurements.selection import select
 from xpsim.parallel import Runner
@@ -131,6 +132,8 @@ class _Fit:
         first = Machine.load(name, {**setup, **self.changes})
         others = {row.server.machine for part in rows.values() for row in part} - {self.server}
         self.machines = {name: Machine.load(name) for name in others} | {self.server: first}
+        # A machine that cannot run a row is an error now, not a bad loss for a whole search.
+        check_rows(chain(*rows.values()), Machines(self.machines, self.changes))
         results = [result for stage in stages if (result := self._stage(stage, rows[stage.name]))]
         fitted = self.machines[self.server]
         keys = [*self.changes, *setup, *(item.key for each in results for item in each.parameters)]
@@ -196,7 +199,6 @@ class _Fit:
         answers, entry = self.checkpoint.state.answers, self._name(objective)
         adapter = TypeAdapter(StageResult)
         if entry not in answers:
-            self._try_widest(rows)
             answers[entry] = adapter.dump_python(self._search(objective, entry))
             self.checkpoint.save()
         result = adapter.validate_python(answers[entry])
@@ -205,12 +207,6 @@ class _Fit:
             self.machines[name] = self.machines[name].replace(trial)
         self.report(f"{stage.name}: error {result.error_before:.1f}% -> {result.error_after:.1f}%")
         return result
-
-    def _try_widest(self, rows: Sequence[Row]) -> None:
-        """A machine that cannot run the rows is an error now, not a bad loss for a whole search."""
-        widest = max(rows, key=lambda row: row.threads)
-        runner = Runner(precision=MIN_PRECISION, jobs=1)
-        predict([widest], [Machines(self.machines, self.changes)], runner)
 
     def _search(self, objective: Objective, entry: str) -> StageResult:
         stage, seed = objective.stage, self.runner.seed

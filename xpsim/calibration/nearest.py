@@ -1,62 +1,59 @@
 """Finds the shipped machine, and its setup, that is nearest to a user's results."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-
-import numpy as np
 
 from xpsim.calibration.objective import Objective
-from xpsim.errors import InputError
 from xpsim.machine import Machine, Value
 from xpsim.measurements.prediction import Machines
 
-_SETUPS: dict[str, Sequence[Value]] = {
-    "pmem.dimms": (1, 2, 3, 4, 6, 8),
-    "cpu.prefetcher": ("true", "false"),
-}
-"""What result files do not state, and a search of real numbers would not find."""
+DIMMS = (1, 2, 3, 4, 6, 8)
+POWERS = (12.5, 15, 18)
+CLEARLY_BETTER = 0.8
+"""A setup has to cut the loss to this share to replace the machine's own, or noise would choose."""
+MIN_GAIN = 0.002
 
-Choice = tuple[str, dict[str, Value]]
+Setup = dict[str, Value]
+Choice = tuple[str, Setup]
 """A machine's name or path, and changes to it."""
 
 
 def nearest(
     objective: Objective, names: Sequence[str], seed: int, report: Callable[[str], None]
 ) -> Choice:
-    """Tries each machine with each value of one setting at a time. What is stated stays."""
+    """Finds what result files do not state and a search of real numbers would not find."""
     rows = objective.draw(objective.stage.sample, seed)
     stated = {*objective.changes, *rows[0].server.changes()}
     server = rows[0].server.machine
-    machines = {name: Machine.load(name) for name in names}
 
-    def losses(choices: Sequence[Choice]) -> list[float]:
+    def loss(machine: Machine, setups: Sequence[Setup]) -> float:
         candidates = [
-            Machines({server: machines[name]}, objective.changes, {server: changes})
-            for name, changes in choices
+            Machines({server: machine}, objective.changes, {server: setup}) for setup in setups
         ]
-        return list(objective.simulate(candidates, rows, seed).losses)
+        return float(objective.simulate(candidates, rows, seed).losses.min())
 
-    best: list[Choice] = [(name, {}) for name in names]
-    lowest = losses(best)
-    for key, values in _SETUPS.items():
-        for index, (name, changes) in enumerate(best if key not in stated else []):
-            choices = _others(machines[name], changes, key, values)
-            found = losses([(name, choice) for choice in choices])
-            # Another setup has to be clearly better, or noise would choose it.
-            if found and min(found) < 0.9 * lowest[index] - 0.002:
-                best[index], lowest[index] = (name, choices[int(np.argmin(found))]), min(found)
-    for (name, changes), loss in zip(best, lowest, strict=True):
-        setup = "".join(f", {key}={value}" for key, value in changes.items())
-        report(f"{name}{setup}: loss {loss:.4f}")
-    return best[int(np.argmin(lowest))]
+    found: list[tuple[float, Choice]] = []
+    for name in names:
+        machine, setup = Machine.load(name), Setup()
+        # Slow DIMMs look like few DIMMs, so each count is judged at its best power budget.
+        powers: list[Setup] = (
+            [{}] if "pmem.power" in stated else [{"pmem.power": w} for w in POWERS]
+        )
+        lowest = loss(machine, powers)
+        for key, values in _alternatives(machine).items():
+            trials = [] if key in stated else [setup | {key: value} for value in values]
+            losses = [loss(machine, [trial | power for power in powers]) for trial in trials]
+            if losses and min(losses) < CLEARLY_BETTER * lowest - MIN_GAIN:
+                lowest = min(losses)
+                setup = trials[losses.index(lowest)]
+        words = [name, *(f"{key}={value}" for key, value in setup.items())]
+        report(f"{', '.join(words)}: loss {lowest:.4f}")
+        found.append((lowest, (name, setup)))
+    return min(found, key=lambda entry: entry[0])[1]
 
 
-def _others(
-    machine: Machine, changes: Mapping[str, Value], key: str, values: Sequence[Value]
-) -> list[dict[str, Value]]:
-    others = []
-    for value in values:
-        with suppress(InputError):
-            if machine.replace({key: value})[key] != machine[key]:
-                others.append({**changes, key: value})
-    return others
+def _alternatives(machine: Machine) -> Mapping[str, Sequence[Value]]:
+    most = max(machine["bus.channels"], machine["pmem.dimms"])
+    return {
+        "pmem.dimms": [count for count in DIMMS if machine["pmem.dimms"] != count <= most],
+        "cpu.prefetcher": ["false" if machine["cpu.prefetcher"] else "true"],
+    }

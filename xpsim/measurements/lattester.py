@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from xpsim import software
 from xpsim.measurements.loops import REGION, STEPS, Loop, fast20, private
 from xpsim.measurements.row import (
     BANDWIDTH,
@@ -187,7 +188,7 @@ def _loop(
     record: Record,
     run: _Run,
     task: str,
-    kind: str,
+    kind: software.Loop,
     addresses: Range,
     pattern: str,
     variant: str = "",

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from xpsim import software
 from xpsim.machine import Machine
 from xpsim.measurements.row import Server
 from xpsim.result import Result
-from xpsim.software import clock_read_ns, loop_cost
 from xpsim.workload import GIB, Memory, Operation, Order, Range, Step, Threads, Workload
 
 REGION = 2 * GIB
@@ -36,13 +36,12 @@ class Loop:
 
     threads: int
     step: Step
-    kind: Any = "strided"
-    """The kind of loop, for xpsim.software.loop_cost."""
+    kind: software.Loop = "strided"
     timed: bool = False
 
     def workload(self, machine: Machine) -> Workload:
         """The workload, with the software costs of that machine's CPU."""
-        step = replace(self.step, **loop_cost(machine, self.kind))
+        step = replace(self.step, **software.loop_cost(machine, self.kind))
         return Workload(
             (Threads(self.threads, (Operation((step,)),), timed_every=int(self.timed)),)
         )
@@ -56,4 +55,4 @@ def timed_latency(
     if latency is None:
         return float("nan")
     ns = latency.mean if percentile is None else latency.percentiles[percentile]
-    return ns + clock_read_ns(machine)
+    return ns + software.clock_read_ns(machine)

@@ -43,6 +43,7 @@ SERVERS = {
     "barlow-256": Server("barlow-256", 8, 15, 3200, True),
 }
 _A256_THREADS = 36
+_SPILLED_RANGE = 32 * GIB
 _HYBRID_DRAM_RANGE = 10 * GIB
 _SAMPLE_FREQUENCY = 5000
 """Result files omit these two; they are what PerMA-Bench's own workloads use."""
@@ -62,12 +63,18 @@ class Run:
 
     def workload(self, machine: Machine) -> Workload:
         """The workload, with the software costs of that machine's CPU."""
-        configs = self.configs
-        if self.for_latency:
-            timed = {"latency_sample_frequency": _SAMPLE_FREQUENCY}
-            configs = tuple(
-                each.model_copy(update=timed) if each.chain else each for each in configs
-            )
+        in_dram = sum(each.memory_range for each in self.configs if each.memory_type == "dram")
+        # The kernel may spill beyond a socket's DRAM, but the model would refuse. Far above the
+        # caches' size, that of a range in DRAM makes no difference.
+        spills = in_dram > machine["dram.capacity"]
+        configs = []
+        for config in self.configs:
+            changes = {}
+            if spills and config.memory_type == "dram":
+                changes["memory_range"] = min(config.memory_range, _SPILLED_RANGE)
+            if self.for_latency and config.chain:
+                changes["latency_sample_frequency"] = _SAMPLE_FREQUENCY
+            configs.append(config.model_copy(update=changes) if changes else config)
         return to_workload(configs, machine, for_latency=self.for_latency)
 
 

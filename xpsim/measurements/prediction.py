@@ -1,14 +1,15 @@
 """Simulates rows. Rows with the same workload and machine share one simulation."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from xpsim.errors import InputError
 from xpsim.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.measurements.row import OWN, Benchmark, Metric, Row, Server
 from xpsim.parallel import Runner
-from xpsim.simulation import simulate
+from xpsim.simulation import check, simulate
+from xpsim.units import counted
 
 
 @dataclass
@@ -44,6 +45,16 @@ class _Task:
     tolerant: bool
 
 
+def check_rows(rows: Iterable[Row], machines: Machines) -> None:
+    """Raises an error for the first row that its machine cannot run, without simulating any."""
+    for row in {(row.server, row.benchmark): row for row in rows}.values():
+        machine = machines.of(row.server)
+        try:
+            check(row.benchmark.workload(machine), machine)
+        except InputError as error:
+            raise InputError(f"{_name(row, machine)}: {error}") from None
+
+
 def predict(
     rows: Sequence[Row], candidates: Sequence[Machines], runner: Runner, tolerant: bool = False
 ) -> list[list[float]]:
@@ -64,8 +75,7 @@ def predict(
                 if tolerant:
                     continue
                 raise
-            row = rows[indices[0]]
-            name = f"{row.source}: {row.family} with {row.threads} threads on {machine.name}"
+            name = _name(rows[indices[0]], machine)
             metrics = [rows[index].metric for index in indices]
             tasks.append(
                 _Task(benchmark, machine, metrics, runner.seed, runner.precision, name, tolerant)
@@ -75,6 +85,10 @@ def predict(
         for index, value in zip(indices, found, strict=True):
             answers[index] = value
     return values
+
+
+def _name(row: Row, machine: Machine) -> str:
+    return f"{row.source}: {row.family} with {counted(row.threads, 'thread')} on {machine.name}"
 
 
 def _run(task: _Task) -> list[float]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from xpsim.measurements.prediction import Machines, predict
+from xpsim.measurements.prediction import Machines, check_rows, predict
 from xpsim.measurements.row import Row
 from xpsim.parallel import Runner
 
@@ -19,6 +19,7 @@ def score(rows: Sequence[Row], machines: Machines, runner: Runner) -> pd.DataFra
     `error_percent` is relative to the measured value. `distance_percent` is relative to the
     nearer end of the quantisation interval, and 0 inside it.
     """
+    check_rows(rows, machines)
     frame = pd.DataFrame([row.describe() for row in rows])
     simulated = pd.Series(predict(rows, [machines], runner)[0])
     nearest = simulated.clip(frame["measured"], frame["upper"])

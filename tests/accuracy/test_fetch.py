@@ -1,0 +1,118 @@
+"""`xpsim data fetch`, against a server on the loopback interface."""
+
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from tests.accuracy.made_up import lattester, write_table
+from xpsim.measurements.fetch import default_data
+
+LONG = bytes(range(256)) * 400
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server, wanted = self.server, self.headers.get("Range")
+        name = self.path.removeprefix("/owner/repo/c0ffee/")
+        server.requests.append((name, wanted))
+        if name not in server.files:
+            self.send_error(404)
+            return
+        start = int(wanted[6:-1]) if wanted and server.ranges else 0
+        body = server.files[name][start:]
+        self.send_response(416 if not body else 206 if start else 200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[: server.cut])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("XPSIM_DATA", raising=False)
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        table = lattester(tmp_path / "upstream.txt", {}).read_bytes()
+        server.files = {"data/bandwidth.csv": table, "long.bin": LONG}
+        server.requests, server.cut, server.ranges = [], None, True
+        server.folder = tmp_path / "cache/xpsim/measurements/set"
+        server.address = f"http://127.0.0.1:{server.server_port}"
+        origin = {"set": "set", "repository": "owner/repo", "commit": "c0ffee"}
+        lines = [
+            origin | {"path": name, "upstream_sha256": hashlib.sha256(data).hexdigest()}
+            for name, data in server.files.items()
+        ]
+        write_table(tmp_path / "sources.txt", lines)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def fetch(cli, server):
+    return lambda *more, status=0: cli(
+        "data",
+        "fetch",
+        "--mirror",
+        server.address,
+        "--sources",
+        "sources.txt",
+        *more,
+        status=status,
+    )
+
+
+def test_validate_finds_what_was_fetched_and_nothing_is_fetched_twice(cli, server, fetch):
+    assert default_data() is None
+    assert "2 downloaded" in fetch().stdout
+    assert "2 already there" in fetch().stdout
+    assert len(server.requests) == 2
+    assert "Read 1 value" in cli("validate", "--precision", 0.05).stdout
+
+
+def test_a_broken_download_resumes_where_it_stopped(server, fetch):
+    server.cut = 20_000
+    assert "broke off" in fetch(status=1).stderr
+    assert not (server.folder / "long.bin").exists()
+    server.cut = None
+    fetch()
+    assert server.requests[-1] == ("long.bin", "bytes=60000-")
+    assert (server.folder / "long.bin").read_bytes() == LONG
+    assert not list(server.folder.rglob("*.part"))
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+@pytest.mark.parametrize("part", [LONG[:999], LONG, b"rubbish", LONG * 2], ids=len)
+def test_any_leftover_ends_as_the_right_file(server, fetch, ranges, part):
+    server.ranges = ranges
+    server.folder.mkdir(parents=True)
+    (server.folder / "long.bin.part").write_bytes(part)
+    (server.folder / "long.bin").write_bytes(b"damaged")
+    fetch()
+    assert (server.folder / "long.bin").read_bytes() == LONG
+
+
+def test_a_wrong_or_missing_file_fails_alone_and_leaves_nothing(server, fetch, tmp_path):
+    server.files["data/bandwidth.csv"] = b"other"
+    assert "checksum is wrong" in fetch("--into", "here", status=1).stderr
+    assert [path.name for path in (tmp_path / "here").rglob("*.*")] == ["long.bin"]
+    del server.files["data/bandwidth.csv"]
+    assert "answered 404" in fetch("--into", "here", status=1).stderr
+
+
+def test_a_list_cannot_write_outside_the_directory(server, fetch, tmp_path):
+    sources = tmp_path / "sources.txt"
+    sources.write_text(sources.read_text().replace("long.bin", "../../long.bin"))
+    assert "sources.txt:3: path is" in fetch(status=2).stderr
+    assert not server.requests
+
+
+def test_the_shipped_list_asks_the_mirror_for_each_of_its_files(cli, server):
+    outcome = cli("data", "fetch", "--mirror", server.address, status=1)
+    assert f"{len(server.requests)} failed" in outcome.stdout
+    assert any(name.endswith("/data/bandwidth.csv") for name, _ in server.requests)
