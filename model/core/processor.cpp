@@ -53,6 +53,13 @@ void Processor::warm(int thread, const Access& access, bool caches) {
   threads_[thread].core().warm(access, caches);
 }
 
+void Processor::expect(int thread, const Access& access) {
+  const Core& core = threads_[thread].core();
+  for (std::uint64_t at = 0; at < access.size; at += kLineBytes) {
+    core.expect((access.address + at) / kLineBytes);
+  }
+}
+
 std::vector<Address> Processor::dirty_lines() const {
   std::vector<Address> lines;
   for (const auto& [number, socket] : sockets_) socket.cache.list_dirty(lines);

@@ -41,6 +41,9 @@ class Processor final : private Client {
   /// Has an access's effect on the AIT and, if asked, on the caches. It takes no time.
   void warm(int thread, const Access& access, bool caches);
 
+  /// Tells the host to fetch what warming the caches with the access will need.
+  void expect(int thread, const Access& access);
+
   MemorySystem& memory() { return memory_; }
   [[nodiscard]] const Parameters& parameters() const { return context_.parameters; }
   /// The memory system's statistics, then those of the cores.

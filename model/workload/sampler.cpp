@@ -22,6 +22,7 @@ constexpr double kLongestCycles = 2e6;
 
 constexpr std::uint64_t kSliceLines = 512;
 constexpr std::uint64_t kSlicesBetweenPolls = 256;
+constexpr std::size_t kWarmingLag = 8;
 constexpr Time kStagger = 1000 * kNanosecond;
 
 std::uint64_t sum(const std::vector<std::uint64_t>& values) {
@@ -92,6 +93,12 @@ class Sampler {
   }
 
  private:
+  struct Warming {
+    int thread;
+    Access access;
+    bool caches;
+  };
+
   /// Starts each thread at another time, and at another point of its operation.
   void stagger() {
     constexpr std::uint64_t kMostPieces = 1 << 18;
@@ -140,14 +147,24 @@ class Sampler {
     return shares;
   }
 
-  /// Passes over a thread's next access, and returns its loads and stores.
+  /// Passes over a thread's next access, and returns its loads and stores. The access takes effect
+  /// a little later, by when the host has fetched the sets that it needs.
   std::uint64_t warm(std::size_t thread, bool caches) {
     Generator& generator = generators_[thread];
     const std::uint64_t before = generator.lines();
-    Access access;
-    generator.next(access);
-    processor_.warm(static_cast<int>(thread), access, caches);
+    Warming warming{static_cast<int>(thread), {}, caches};
+    generator.next(warming.access);
+    if (caches) processor_.expect(warming.thread, warming.access);
+    warmings_.push(warming);
+    finish_warming(kWarmingLag);
     return generator.lines() - before;
+  }
+
+  void finish_warming(std::size_t keep) {
+    while (warmings_.size() > keep) {
+      const Warming warming = warmings_.pop();
+      processor_.warm(warming.thread, warming.access, warming.caches);
+    }
   }
 
   void measure(double shortest, Sample& sample) {
@@ -194,6 +211,7 @@ class Sampler {
 
   /// Simulates at least that many lines, and returns how many.
   std::uint64_t simulate(double length) {
+    finish_warming(0);
     const std::uint64_t start = lines();
     std::uint64_t done = 0;
     do {
@@ -231,6 +249,7 @@ class Sampler {
   Processor processor_;
   Footprint footprint_;
   Random random_;
+  Ring<Warming> warmings_;
   Time slice_ = 100 * kNanosecond;
   std::uint64_t slices_ = 0;
 };

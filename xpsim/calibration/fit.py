@@ -157,7 +157,8 @@ class _Fit:
     def _objective(self, stage: Stage, rows: Sequence[Row], start: Values) -> Objective:
         precision = min(max(stage.precision * self.runner.precision, MIN_PRECISION), MAX_PRECISION)
         runner = replace(self.runner, precision=precision)
-        return Objective(stage, rows, dict(self.machines), start, self.changes, runner)
+        changes = {**self.changes, **stage.meanwhile}
+        return Objective(stage, rows, dict(self.machines), start, changes, runner)
 
     def _name(self, objective: Objective, *more: object) -> str:
         """Changes whenever anything that a search depends on does."""

@@ -85,6 +85,8 @@ class _Settings(BaseModel):
     spread: float = Field(0.15, gt=0, le=1)
     """The first generation's standard deviation, as a share of each range."""
     weights: dict[str, float] = {}
+    meanwhile: dict[str, str] = {}
+    """Values that hold only during the stage, such as a small cache that is quick to warm."""
 
 
 class Stage(_Settings):
