@@ -3,7 +3,7 @@
 import pytest
 
 from tests.accuracy.made_up import GIB, lattester, write_table
-from xpsim import InputError, Machine
+from xpsim import InputError, Machine, Runner, validate
 from xpsim.measurements.directory import read_measurements
 
 
@@ -172,3 +172,10 @@ def test_a_missing_column_is_named(tmp_path):
     path.write_text(path.read_text().replace("avgpower", "watts"))
     with pytest.raises(InputError, match=r":1: expected a header with the columns avgpower$"):
         read_measurements(path)
+
+
+def test_the_buffer_probe_writes_each_xpline_twice_once_the_buffer_is_too_small(tmp_path):
+    lines = [{"RegionSize": size, "WriteAmp": 1} for size in (2048, 1 << 18)]
+    path = write_table(tmp_path / "09-infer_xpbuffer.csv", lines)
+    found = validate(path, runner=Runner(precision=0.3)).rows
+    assert list(found["simulated"]) == pytest.approx([1, 2], rel=0.15)

@@ -113,7 +113,7 @@ class HalfLines:
             Step(
                 "store",
                 XPLINE // 2,
-                None if index else Range(XPLINE // 2),
+                None if index else Range(self.region, stride=self.region),
                 offset=start - starts[index - 1] if index else 0,
                 flush="clflushopt",
                 flush_every=LINE,
