@@ -63,12 +63,14 @@ def charts(rows: pd.DataFrame) -> Iterator[Chart]:
 
 
 def _chart(title: str, axis: str, lines: list[Line]) -> Chart:
-    low, high = (math.log2(pick(line["x"] for line in lines)) for pick in (min, max))
+    scale = float if axis == "threads" else math.log2
+    low, high = (scale(pick(line["x"] for line in lines)) for pick in (min, max))
     values = [line[key] for line in lines for key in ("upper", "simulated")]
     y_values = _round_steps(max(value for value in values if math.isfinite(value)))
 
-    def across(x: float) -> float:
-        share = (math.log2(x) - low) / (high - low) if high > low else 0.5
+    def across(x: float, lane: float = 0.5) -> float:
+        """Where there is only one x, each series has a lane of its own."""
+        share = (scale(x) - low) / (high - low) if high > low else lane
         return round(LEFT + 6 + share * (RIGHT - LEFT - 12), 1)
 
     def up(y: float) -> float:
@@ -79,9 +81,14 @@ def _chart(title: str, axis: str, lines: list[Line]) -> Chart:
         groups.setdefault(line["series"], []).append(line)
     series = []
     for index, (name, members) in enumerate(groups.items()):
+        lane = (index + 0.5) / len(groups)
         points = [
             Point(
-                across(row["x"]), up(row["measured"]), up(row["upper"]), row["held_out"], _tip(row)
+                across(row["x"], lane),
+                up(row["measured"]),
+                up(row["upper"]),
+                row["held_out"],
+                _tip(row),
             )
             for row in members
         ]
@@ -89,10 +96,10 @@ def _chart(title: str, axis: str, lines: list[Line]) -> Chart:
         for row in members:
             if math.isfinite(row["simulated"]):
                 simulated.setdefault(row["x"], []).append(row["simulated"])
-        path = [(across(x), up(statistics.median(ys))) for x, ys in sorted(simulated.items())]
+        path = [(across(x, lane), up(statistics.median(ys))) for x, ys in sorted(simulated.items())]
         series.append(Series(name, _color(index, len(groups)), points, path))
     x_ticks: list[tuple[float, str]] = []
-    room = 16 if axis == "threads" else 48
+    room = 18 if axis == "threads" else 48
     xs = sorted({line["x"] for line in lines})
     for x in [x for x in xs if x.bit_count() == 1 or axis == "threads"] or xs:
         if not x_ticks or across(x) - x_ticks[-1][0] >= room:
@@ -109,7 +116,7 @@ def _round_steps(highest: float) -> list[float]:
 
 
 def _color(index: int, count: int) -> str:
-    return COLORS[index] if count <= len(COLORS) else f"hsl({280 - 280 * index // count} 75% 40%)"
+    return COLORS[index] if count <= len(COLORS) else f"hsl({280 - 280 * index // count},75%,40%)"
 
 
 def _tip(row: Line) -> str:
