@@ -10,6 +10,8 @@ from pathlib import Path
 
 # Each of these imports what Export() below names, and builds under build/<its folder>.
 SCONSCRIPTS = [
+    "recorder/SConscript",
+    "tests/fuzz/SConscript",
 ]
 
 Help("""

@@ -24,6 +24,11 @@ _EXPORTS = {
     "xpsim.permabench.run": ["run_permabench"],
     "xpsim.result": ["Result"],
     "xpsim.simulation": ["simulate"],
+    "xpsim.trace.arrays": ["Accesses", "Op", "replay_arrays"],
+    "xpsim.trace.files": ["replay", "trace_formats"],
+    "xpsim.trace.recording": ["Recording", "record"],
+    "xpsim.trace.result": ["Replay"],
+    "xpsim.trace.settings": ["Placement"],
     "xpsim.validation.report": ["Validation", "update_baseline", "validate"],
     "xpsim.workload": ["Operation", "Range", "Step", "Threads", "Workload"],
 }

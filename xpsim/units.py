@@ -1,4 +1,4 @@
-"""Sizes and counts, as users write them and as xpsim shows them."""
+"""Sizes, counts and times, as users write them and as xpsim shows them."""
 
 import re
 from fractions import Fraction
@@ -7,6 +7,8 @@ from xpsim.errors import InputError
 
 _PREFIXES = ("", "K", "M", "G", "T")
 _SIZE = re.compile(r"([0-9]{1,20}(?:\.[0-9]{1,20})?)\s*(?:([KMGT])(?:I?B)?|B)?", re.IGNORECASE)
+_TIME_UNITS = {"ps": 1e-3, "ns": 1.0, "µs": 1e3, "ms": 1e6, "s": 1e9}
+_TIME = re.compile(r"0|([0-9]{1,20}(?:\.[0-9]{1,20})?)\s*([pnµm]?s)")
 
 
 def parse_size(text: str | int, place: str = "size") -> int:
@@ -29,6 +31,25 @@ def format_size(size: float) -> str:
     """A size with its unit, such as "256 B", "4 KiB" or "1.5 GiB"."""
     power = min(max(int(size).bit_length() - 1, 0) // 10, len(_PREFIXES) - 1)
     return f"{size / (1 << 10 * power):.4g} {_PREFIXES[power]}{'i' if power else ''}B"
+
+
+def parse_time(text: str, place: str = "time") -> float:
+    """Nanoseconds from text such as 750ps, 120ns or 1.5us. Errors name `place`."""
+    if match := _TIME.fullmatch(text.strip().lower().replace("μ", "µ").replace("u", "µ")):
+        return float(match[1] or 0) * _TIME_UNITS[match[2] or "ns"]
+    raise InputError(f"{place}: {quoted(text)} is not a time; expected a unit, as in 120ns or 5us")
+
+
+def time_unit(ns: float) -> tuple[str, float]:
+    """The unit in which a time reads best, and its length in ns."""
+    fitting = [item for item in _TIME_UNITS.items() if 1 <= item[1] <= max(ns, 1)]
+    return fitting[-1]
+
+
+def format_time(ns: float) -> str:
+    """A time with its unit, such as "120 ns" or "1.5 µs"."""
+    unit, length = time_unit(ns)
+    return f"{ns / length:.4g} {unit}"
 
 
 def quoted(text: object) -> str:

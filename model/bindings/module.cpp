@@ -23,4 +23,5 @@ PYBIND11_MODULE(_core, module) {
   });
   xpsim::bind_machine(module);
   xpsim::bind_workload(module);
+  xpsim::bind_trace(module);
 }

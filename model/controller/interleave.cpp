@@ -5,7 +5,8 @@
 namespace xpsim {
 
 Interleave::Interleave(Context& context, std::vector<Resource>& buses, int socket)
-    : socket_(socket),
+    : context_(context),
+      socket_(socket),
       block_bits_(log2_of(context.parameters.pmem_interleave)),
       dimms_(context.parameters.pmem_dimms),
       capacity_(dimms_ * (context.parameters.pmem_dimm_capacity >> block_bits_ << block_bits_)) {
@@ -29,6 +30,7 @@ std::uint64_t Interleave::address_of(Place place) const {
 }
 
 void Interleave::access(Packet& packet) {
+  if (context_.write_watcher && !packet.is_read()) context_.write_watcher(socket_, packet.address);
   const Place place = place_of(packet.address);
   packet.address = place.address;
   channels_[place.dimm].access(packet);

@@ -31,6 +31,7 @@ class Interleave final : public Tier {
   [[nodiscard]] Place place_of(std::uint64_t address) const;
   [[nodiscard]] std::uint64_t address_of(Place place) const;
 
+  Context& context_;
   int socket_;
   int block_bits_;
   std::uint64_t dimms_;

@@ -36,6 +36,10 @@ class MemorySystem::Impl final : public Responder {
     context_.media_watcher = std::move(watcher);
   }
 
+  void watch_writes(decltype(Context::write_watcher) watcher) {
+    context_.write_watcher = std::move(watcher);
+  }
+
   [[nodiscard]] std::vector<Statistic> statistics() const;
   void reset_statistics();
 

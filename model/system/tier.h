@@ -91,6 +91,8 @@ struct Context {
   Event* awaits_room = nullptr;
   /// Hears of each write to the media: its socket, its PMem address and its bytes.
   std::function<void(int, std::uint64_t, std::uint64_t)> media_watcher;
+  /// Hears of each line that is sent to an Optane DIMM: its socket and its PMem address.
+  std::function<void(int, std::uint64_t)> write_watcher;
 };
 
 /// A memory, or a link or cache in front of one.

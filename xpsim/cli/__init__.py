@@ -17,6 +17,8 @@ COMMANDS = (
     "reproduce",
     "sweep",
     "run",
+    "replay",
+    "record",
     "validate",
     "calibrate",
     "machines",

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.explain import explain
+from xpsim.explain import Explanation, explain
 from xpsim.result import Result
 from xpsim.table import Row
 
@@ -34,16 +34,21 @@ def show(results: Sequence[tuple[str, Result]], every: bool) -> None:
         output.say(f"{name}: {sentence}")
 
 
-def _in_full(name: str, result: Result) -> None:
-    explanation = explain(result.counters)
-    output.say()
-    output.say(f"{name}: {explanation.sentence}")
+def show_figures(explanation: Explanation) -> None:
+    """Lists the figures behind an explanation."""
     for key, value in explanation.figures.items():
         if not math.isnan(value):
             output.say(f"  {key:<28}{output.figure(value)}")
     if explanation.dimm_load:
         shares = " ".join(f"{share:.0%}" for share in explanation.dimm_load)
         output.say(f"  {'dimm_load':<28}{shares}")
+
+
+def _in_full(name: str, result: Result) -> None:
+    explanation = explain(result.counters)
+    output.say()
+    output.say(f"{name}: {explanation.sentence}")
+    show_figures(explanation)
     output.say(
         f"  Simulated {result.simulated_accesses:,} accesses of 64 B in "
         f"{output.figure(result.simulated_ns / 1000)} µs; "

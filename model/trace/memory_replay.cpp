@@ -1,0 +1,135 @@
+// Replays traffic that was recorded at the memory, where caches and cores have had their effect.
+#include <algorithm>
+#include <set>
+
+#include "trace/replay.h"
+#include "trace/run.h"
+
+namespace xpsim::trace {
+namespace {
+
+class Injector final : public Client {
+ public:
+  Injector(const Machine& machine, Source& source, const Settings& settings)
+      : memory_(machine, *this, settings.seed),
+        run_(machine, memory_, settings),
+        source_(source),
+        settings_(settings) {}
+
+  Outcome replay() {
+    take_record();
+    Outcome outcome = run_.simulate(*this);
+    outcome.finished = finished_;
+    return outcome;
+  }
+
+  bool run_until(Time time) {
+    for (;;) {
+      send_what_is_due();
+      const bool timed = record_ != nullptr && !refused_ && blocking_reads_ == 0;
+      const Time next = std::min(memory_.next_event(), timed ? due_ : kNever);
+      if (next == kNever) return false;
+      memory_.advance_to(std::min(next, time));
+      if (next > time) return true;
+    }
+  }
+
+  [[nodiscard]] Time now() const { return memory_.now(); }
+  [[nodiscard]] std::vector<Statistic> statistics() const { return memory_.statistics(); }
+  [[nodiscard]] static std::vector<Address> dirty_lines() { return {}; }
+  [[nodiscard]] std::vector<Address> travelling_lines() const {
+    return {travelling_.begin(), travelling_.end()};
+  }
+
+  void complete(const Request& request) override {
+    finished_ = memory_.now();
+    if (request.tag == kBlocking) {
+      if (--blocking_reads_ == 0 && record_ != nullptr) schedule();
+    } else if (request.tag == kTracked) {
+      travelling_.erase(travelling_.find(line_of(request)));
+    }
+  }
+
+  void retry(std::uint32_t /*source*/) override { refused_ = false; }
+
+ private:
+  enum Tag : std::uint8_t { kPlain, kBlocking, kTracked };
+
+  static Address line_of(const Request& request) {
+    return address_of(request.memory, request.home, request.address);
+  }
+
+  void send_what_is_due() {
+    while (record_ != nullptr && !refused_ && blocking_reads_ == 0 && due_ <= memory_.now()) {
+      refused_ = !memory_.send(request_);
+      if (refused_) return;
+      if (request_.tag == kBlocking) ++blocking_reads_;
+      if (request_.tag == kTracked) travelling_.insert(line_of(request_));
+      if (--lines_left_ == 0) {
+        take_record();
+      } else {
+        aim_at(line_ + kLineBytes);
+      }
+    }
+  }
+
+  void take_record() {
+    do {  // A flush reaches the memory only as the write-back that it causes.
+      if (index_ == batch_.size()) {
+        run_.read(source_, batch_);
+        index_ = 0;
+      }
+      record_ = batch_.empty() ? nullptr : &batch_[index_++];
+      if (record_ == nullptr) return;
+    } while (record_->op == Operation::kClwb || record_->op == Operation::kClflushopt);
+
+    const Operation op = record_->op;
+    request_.command = op == Operation::kNtStore ? Command::kWrite : Command::kRead;
+    if (op == Operation::kStore) request_.command = Command::kWriteBack;
+    const bool tracked = settings_.crash_at != kNever && memory_.now() <= settings_.crash_at &&
+                         request_.command != Command::kRead;
+    request_.tag = op == Operation::kBlockingLoad ? kBlocking : (tracked ? kTracked : kPlain);
+    lines_left_ = (record_->address % kLineBytes + record_->size + kLineBytes - 1) / kLineBytes;
+    run_.work(lines_left_);
+    aim_at(record_->address - record_->address % kLineBytes);
+    schedule();
+  }
+
+  void schedule() { due_ = std::max(record_->earliest, memory_.now() + record_->delay); }
+
+  void aim_at(std::uint64_t line) {
+    line_ = line;
+    const Address address = run_.map().translate(line).address;
+    request_.address = offset_of(address);
+    request_.memory = memory_of(address);
+    request_.home = home_of(address);
+    const std::uint64_t region = settings_.source_bytes;
+    request_.source = (region != 0 ? line / region : record_->thread) % kMaxSources;
+  }
+
+  MemorySystem memory_;
+  Run run_;
+  Source& source_;
+  const Settings& settings_;
+  std::vector<Record> batch_;
+  std::size_t index_ = 0;
+
+  const Record* record_ = nullptr;  ///< Null once everything is sent.
+  Request request_;                 ///< For the record's next line.
+  std::uint64_t line_ = 0;
+  std::uint64_t lines_left_ = 0;
+  Time due_ = 0;
+  bool refused_ = false;
+  unsigned blocking_reads_ = 0;
+
+  Time finished_ = 0;
+  std::multiset<Address> travelling_;  ///< Kept only until a crash.
+};
+
+}  // namespace
+
+Outcome replay_at_memory(const Machine& machine, Source& source, const Settings& settings) {
+  return Injector(machine, source, settings).replay();
+}
+
+}  // namespace xpsim::trace

@@ -1,0 +1,226 @@
+"""Every format is read as its own simulator reads it, however the file was saved."""
+
+import gzip
+import re
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import xpsim
+from xpsim import InputError
+
+FORMATS = list(xpsim.trace_formats())
+TEXT_FORMATS = [name for name in FORMATS if name != "gem5"]
+ZEROS = "0" * 128
+
+
+def example(checkout, name):
+    return (checkout / "traces" / f"{name}.trace").read_bytes()
+
+
+def test_the_examples_are_what_their_generator_writes(checkout, generator, tmp_path):
+    generator.write_examples(tmp_path)
+    written = {path.stem: path.read_bytes() for path in tmp_path.iterdir()}
+    assert written == {name: example(checkout, name) for name in FORMATS}
+
+
+@pytest.mark.parametrize("name", [name for name in FORMATS if name != "ramulator2-o3"])
+def test_each_example_is_detected(checkout, run, name):
+    assert run(example(checkout, name)).trace_format == name
+
+
+def test_look_alikes_are_both_named(checkout, run):
+    with pytest.raises(InputError, match=r"t:1: .*ramulator2-o3.* or ramulator1-cpu.*--format"):
+        run(example(checkout, "ramulator2-o3"))
+    assert run(example(checkout, "ramulator2-o3"), format="Ramulator2-O3").reads == 64
+
+
+def test_a_late_line_that_only_vans_has_makes_it_vans(run):
+    lines = "0x40 R\n" * 20_000
+    assert run(lines).trace_format == "ramulator1"
+    result = run(lines + "0x80 C:5\n0xc0 W\n")
+    assert (result.trace_format, result.reads, result.writes) == ("vans", 20_001, 1)
+    with pytest.raises(InputError, match=r"t:20001: found 'X'.*ramulator1"):
+        run(lines + "0x80 X\n")
+    with pytest.raises(InputError, match="t:20001: found 'C'"):
+        run(lines + "0x80 C\n", format="ramulator1")
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "address"),
+    [
+        ("xpsim", "0 store 4170", 4160),
+        ("xpsim", "0 store 0X1040", 0x1040),
+        ("ramulator2", "ST 1040", 1024),
+        ("ramulator2", "ST 0x1040", 0x1040),
+        ("ramulator2-o3", "0 0 01024", 1024),
+        ("ramulator1", "1040 W", 0x1040),
+        ("ramulator1-cpu", "0 0 0100", 0o100),
+        ("ramulator1-unfiltered", "0 0x1040 W", 0x1040),
+        ("vans", "1040 W", 0x1040),
+        ("dramsim3", "1040 P_MEM_WR 0", 0x1040),
+        ("dramsys", "0:\tWrite\t0x7ffde0689818", 0x7FFDE0689800),
+        ("nvmain", f"0 W 1040 {ZEROS} 3", 0x1040),
+        ("prospero", "0 w 140734192927288 8", 140734192927232),
+        ("gem5-text", "w,1024,64,0", 1024),
+    ],
+)
+def test_addresses_are_read_in_the_base_of_the_format(run, name, line, address):
+    # A crash list shows which line was written.
+    on_cores = name in ("xpsim", "ramulator2-o3", "ramulator1-unfiltered", "prospero")
+    assert run(line, format=name, crash_at_ns=1e6 if on_cores else 0).crash.lost == (address,)
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "ns"),
+    [
+        ("xpsim", "0 load 0 64 1.5ms", 1.5e6),
+        ("xpsim", "0 sfence 400us\n0 load 0 600000000ps", 1e6),
+        ("vans", "0 R:1000000\n40 R", 0.75e6),
+        ("dramsim3", "0 READ 1000000", 0.75e6),
+        ("dramsys", "1000000: read 0", 0.75e6),
+        ("nvmain", f"NVMV1\n1000000 R 0 {ZEROS} {ZEROS} 0", 0.5e6),
+        ("prospero", "1000000 R 0 8\n2000000 R 4096 8", 1e6),
+        ("ramulator1-cpu", "12800000 0", 1e6),
+        ("gem5-text", "r,0,64,1000000000", 1e6),
+    ],
+)
+def test_time_in_a_trace_passes_unless_it_is_ignored(run, name, lines, ns):
+    assert ns < run(lines, format=name).simulated_ns < ns + 2000
+    assert run(lines, format=name, delays=False).simulated_ns < 2000
+
+
+def test_the_cycle_can_be_changed(run):
+    assert 2e6 < run("0 READ 1000000", cycle_ns=2).simulated_ns < 2.01e6
+    with pytest.raises(InputError, match="counts no cycles"):
+        run("LD 0", cycle_ns=2)
+
+
+def test_a_blocking_read_holds_back_what_follows(run):
+    lines = "".join(f"{line * 4096:x} R\n" for line in range(100))
+    assert run(lines.replace("R", "C")).simulated_ns > 4 * run(lines).simulated_ns
+
+
+def as_csv(text, separator=",", quote=""):
+    rows = [re.split(r"[ ,\t]+", line.partition("#")[0].strip()) for line in text.splitlines()]
+    width = max(map(len, rows))
+    padded = (row + [""] * (width - len(row)) for row in rows)
+    return "\n".join(separator.join(quote + cell + quote for cell in row) for row in padded)
+
+
+SAVED = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "tabs": lambda text: text.replace(" ", "\t ").replace("\n", " \n  ").encode(),
+    "comments": lambda text: ("# é\n" * 30_000 + text.replace("\n", " # x\n\n")).encode(),
+    "swapped case": lambda text: text.swapcase().encode(),
+    "no last newline": lambda text: text.rstrip().encode(),
+    "csv": lambda text: as_csv(text).encode(),
+    "quoted csv": lambda text: as_csv(text, ";", '"').encode(),
+    "gzip in two members": lambda text: b"".join(
+        gzip.compress(part.encode()) for part in (text[:99], text[99:])
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TEXT_FORMATS)
+def test_files_as_people_save_them_give_the_same_result(checkout, run, name):
+    text = example(checkout, name).decode()
+    options = {"format": name} if name == "ramulator2-o3" else {}
+    clean = run(text, **options)
+    for way, save in SAVED.items():
+        assert run(save(text), **options) == clean, way
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_line_numbers_hold_across_chunks(run, ending):
+    # Nine bytes a line with CRLF, so that some chunk ends between the two.
+    with pytest.raises(InputError, match="t:200001: found 'lod'"):
+        run(f"0 fence{ending}" * 200_000 + "0 lod 0")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "t: the trace is empty"),
+        ("# nothing\n\n", "t: the trace is empty"),
+        ("xpsim-trace 1\n", "t: the trace is empty"),
+        ("xpsim-trace 2\n0 load 0\n", "t:1: found '2'; expected version 1"),
+        ("op address\nLD 0x40\n", "t:1: found 'op'; expected LD or ST"),
+        ("LD 0x40\nLD\n", "t:2: found the end of the line; expected an address"),
+        ("LD 0x40\nLD 0x4g\n", "t:2: found '0x4g'"),
+        ("LD 0x40\nLD -64\n", "t:2: found '-64'"),
+        ("LD 0x40\nLD 1.4E+14\n", "t:2: found '1.4E+14'"),
+        ("LD 0x40\nLD 0x40 8\n", "t:2: found '8'; expected the end of the line"),
+        ("LD 0x40\nLD 0x10000000000000000\n", "fits 64 bits"),
+        ("LD 0x40\nLD 18446744073709551616\n", "fits 64 bits"),
+        (b"LD 0x40\nLD \xff\x1b\n", r"t:2: found '\xff\x1b'"),
+        ("0 load 0\n0 load 1,024\n", "t:2: expected blanks or commas"),
+        ('0,load,0\n0,load,"1,024"\n', "t:2: expected no comma inside quotes"),
+        ("0 load 0\n0 load 0 0\n", "t:2: found '0'; expected a size"),
+        ("0 load 0\n0 load 0 2G\n", "t:2: found '2G'; expected a size"),
+        ("0 load 0\n0 load 0 64 5\n", "t:2: found '5'; expected a delay with its unit"),
+        ("0 load 0\n0 load 0 64 100001s\n", "at most 100000 s"),
+        ("0 load 0 64 60000s\n" * 2, "longer than the limit of 100000 s"),
+        ("0 R:100000000000000\n" * 3, "longer than the limit of 100000 s"),
+        ("0x40 READ 0\n0x40 W 1\n", "DRAMsim3 itself takes W for a read"),
+        ("R 0,1,2,100,32\n", "t:1: a line of Ramulator 2's ReadWriteTrace"),
+        ("W 140736775976056,140736775976056\n", "vector of DRAM coordinates"),
+        ("R 0,1,2\n", "vector of DRAM coordinates"),
+        ("0 R 7d7134200 123\n", "t:1: '0 R 7d7134200 123' fits no trace format"),
+        (b"\x7fELF\0\0\n", "t:1: binary data"),
+        (b"\xfd7zXZ\0", "packed with xz"),
+        (gzip.compress(b"LD 0x40\n" * 99)[:-9], "damaged gzip data"),
+        ("LD 0x40\n#" + "x" * 70_000, "t:2: longer than the limit of 64 KiB"),
+        ("".join(f"{n} fence\n" for n in range(1025)), "more threads than the limit of 1024"),
+        ("".join(f"{n} fence\n" for n in range(1000)), "the trace has 1000 threads"),
+        ("place 0 8K dram\nplace 4096 1K pmem\n0 load 0", "at 0x1000 overlaps that at 0x0"),
+        ("place 0 1K cxl\n0 load 0", "this machine has none"),
+    ],
+    ids=lambda value: repr(value)[:40],
+)
+def test_bad_input_is_named(run, content, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        run(content)
+
+
+def test_gem5_packets(run, generator):
+    def trace(*packets, frequency=10**9):
+        header = generator.message(frequency, prefix=b"\x0a\x01x", first=3)
+        return b"gem5" + header + b"".join(generator.message(*packet) for packet in packets)
+
+    # A read over two lines, a write-back, a clean eviction and a flush with optional fields.
+    packets = [(0, 25, 32, 64), (5, 7, 4096, 64), (9, 10, 0, 64), (9, 40, 0, 64, 1024, 7, 2**63)]
+    result = run(gzip.compress(trace(*packets, (10**6, 4, 0, 8))))
+    assert (result.reads, result.writes, result.flushes) == (1, 2, 1)
+    assert result.counters["pmem.read_bytes"] == result.counters["pmem.write_bytes"] == 128
+    assert 1e6 < result.simulated_ns < 1.01e6
+    assert "Left out 1 packet " in result.notes[-1]
+    assert run(trace(*[(n, 1, n * 64, 64) for n in range(30_000)])).reads == 30_000
+    for content, message in [
+        (trace(*packets)[:-1], "packet 4: the file ends in the middle"),
+        (trace((0, 2, 0, 64)), "packet 1: command 2"),
+        (trace((0, 1, 0)), "packet 1: no size"),
+        (trace((0, 1, 0, 2**40)), "packet 1: size"),
+        (trace((2**63, 1, 0, 64)), "packet 1: expected a time"),
+        (trace(frequency=0), "header: a tick frequency of 0"),
+        (b"gem5" + b"\xff" * 20, "header: longer than the limit"),
+        (b"gem5\x02\x0a\x7f", "header: not a protobuf message"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            run(content)
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from(FORMATS), st.integers(0, 300), st.integers(0, 9), st.binary(max_size=4))
+def test_a_damaged_trace_runs_or_is_refused_in_words(checkout, run, name, at, cut, noise):
+    content = example(checkout, name)[:600]
+    try:
+        result = run(content[:at] + noise + content[at + cut :])
+    except InputError as error:
+        assert str(error).isascii() and len(str(error)) > 20
+    else:
+        assert result.reads + result.writes + result.fences > 0

@@ -1,0 +1,1 @@
+"""Runs traces: files of several formats, arrays of accesses, and recordings of programs."""
