@@ -6,23 +6,23 @@ from dataclasses import dataclass
 from itertools import product
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from xpsim.errors import InputError
 from xpsim.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.microbenchmark import DEFAULT_REGION, Microbenchmark
 from xpsim.parallel import Runner
 from xpsim.result import Result
+from xpsim.simulation import check
 from xpsim.table import Row, Table, reasons
 from xpsim.units import format_size, parse_count, parse_size
+from xpsim.workload import Workload
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 MAX_POINTS = 100_000
 SIZE_COLUMNS = ("access_size", "region")
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def sweep(
         for choice in _combinations(axes)
     ]
     grid = list(product(machines.values(), benchmarks))
-    results = (runner or Runner()).simulate((bench.workload(each), each) for each, bench in grid)
+    results = (runner or Runner()).simulate((_checked(bench, each), each) for each, bench in grid)
     rows = [_row(*point, changes, result) for point, result in zip(grid, results, strict=True)]
 
     axes = {key: list(dict.fromkeys(row[key] for row in rows)) for key in changes} | axes
@@ -117,7 +117,7 @@ def title(result: Sweep) -> str:
     return f"{first['machine']}: " + ", ".join(words + (["far"] if first["far"] else []))
 
 
-def _values(name: str, given: Item | Iterable[Item]) -> list[Any]:
+def _values(name: str, given: object) -> list[Any]:
     values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not values:
         raise InputError(f"{name} has no values; expected at least one")
@@ -126,6 +126,16 @@ def _values(name: str, given: Item | Iterable[Item]) -> list[Any]:
 
 def _combinations(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _checked(bench: Microbenchmark, machine: Machine) -> Workload:
+    workload = bench.workload(machine)
+    try:
+        check(workload, machine)
+    except InputError as error:
+        point = f"{label('threads', bench.threads)}, each with a {label('region', bench.region)}"
+        raise InputError(f"{machine.name} cannot run {point}: {error}") from None
+    return workload
 
 
 def _row(machine: Machine, bench: Microbenchmark, keys: Iterable[str], result: Result) -> Row:

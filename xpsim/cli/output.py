@@ -66,7 +66,10 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str =
         grid.add_row(*map(_text, row))
     if title:
         say(title, "bold")
-    _console().print(grid)
+    console = _console()
+    with console.capture() as drawn:
+        console.print(grid)
+    sys.stdout.write(re.sub(r"(?m) +$", "", drawn.get()))
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """`xpsim run`."""
 
+import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -64,33 +66,31 @@ def command(
     if plot:
         results.plot(plot)
     named = []
-    for index, section in enumerate(results.sections):
+    for index, halves in enumerate(results.sections):
         if index:
             output.say()
-        _show(section)
-        for row, result in zip(section.rows, section.results, strict=True):
-            point = label(row, section.axes)
-            named.append((f"{section.title} ({point})" if point else section.title, result))
+        _show(halves)
+        for row, result in zip(halves[0].rows, halves[0].results, strict=True):
+            point = label(row, halves[0].axes)
+            named.append((row["benchmark"] + (f" ({point})" if point else ""), result))
     why.show(named, every=explain or len(named) == 1)
     output.wrote(json, csv, plot)
 
 
-def _show(section: "Section") -> None:
+def _show(halves: Sequence["Section"]) -> None:
+    """One table for a benchmark. The reasons of a parallel run hold for both halves together."""
     from xpsim.permabench.report import cell
 
-    axes = section.axes or ["number_threads"]
-    figures = {
-        key: each for key, each in _FIGURES.items() if any(key in row for row in section.rows)
-    }
-    reasons = why.columns(section.rows)
-    headings = [axis.replace("number_", "").replace("_", " ").replace(".", " ") for axis in axes]
-    output.table(
-        [*headings, *(heading for heading, _ in figures.values()), *reasons.values()],
-        (
-            [cell(row, axis) for axis in axes]
-            + [row[key] / scale if key in row else None for key, (_, scale) in figures.items()]
-            + [row[key] for key in reasons]
-            for row in section.rows
-        ),
-        f"{section.title} on {section.rows[0]['machine']}",
-    )
+    columns: dict[str, list[object]] = {}
+    for half in halves:
+        prefix = f"{half.rows[0]['half']}\n" if len(halves) > 1 else ""
+        for axis in [axis for axis in half.axes if "." not in axis] or ["number_threads"]:
+            heading = axis.removeprefix("number_").replace("_", " ")
+            columns[prefix + heading] = [cell(row, axis) for row in half.rows]
+        for key, (heading, scale) in _FIGURES.items():
+            if any(key in row for row in half.rows):
+                columns[prefix + heading] = [row.get(key, math.nan) / scale for row in half.rows]
+    rows = halves[0].rows
+    columns |= {heading: [row[key] for row in rows] for key, heading in why.columns(rows).items()}
+    title = f"{rows[0]['benchmark']} on {rows[0]['machine']}"
+    output.table(list(columns), zip(*columns.values(), strict=True), title)

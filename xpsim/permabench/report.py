@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,8 @@ class PermaBenchResults(Table):
 
     document: list[dict[str, Any]] = field(repr=False)
     """What PerMA-Bench's result file would hold."""
-    sections: list[Section] = field(repr=False)
+    sections: list[list[Section]] = field(repr=False)
+    """For each benchmark, those of its halves."""
 
     def to_json(self, path: str | PathLike[str]) -> None:
         """Writes `document`."""
@@ -56,7 +58,7 @@ class PermaBenchResults(Table):
         """Draws a panel for each benchmark."""
         from xpsim.plots.permabench import plot_sections
 
-        plot_sections(self.sections, Path(path))
+        plot_sections(list(chain(*self.sections)), Path(path))
 
 
 def collect(
@@ -66,13 +68,12 @@ def collect(
     origin = {"machine": machine.name, "seed": runner.seed, "precision": runner.precision}
     pairs = list(zip(suite, runs, strict=True))
     sections = [
-        _section(benchmark, half, its_runs, machine)
+        [_section(benchmark, half, its_runs, machine) for half in range(len(benchmark.halves))]
         for benchmark, its_runs in pairs
-        for half in range(len(benchmark.halves))
     ]
     return PermaBenchResults(
-        [row for section in sections for row in section.rows],
-        [result for section in sections for result in section.results],
+        [row for section in chain(*sections) for row in section.rows],
+        [result for section in chain(*sections) for result in section.results],
         [_entry(benchmark, its_runs, origin) for benchmark, its_runs in pairs],
         sections,
     )
@@ -85,7 +86,8 @@ def cell(row: Row, axis: str) -> str:
 
 def label(row: Row, axes: Sequence[str]) -> str:
     """A point of a matrix in a few words."""
-    words = []
+    own: list[str] = []
+    other: list[str] = []
     for axis in axes:
         key = axis.removeprefix("other.")
         word = cell(row, axis)
@@ -93,8 +95,8 @@ def label(row: Row, axes: Sequence[str]) -> str:
             word += " thread" if word == "1" else " threads"
         elif key != "access_size" and not isinstance(row[axis], str):
             word = f"{key} = {word}"
-        words.append(word if key == axis else f"beside {word}")
-    return ", ".join(words)
+        (own if key == axis else other).append(word)
+    return " beside ".join(", ".join(words) for words in ([own, other] if other else [own])).strip()
 
 
 def _entry(benchmark: Benchmark, runs: Sequence[Run], origin: Row) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from xpsim.permabench.report import PermaBenchResults, Run, collect
 from xpsim.permabench.suite import Benchmark, read_suite
 from xpsim.permabench.translate import CHAIN_READ_LIMIT, to_workload
 from xpsim.result import Result
+from xpsim.simulation import check
 from xpsim.software import clock_read_ns
 from xpsim.units import quoted
 from xpsim.workload import Memory, Workload
@@ -43,7 +44,10 @@ def run_permabench(
     simulations = _Simulations(loaded, full_reads)
     for benchmark in suite:
         for configs in benchmark.runs:
-            simulations.plan(configs)
+            try:
+                simulations.plan(configs)
+            except InputError as error:
+                raise InputError(f"{benchmark.place}: {quoted(benchmark.name)}: {error}") from None
     simulations.run(runner)
     runs = [[simulations.outcome(configs) for configs in each.runs] for each in suite]
     return collect(suite, runs, loaded, runner)
@@ -64,6 +68,7 @@ class _Simulations:
         )
 
     def plan(self, configs: Sequence[Config]) -> None:
+        check(self.workload(configs), self.machine)
         self.planned += [self.workload(configs), self.workload(configs, for_latency=True)]
         if not _end_together(configs):
             self.planned += [self.workload([config]) for config in configs]

@@ -6,10 +6,13 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from xpsim.plots import COLORS, SIMULATED, literal, size_axis
+from xpsim.plots import COLORS, literal, size_axis
 from xpsim.table import Row
 
+_LONGEST = 32
 _DASHES = ("-", "--", "-.", ":")
+_MARKERS = "os^Dvx+*"
+"""Hollow and unlike, so that series which coincide all show."""
 
 
 def grouped(rows: Iterable[Row], columns: Sequence[str]) -> dict[tuple[Any, ...], list[Row]]:
@@ -29,10 +32,12 @@ def draw_lines(
     for index, (name, rows) in enumerate(lines.items()):
         points = rows if text else sorted(rows, key=lambda row: row[x])
         panel.plot(
-            [literal(row[x]) if text else row[x] for row in points],
+            [literal(_short(row[x], xs)) if text else row[x] for row in points],
             [row[y] for row in points],
-            label=literal(name),
-            **SIMULATED | {"linestyle": _DASHES[index // len(COLORS) % len(_DASHES)]},
+            label=literal(_short(name, list(lines))),
+            linestyle=_DASHES[index // len(COLORS) % len(_DASHES)],
+            marker=_MARKERS[index % len(_MARKERS)],
+            markerfacecolor="none",
         )
     if sizes and min(xs) > 0:
         size_axis(panel.xaxis, xs)
@@ -46,3 +51,11 @@ def draw_lines(
             panel.legend(fontsize=7, loc="upper left", bbox_to_anchor=(1, 1))
         else:
             panel.legend()
+
+
+def _short(name: str, names: Sequence[str]) -> str:
+    """Cuts a long name, and numbers it if another one starts alike."""
+    if len(name) <= _LONGEST:
+        return name
+    alike = [other for other in dict.fromkeys(names) if other.startswith(name[:_LONGEST])]
+    return name[:_LONGEST] + "…" + (f" #{alike.index(name) + 1}" if len(alike) > 1 else "")

@@ -51,4 +51,8 @@ def _draw(panel: Axes, section: Section) -> None:
         for part in grouped(rows, series).values()
     }
     draw_lines(panel, lines, x, y, sizes=x in SIZE_KEYS, legend=True)
-    panel.set(title=literal(section.title), xlabel=x, ylabel=_METRICS[y])
+    panel.set(
+        title=literal(section.title),
+        xlabel=x.removeprefix("number_").replace("_", " "),
+        ylabel=_METRICS[y],
+    )
