@@ -4,11 +4,13 @@ format: 1
 
 stages:
   server:
-    sample: 48
+    sample: 40
     precision: 0.3
-    generations: 30
+    generations: 25
     population: 10
     spread: 0.08
+    # Warming the real caches would take most of the time, and the ranges dwarf them anyway.
+    meanwhile: {cache.size: 4M}
     parameters:
       # The DIMMs: their ceilings, whatever the power budget is, and their idle latency.
       media.read_energy: [0.5, 4]

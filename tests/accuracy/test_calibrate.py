@@ -96,13 +96,14 @@ def test_an_interrupted_fit_resumes_and_ends_with_the_same_file(fit, tmp_path):
     assert (tmp_path / "whole.machine").read_text() == (tmp_path / "mine.machine").read_text()
 
 
-def test_it_flags_what_the_data_cannot_pin_down(fit):
-    plan = (
-        PLAN.replace("generations: 8", "generations: 0") + "      pmem.dimm_capacity: [255G, 256G]"
-    )
-    doubts = {item.key: item.doubt for item in fit(plan).stages[0].parameters}
-    assert doubts["pmem.dimm_capacity"] == "its effect is within the noise"
-    assert "noise" not in doubts["pmem.power"]
+def test_it_flags_and_leaves_alone_what_the_data_cannot_pin_down(fit):
+    plan = PLAN.replace("generations: 8", "generations: 2") + "      dram.read_transfers: [8, 24]"
+    found = fit(plan)
+    power, dram = found.stages[0].parameters
+    assert (dram.effect, dram.doubt) == (0, "its effect is within the noise")
+    assert "NOT PINNED DOWN" in found.machine.notes["fitted.dram.read_transfers"]
+    assert found.machine[dram.key] == found.start[dram.key]
+    assert power.effect > 5 and power.value < found.start["pmem.power"]
 
 
 def test_a_count_stays_whole_and_one_stage_runs_alone(fit, tmp_path):
@@ -153,6 +154,7 @@ def test_results_warn_outside_what_was_calibrated(fit):
         ("[10W, 20W]", "[20W, 10W]", ":6: expected the lower bound"),
         ("[10W, 20W]", "[10W, 20ns]", ":6: .*pmem.power"),
         ("[10W, 20W]", "[10W]", r":6: expected \[low, high\]"),
+        ("sample: 4", "meanwhile: {cache.sise: 1M}", ":2: .*cache.sise"),
         ("sample: 4", "sample: none", ":2: sample: expected"),
         ("    param", "    where: speed > 1\n    param", ":5: no column 'speed'"),
     ],

@@ -17,7 +17,7 @@ from xpsim.calibration.objective import Objective, Values
 from xpsim.calibration.plan import OWN_PLAN, Plan, Stage, read_plan, shipped_plans
 from xpsim.calibration.provenance import StageResult, data_notes, stage_notes
 from xpsim.calibration.search import require_cma, search
-from xpsim.calibration.sensitivity import sensitivities
+from xpsim.calibration.sensitivity import sensitivities, without_drift
 from xpsim.errors import InputError
 from xpsim.files import write_text
 from xpsim.machine import DEFAULT_MACHINE, Machine, Value
@@ -228,7 +228,9 @@ class _Fit:
             candidates, objective.draw(FINAL_SAMPLES * stage.sample, seed), seed
         )
         best = int(np.argmin(final.losses))
-        found = sensitivities(objective, candidates[best], objective.draw(stage.sample, seed), seed)
+        rows = objective.draw(stage.sample, seed)
+        found = sensitivities(objective, candidates[best], rows, seed)
+        found = without_drift(objective, found, start, rows, seed)
         errors = final.errors.tolist()
         return StageResult(stage.name, len(objective.rows), errors[0], errors[best], tuple(found))
 

@@ -157,6 +157,8 @@ def _stage(name: str, node: Node, defaults: dict[str, Node]) -> Stage:
             )
         if weight < 0:
             raise entries["weights"].error(f"the weight of {metric} is negative")
+    for key in settings.meanwhile:
+        _value(key, entries["meanwhile"].mapping("meanwhile")[key])
     bounds = [_bounds(key.lower(), item) for key, item in listed.mapping("parameters").items()]
     place = entries.get("where", node).place
     return Stage(name=name, place=place, bounds=tuple(bounds), **settings.model_dump())

@@ -1,7 +1,7 @@
 """How much the data say about each fitted parameter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ CHANGE = 1.25
 MIN_EFFECT = 0.005
 MIN_EFFECT_OVER_NOISE = 1.5
 MIN_RISE = 0.0005
+MAX_COST_OF_RESTORING = 0.002
 MAX_LIKENESS = 0.95
 """Two parameters whose effects on the rows have a larger cosine can stand in for each other."""
 
@@ -75,6 +76,22 @@ def sensitivities(
         effect, rise = 100 * sizes[index] / 2, 100 * float(rises[index])
         found.append(Sensitivity(bounds.key, value, bounds.low, bounds.high, effect, rise, doubt))
     return found
+
+
+def without_drift(
+    objective: Objective,
+    found: Sequence[Sensitivity],
+    start: Values,
+    rows: Sequence[Row],
+    seed: int,
+) -> list[Sensitivity]:
+    """A search moves even parameters that no row feels. These go back, unless that fits worse."""
+    values = {item.key: item.value for item in found}
+    back = values | {item.key: start[item.key] for item in found if item.effect < 100 * MIN_EFFECT}
+    if back != values:
+        moved, restored = objective.evaluate([values, back], rows, seed).losses
+        values = back if restored < moved + MAX_COST_OF_RESTORING else values
+    return [replace(item, value=values[item.key]) for item in found]
 
 
 def _neighbours(bounds: Bounds, value: float) -> tuple[float, float]:

@@ -66,7 +66,9 @@ def regenerate(rows: pd.DataFrame, page: Path) -> None:
         lambda match: f"{match[1]}\n{_markdown(parts[match[2]])}\n{match[3]}",
         read_text(page),
     )
-    write_text(page, text)
+    write_text(
+        page, re.sub(r"from [\d,]+ measured values", f"from {len(rows):,} measured values", text)
+    )
     images = page.parent / "images"
     _scatter(throughput[throughput["held_out"]], images / "accuracy-held-out.png")
     for name, panels in FIGURES.items():
