@@ -4,6 +4,7 @@ import threading
 from contextvars import ContextVar
 
 from xpsim import _core
+from xpsim.coverage import warn_outside_calibration
 from xpsim.errors import InputError
 from xpsim.machine import DEFAULT_MACHINE, Machine
 from xpsim.result import Counters, GroupResult, Latency, Result
@@ -44,6 +45,8 @@ def simulate(
         )
     if isinstance(machine, str):
         machine = Machine.load(machine)
+    if cancelled.get() is None:  # In a pool, the Runner warns once for all its points.
+        warn_outside_calibration([(workload, machine)])
     run = _core.simulate(machine.native, workload, seed % 2**64, precision, poll)
     groups = tuple(
         GroupResult(

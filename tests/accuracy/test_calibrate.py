@@ -143,6 +143,10 @@ def test_results_warn_outside_what_was_calibrated(fit):
         "mine was calibrated only with pmem.dimms = 6",
         "mine was calibrated only with 16 threads",
     ]
+    step = xpsim.Step("load", 4096, xpsim.Range(GIB))
+    workload = xpsim.Workload((xpsim.Threads(16, (xpsim.Operation((step,)),)),))
+    with pytest.warns(xpsim.CalibrationWarning, match="accesses of 64 B to 256 B"):
+        xpsim.simulate(workload, machine, precision=0.01)
 
 
 @pytest.mark.parametrize(
