@@ -14,6 +14,7 @@ from xpsim.errors import InputError
 from xpsim.findings.points import Point, select
 
 MAX_LENGTH = 600
+MAX_DEPTH = 50
 DEFAULT_METRIC = "bandwidth_gb_s"
 
 
@@ -94,6 +95,8 @@ class Scope:
     def _values(self, node: ast.expr) -> list[float]:
         match node:
             case ast.Constant(value=int() | float() as number):
+                if abs(number) > 1e300:
+                    raise InputError("a number that is too large")
                 return [float(number)]
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return [-value for value in self._values(operand)]
@@ -148,9 +151,15 @@ def _parse(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise InputError(f"an expression of {len(text)} characters; the limit is {MAX_LENGTH}")
     try:
-        return ast.parse(" ".join(text.split()), mode="eval").body
+        tree = ast.parse(" ".join(text.split()), mode="eval").body
     except (SyntaxError, ValueError, MemoryError, RecursionError):
         raise InputError(f"cannot read the expression `{text}`") from None
+    level: list[ast.AST] = [tree]
+    for _ in range(MAX_DEPTH):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    if level:
+        raise InputError(f"an expression nested deeper than the limit of {MAX_DEPTH} levels")
+    return tree
 
 
 def _pairs(left: list[float], right: list[float]) -> list[tuple[float, float]]:

@@ -87,6 +87,8 @@ def select(points: Sequence[Point], wanted: Mapping[str, Any]) -> list[Point]:
     for axis, values in wanted.items():
         check_axis(points, axis)
         values = values if isinstance(values, list) else [values]
+        if not values:
+            raise InputError(f"expected at least one value for {axis}")
         present = {point.value(axis) for point in chosen}
         for value in values:
             if comparable(value) not in present:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -82,7 +83,7 @@ def reproduce(
     for finding in findings:
         unsimulated = {name: [Point(t.axes) for t in run] for name, run in finding.tasks.items()}
         judge(finding, unsimulated, prices)
-    results = runner.map(_measure, [(*job, runner.seed, runner.precision) for job in plan.jobs])
+    results = runner.map(lambda job: job.metrics(runner.seed, runner.precision), plan.jobs)
     verdicts = []
     for finding, places in zip(findings, slots, strict=True):
         runs = {
@@ -93,36 +94,45 @@ def reproduce(
     return verdicts
 
 
+@dataclass(frozen=True)
+class _Job:
+    finding: Finding
+    run: str
+    measure: Measure
+    machine: Machine
+
+    def metrics(self, seed: int, precision: float) -> Metrics:
+        with self.finding.at("runs", self.run):
+            return self.measure(self.machine, seed, precision)
+
+
 class _Plan:
     """The simulations to run. A point that several findings share runs once."""
 
     def __init__(self, machine: Machine | None, changes: Mapping[str, Value]) -> None:
         self.machine = machine
         self.changes = changes
-        self.jobs: list[tuple[Measure, Machine]] = []
+        self.jobs: list[_Job] = []
         self.slots: dict[tuple[str, ...], int] = {}
 
     def add(self, finding: Finding) -> dict[str, list[int]]:
         """For each run, the place of each of its points among the jobs."""
-        places = {}
-        for name, tasks in finding.tasks.items():
-            with finding.at("runs", name):
-                places[name] = [self._slot(task, finding.document.machine) for task in tasks]
-        return places
+        return {
+            run: [self._slot(finding, run, task) for task in tasks]
+            for run, tasks in finding.tasks.items()
+        }
 
-    def _slot(self, task: Task, main: str) -> int:
-        base = self.machine if self.machine and task.machine == main else Machine.load(task.machine)
-        machine = base.replace({**task.fixed, **self.changes, **task.varied})
+    def _slot(self, finding: Finding, run: str, task: Task) -> int:
+        with finding.at("runs", run):
+            own = self.machine if task.machine == finding.document.machine else None
+            machine = (own or Machine.load(task.machine)).replace(task.fixed | task.varied)
+        if self.changes:
+            machine = machine.replace({**self.changes, **task.varied})
         key = (task.workload, *machine.settings().values())
         if key not in self.slots:
             self.slots[key] = len(self.jobs)
-            self.jobs.append((task.measure, machine))
+            self.jobs.append(_Job(finding, run, task.measure, machine))
         return self.slots[key]
-
-
-def _measure(job: tuple[Measure, Machine, int, float]) -> Metrics:
-    measure, machine, seed, precision = job
-    return measure(machine, seed, precision)
 
 
 def _points(finding: Finding, run: str, results: list[Metrics]) -> list[Point]:
