@@ -1,0 +1,239 @@
+// What must hold on every machine, for every workload. A failure names its seed.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <set>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "kernel/random.h"
+#include "machine/values.h"
+#include "script.h"
+
+namespace xpsim::test {
+namespace {
+
+constexpr std::uint64_t kSeeds = 100;
+
+template <typename T>
+T pick(Random& random, std::initializer_list<T> values) {
+  return *(values.begin() + random.below(values.size()));
+}
+
+/// The least value, or the present one times 1/16 to 4.
+double vary(const Declaration& declaration, double value, Random& random) {
+  using Kind = Declaration::Kind;
+  if (declaration.kind == Kind::kFlag) return 1 - value;
+  if (declaration.kind == Kind::kChoice)
+    return double(random.below(choices_of(declaration).size()));
+  value = random.below(3) == 0 ? 0 : std::ldexp(value, static_cast<int>(random.below(7)) - 4);
+  if (declaration.kind == Kind::kCount || declaration.kind == Kind::kSize)
+    value = std::floor(value);
+  return std::clamp(value, declaration.minimum, declaration.maximum);
+}
+
+/// Varies a third of all declared parameters, as far as Machine::check() allows.
+Machine random_machine(Random& random, bool choices) {
+  Machine machine = round_machine({{"pmem.dimms", "2"},
+                                   {"controller.write_disorder", "0.5"},
+                                   {"ait.miss_latency", "70"},
+                                   {"wear.threshold", "200"},
+                                   {"dram.refresh", "300"}});
+  for (const Declaration& declaration : declarations()) {
+    if (random.below(3) > 0 || (declaration.kind == Declaration::Kind::kChoice && !choices))
+      continue;
+    Machine varied = machine;
+    const double value = vary(declaration, machine.get(declaration.key), random);
+    varied.set(declaration.key, format_value(declaration, value));
+    try {
+      varied.check();
+      machine = varied;
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return machine;
+}
+
+/// A line in a hot spot, a stream or anywhere, of a memory that the machine has.
+class Places {
+ public:
+  Places(const MemorySystem& memory, Random& random) : memory_(memory), random_(random) {}
+
+  Request next() {
+    Request request;
+    do {
+      request.memory = pick(random_, {Memory::kPmem, Memory::kPmem, Memory::kDram, Memory::kCxl});
+    } while (memory_.capacity(request.memory) == 0);
+    stream_ += kLineBytes;
+    request.address = pick(random_, {random_.below(1024), stream_, random_.next()}) %
+                      (memory_.capacity(request.memory) - kPageBytes);
+    return request;
+  }
+
+ private:
+  const MemorySystem& memory_;
+  Random& random_;
+  std::uint64_t stream_ = 0;
+};
+
+/// Checks the contract of Client as it goes, and logs all that it sees.
+class Witness final : public Rig {
+ public:
+  Witness(const Machine& machine, std::uint64_t seed) : Rig(machine, seed) {}
+
+  void complete(const Request& request) override {
+    EXPECT_FALSE(sending) << "a completion from within send()";
+    EXPECT_GE(memory.now(), done.empty() ? 0 : done.back().time);
+    log << request.tag << '@' << memory.now() << ' ';
+    Rig::complete(request);
+  }
+
+  bool sending = false;
+  std::ostringstream log;
+};
+
+void write_down(std::ostream& log, const std::vector<Statistic>& statistics) {
+  for (const Statistic& entry : statistics) {
+    EXPECT_TRUE(std::isfinite(entry.value) && entry.value >= 0) << entry.name << " " << entry.value;
+    log << entry.name << '=' << std::setprecision(17) << entry.value << ' ';
+  }
+}
+
+double bytes_at_memories(const std::vector<Statistic>& statistics, const std::string& direction) {
+  return statistic(statistics, "pmem." + direction + "_bytes") +
+         statistic(statistics, "dram." + direction + "_bytes");
+}
+
+/// Caches and directories add traffic of their own, so only a `plain` run has none of them.
+std::string send_random_requests(std::uint64_t seed, bool plain) {
+  Random random(seed);
+  const Machine machine = random_machine(random, !plain);
+  Witness rig(machine, seed);
+  Places places(rig.memory, random);
+  const auto sources = pick<std::uint64_t>(random, {1, 3, 40});
+  const std::uint64_t longest_pause = pick<std::uint64_t>(random, {1, 100, 20'000}) * kNanosecond;
+  constexpr std::uint64_t kRequests = 1000;
+  double reads = 0;
+  std::set<std::uint64_t> xplines_written;
+  for (std::uint64_t tag = 0; tag < kRequests; ++tag) {
+    Request request = places.next();
+    request.tag = tag;
+    request.source = random.below(sources);
+    request.command = pick(random, {Command::kRead, Command::kWrite, Command::kWriteBack});
+    request.durable_at_once = random.below(4) == 0;
+    reads += request.command == Command::kRead ? 1 : 0;
+    if (request.command != Command::kRead && request.memory == Memory::kPmem) {
+      xplines_written.insert(request.address / std::llround(machine.get("dimm.xpline")));
+    }
+    rig.sending = true;
+    rig.offer(request);
+    rig.sending = false;
+    EXPECT_GE(rig.memory.next_event(), rig.memory.now());
+    if (random.below(8) == 0) rig.memory.advance_to(rig.memory.now() + random.below(longest_pause));
+  }
+  rig.run();
+
+  std::set<std::uint64_t> tags;
+  for (const Rig::Completion& completion : rig.done) tags.insert(completion.request.tag);
+  EXPECT_EQ(tags.size(), kRequests) << "the run stalled";
+  EXPECT_EQ(rig.done.size(), tags.size()) << "a request completed twice";
+  EXPECT_EQ(rig.memory.in_flight(), 0U);
+  const std::vector<Statistic> statistics = rig.memory.statistics();
+  if (plain) {
+    EXPECT_EQ(bytes_at_memories(statistics, "read"), reads * kLineBytes);
+    EXPECT_EQ(bytes_at_memories(statistics, "write"), (kRequests - reads) * kLineBytes);
+    // Every XPLine that was written has reached the media, or is in a buffer.
+    const double at_media = statistic(statistics, "media.write_bytes") / machine.get("dimm.xpline");
+    EXPECT_LE(at_media, statistic(statistics, "pmem.write_bytes") / kLineBytes);
+    EXPECT_GE(at_media + machine.get("pmem.dimms") * machine.get("dimm.write_buffer"),
+              xplines_written.size());
+  }
+  write_down(rig.log, statistics);
+  return rig.log.str();
+}
+
+Access random_access(Places& places, Random& random, bool after_load) {
+  const Request place = places.next();
+  Access access;
+  access.address = address_of(place.memory, 0, place.address);
+  access.size = pick<std::uint32_t>(random, {1, 64, 64, 256, 1000});
+  access.op = pick(random, {Op::kLoad, Op::kLoad, Op::kLoad, Op::kStore, Op::kStore, Op::kNtStore,
+                            Op::kClwb, Op::kClflushopt, Op::kSfence, Op::kMfence, Op::kClock});
+  access.dependent = access.op == Op::kLoad && random.below(2) == 0;
+  access.continues = after_load && access.op == Op::kLoad && random.below(4) == 0;
+  access.spills = pick<std::uint8_t>(random, {0, 0, 2, 100});
+  access.instructions = pick<float>(random, {0, 0, 10, 500});
+  access.delay = pick<Time>(random, {0, 0, 0, 100 * kNanosecond});
+  return access;
+}
+
+std::string run_random_programs(std::uint64_t seed, bool plain) {
+  Random random(seed);
+  const Machine machine = random_machine(random, !plain);
+  const Rig shape(machine);
+  Places places(shape.memory, random);
+  const auto most = std::llround(machine.get("cpu.cores") * machine.get("cpu.threads_per_core"));
+  std::vector<std::vector<Access>> threads(1 + random.below(std::min(most, 8LL)));
+  std::set<Address> lines_stored;
+  double stores = 0;
+  std::size_t clocks = 0;
+  for (std::vector<Access>& accesses : threads) {
+    bool dependent = false;
+    bool after_load = false;
+    while (accesses.size() < 600 / threads.size()) {
+      Access& access = accesses.emplace_back(random_access(places, random, after_load));
+      if (access.op == Op::kLoad)
+        dependent = access.dependent = access.continues ? dependent : access.dependent;
+      after_load |= access.op == Op::kLoad;
+      clocks += access.op == Op::kClock ? 1 : 0;
+      if (access.op != Op::kStore && access.op != Op::kNtStore) continue;
+      const Address last = (access.address + access.size - 1) / kLineBytes;
+      for (Address line = access.address / kLineBytes; line <= last; ++line, ++stores) {
+        lines_stored.insert(line * kLineBytes);
+      }
+    }
+  }
+
+  const Execution run(threads, machine, seed);
+  std::ostringstream log;
+  EXPECT_NE(run.end(), kNever) << "a thread stalled";
+  for (const Script& script : run.scripts) {
+    EXPECT_TRUE(std::is_sorted(script.clocks.begin(), script.clocks.end()));
+    clocks -= script.clocks.size();
+    for (const Time time : script.clocks) log << time << ' ';
+  }
+  EXPECT_EQ(clocks, 0U);
+  EXPECT_TRUE(run.processor.travelling_lines().empty());
+  const std::vector<Address> dirty = run.processor.dirty_lines();
+  EXPECT_TRUE(std::includes(lines_stored.begin(), lines_stored.end(), dirty.begin(), dirty.end()));
+  if (plain) {
+    const double kept = bytes_at_memories(run.processor.statistics(), "write") / kLineBytes +
+                        static_cast<double>(dirty.size());
+    EXPECT_GE(kept, lines_stored.size()) << "a store was lost";
+    EXPECT_LE(kept, stores) << "a line was written that nobody stored";
+  }
+  write_down(log, run.processor.statistics());
+  return log.str();
+}
+
+void for_many_seeds(std::string (*trial)(std::uint64_t, bool)) {
+  for (std::uint64_t seed = 0; seed < kSeeds && !testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const bool plain = seed % 3 > 0;
+    const std::string log = trial(seed, plain);
+    if (seed % 4 == 0) {
+      EXPECT_TRUE(trial(seed, plain) == log) << "the seed does not repeat";
+    }
+  }
+}
+
+TEST(Property, RequestsCompleteOnceInTimeAndConserveBytes) { for_many_seeds(send_random_requests); }
+
+TEST(Property, ProgramsFinishAndLoseNoStore) { for_many_seeds(run_random_programs); }
+
+}  // namespace
+}  // namespace xpsim::test
