@@ -12,19 +12,23 @@ mechanism: >-
   half filled and has to write the same XPLine several times.
 notes:
   - >-
-    Write amplification is bytes written to the media over bytes sent to the DIMM. The media works
-    at full speed in every row; what falls is the share of its work that is useful.
+    Amplification is bytes written to the media over bytes sent to the DIMM. The media works at full
+    speed in every row; what falls is the share of its work that is useful.
+  - >-
+    Try it yourself: add --set dimm.write_buffer=128 to move the collapse, or --set dimm.xpline=64
+    to remove it.
 machine: fast20
 set: {pmem.dimms: 1}
 
 runs:
   writes:
-    kind: sweep
-    op: ntstore
-    size: 256
-    fence: none
-    threads: [1, 2, 4, 6, 8, 12, 16, 24]
+    <<: &writes {kind: sweep, op: ntstore, size: 256, fence: none, threads: [1, 2, 4, 6, 8, 12, 16, 24]}
     measured: [2.38, 2.37, 2.36, 2.10, 1.64, 1.20, 1.01, 0.86]
+  buffers:
+    <<: *writes
+    cases:
+      the real buffer: {}
+      1024 XPLines: {set: {dimm.write_buffer: 1024}}
 
 rules:
   - what: Up to 4 threads write 2.35 GB/s
@@ -35,12 +39,20 @@ rules:
     holds: writes(threads=24) / max(writes) < 0.5
   - what: Amplification accounts for the loss
     holds: near(writes(threads=[8, 24]) * writes.write_amplification(threads=[8, 24]), max(writes), 0.15)
+  - what: A large buffer removes the collapse
+    holds: buffers(case="1024 XPLines", threads=24) / max(writes) > 0.9
 
 tables:
   - run: writes
     y: [measured, bandwidth_gb_s, write_amplification, bottleneck]
-    labels: {measured: measured (GB/s), bandwidth_gb_s: simulated (GB/s)}
+    bar: bandwidth_gb_s
+    labels: {measured: measured GB/s, bandwidth_gb_s: simulated GB/s, write_amplification: amplification}
 
 plots:
-  - {title: 256 B writes to one DIMM, run: writes, x: threads, y: [bandwidth_gb_s, measured]}
-  - {title: Media bytes for each byte sent, run: writes, x: threads, y: write_amplification}
+  - {title: More threads write less, run: writes, x: threads, y: [bandwidth_gb_s, measured]}
+  - title: The media stays busy, rewriting XPLines
+    run: writes
+    x: threads
+    y: [bandwidth_gb_s, media_write_gb_s]
+    labels: {y: bandwidth (GB/s), bandwidth_gb_s: sent by the threads, media_write_gb_s: written to the media}
+  - {title: A larger write buffer would cure it, run: buffers, x: threads}

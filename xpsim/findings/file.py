@@ -69,13 +69,19 @@ class Figure(_Entry):
 
 
 class View(_Entry):
-    """A table of a run's points."""
+    """Some of a run's points, to show."""
 
     run: str
     where: dict[str, OneOrMore[str]] = {}
     title: str = ""
     y: OneOrMore[str] = [DEFAULT_METRIC]
     labels: dict[str, str] = {}
+
+
+class Listing(View):
+    """A table of them."""
+
+    bar: str = ""
 
 
 class Plot(View):
@@ -101,7 +107,7 @@ class Document(_Entry):
     rules: list[Rule] = []
     figures: list[Figure] = []
     figures_needed: Annotated[int, Field(ge=0)] = 0
-    tables: list[View] = []
+    tables: list[Listing] = []
     plots: Annotated[list[Plot], Field(min_length=1, max_length=12)]
 
 

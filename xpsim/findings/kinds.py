@@ -1,6 +1,7 @@
 """The kinds of workload that a finding can run."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from xpsim.microbenchmark import DEFAULT_REGION, Microbenchmark
 from xpsim.permabench import Config, to_workload
 from xpsim.simulation import simulate
 from xpsim.units import parse_size, quoted
-from xpsim.workload import GIB, Memory, Threads, Workload
+from xpsim.workload import GIB, Memory, Operation, Threads, Workload
 from xpsim.yamlfile import first_fault, suggestion
 
 Measure = Callable[[Machine, int, float], Metrics]
@@ -63,7 +64,12 @@ def sampled(workload: Callable[[Machine], Workload]) -> Measure:
         if timed := result.groups[0].latencies[0]:
             metrics["operation_ns"] = timed.mean
         counters = {name.replace(".", "_"): n for name, n in result.counters.values.items()}
-        return {**counters, **explanation.figures, **metrics}
+        rates = {
+            name.removesuffix("bytes") + "gb_s": count / result.simulated_ns
+            for name, count in counters.items()
+            if name.endswith("_bytes")
+        }
+        return {**counters, **rates, **explanation.figures, **metrics}
 
     return measure
 
@@ -77,11 +83,20 @@ class _Sweep(pydantic.BaseModel, extra="forbid"):
     region: Size = DEFAULT_REGION
     memory: Memory = "pmem"
     far: bool = False
+    fence_every: Size = pydantic.Field(0, exclude=True)
 
 
 def sweep(arguments: Mapping[str, Any]) -> Measure:
     """One point of `xpsim sweep`, with the names of its options."""
-    return sampled(Microbenchmark(**_Sweep.model_validate(arguments).model_dump()).workload)
+    options = _Sweep.model_validate(arguments)
+    benchmark = Microbenchmark(**options.model_dump())
+
+    def workload(machine: Machine) -> Workload:
+        (threads,) = benchmark.workload(machine).groups
+        step = replace(threads.operations[0].steps[0], fence_every=options.fence_every)
+        return Workload((replace(threads, operations=(Operation((step,)),)),))
+
+    return sampled(workload)
 
 
 def perma_bench(arguments: Mapping[str, Any]) -> Measure:

@@ -6,8 +6,10 @@ from typing import Any
 
 from xpsim.errors import InputError
 from xpsim.findings.expression import Scope, rounded
-from xpsim.findings.file import FIGURES, TOLERANCE, Figure, Finding, Plot, Rule, View
+from xpsim.findings.file import FIGURES, TOLERANCE, Figure, Finding, Listing, Plot, Rule, View
 from xpsim.findings.points import Point, check_axis, label, select
+
+_BAR_WIDTH = 10
 
 
 @dataclass(frozen=True)
@@ -180,14 +182,21 @@ def _as_point(figure: Comparison) -> Point:
     )
 
 
-def _table(view: View, runs: Mapping[str, Sequence[Point]]) -> Table:
+def _table(view: Listing, runs: Mapping[str, Sequence[Point]]) -> Table:
     points = _shown(view, runs)
     axes = varying_axes(points)
-    return Table(
-        view.title,
-        [view.labels.get(name) or label(name) for name in (*axes, *view.y)],
-        [[*map(point.text, axes), *map(point.value, view.y)] for point in points],
-    )
+    columns = [view.labels.get(name) or label(name) for name in (*axes, *view.y)]
+    rows = [[*map(point.text, axes), *map(point.value, view.y)] for point in points]
+    if view.bar:
+        if view.bar not in view.y:
+            raise InputError(f"bar is {view.bar}; expected one of the metrics under `y`")
+        place = len(axes) + view.y.index(view.bar) + 1
+        values = [point.number(view.bar) for point in points]
+        columns.insert(place, "")
+        for row, value in zip(rows, values, strict=True):
+            longest = max(each for each in (*values, 0) if each >= 0)
+            row.insert(place, "█" * round(_BAR_WIDTH * value / longest) if value > 0 else "")
+    return Table(view.title, columns, rows)
 
 
 def _check_plot(plot: Plot, points: Sequence[Point]) -> None:

@@ -1,0 +1,55 @@
+format: 1
+title: Optane loads take over twice as long as DRAM's, but flushed stores do not
+citation: >-
+  Koutsoukos, Bhartia, Friedman, Klimovic and Alonso, "NVM: Is it Not Very Meaningful for
+  Databases?", PVLDB 16(10), 2023, table 3.
+claim: >-
+  A cold 64 B load takes 333 ns from Optane and 147 ns from DRAM. A store to a cached line with clwb
+  and a fence takes about 255 ns to either.
+mechanism: >-
+  A load waits for the media, whereas a flush is over when its line is in the controller's write
+  queue, whichever memory lies behind that.
+notes:
+  - >-
+    The server is apache-128 with the 24 cores, 2 Optane DIMMs and 4 DRAM channels that the paper
+    states. Its CPU was capped at 2 GHz; the slower mesh and the cost of its timer are not modelled.
+  - >-
+    The paper does not say whether the loads are sequential or random; these are random. A store's
+    time is that of a load with the store, less that of the load alone.
+set: {cpu.cores: 24, pmem.dimms: 2, bus.channels: 4, dram.capacity: 64G}
+
+runs:
+  load:
+    kind: groups
+    cases:
+      DRAM: {groups: {one: {count: 1, operations: [{steps: [&dram {op: load, size: 64, fence: mfence, range: {size: 8G, order: random, memory: dram}}]}]}}}
+      Optane: {groups: {one: {count: 1, operations: [{steps: [&pmem {op: load, size: 64, fence: mfence, range: {size: 8G, order: random}}]}]}}}
+  store:
+    kind: groups
+    cases:
+      DRAM: {groups: {one: {count: 1, operations: [{steps: [*dram, &store {op: store, size: 64, flush: clwb, fence: mfence}]}]}}}
+      Optane: {groups: {one: {count: 1, operations: [{steps: [*pmem, *store]}]}}}
+
+rules:
+  - what: An Optane load takes over twice as long
+    holds: load.operations_m_s(case="DRAM") / load.operations_m_s(case="Optane") > 2
+  - what: A flushed store takes equally long
+    holds: >-
+      near(1000 / store.operations_m_s(case="Optane") - 1000 / load.operations_m_s(case="Optane"),
+      1000 / store.operations_m_s(case="DRAM") - 1000 / load.operations_m_s(case="DRAM"), 0.15)
+
+figures:
+  - id: [koutsoukos2023-001, koutsoukos2023-002]
+    what: Load
+    printed: {DRAM: 147, Optane: 333}
+    unit: ns
+    simulated: 1000 / load.operations_m_s(case=each)
+  - id: [koutsoukos2023-003, koutsoukos2023-004]
+    what: Store, clwb and fence
+    printed: {DRAM: 250, Optane: 262}
+    unit: ns
+    simulated: 1000 / store.operations_m_s(case=each) - 1000 / load.operations_m_s(case=each)
+
+plots:
+  - &panel {title: Load, run: figures, where: {figure: Load}, style: bars, x: case, y: [simulated, printed], labels: {y: latency (ns)}}
+  - {<<: *panel, title: "Store, clwb and fence", where: {figure: ["Store, clwb and fence"]}}
