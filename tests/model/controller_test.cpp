@@ -59,7 +59,7 @@ TEST(Entrance, RejectsWhatTheMachineDoesNotHave) {
   for (const Request& request :
        {Request{end}, Request{0, 0, kMaxSources}, Request{0, 0, 0, kRead, Memory::kCxl},
         Request{0, 0, 0, kRead, kDram, 9}}) {
-    EXPECT_THROW(rig.offer(request), Error);
+    EXPECT_THROW(static_cast<void>(rig.memory.send(request)), Error);
     EXPECT_EQ(rig.memory.in_flight(), 0U);
   }
   EXPECT_TRUE(rig.memory.send({end - 1}));

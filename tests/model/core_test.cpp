@@ -59,6 +59,16 @@ TEST(Core, DependentLoadsDoNotOverlap) {
   EXPECT_NEAR(period({load}), 300, 3);
 }
 
+TEST(Core, APieceOfADependentLoadMayFollowAFence) {
+  Access first = op(Op::kLoad, kMiB);
+  first.dependent = true;
+  Access second = first;
+  second.address += kPageBytes;
+  second.continues = true;
+  const Execution run = execute({op(Op::kLoad), first, op(Op::kSfence), second}, kAmple);
+  EXPECT_NEAR(nanoseconds(run.end()), 600, 10);
+}
+
 TEST(Core, TheWindowLimitsLoadsThatAreFarApart) {
   Access load = op(Op::kLoad);
   load.instructions = 99;

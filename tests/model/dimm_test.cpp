@@ -154,9 +154,8 @@ TEST(Wear, AHotBlockStallsTheDimmAndAScanDoesNot) {
   const auto write = [](Rig& rig, std::uint64_t stride) {
     for (std::uint64_t index = 0; index < 350; ++index) {
       rig.offer(kWrite, index * stride, 256);
-      rig.offer(kRead, kGiB + index * 256);
-      rig.run();
-      rig.time(kRead, 2 * kGiB + index * 256);
+      rig.memory.advance_to(rig.memory.now() + 100 * kNanosecond);
+      rig.time(kRead, kGiB + index * 256);
     }
   };
   const Changes wear = {{"wear.threshold", "100"}, {"wear.stall", "50us"}};
