@@ -63,7 +63,7 @@ class TraceProgram final : public Program {
     } else {
       busy_until_ += record.delay;
     }
-    if (busy_until_ > kMaxTime) throw Error("the trace lasts longer than the limit of 100000 s");
+    if (busy_until_ > kMaxTime) throw too_long();
   }
 
   Source& source_;

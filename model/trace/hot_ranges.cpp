@@ -5,20 +5,27 @@
 
 namespace xpsim::trace {
 
-void HotRanges::make_room() {
-  const unsigned old_bits = range_bits_;
-  ++(range_bits_ < kHugePageBits ? range_bits_ : slot_bits_);
-  const auto old = std::exchange(slots_, std::vector<Count>(std::size_t{1} << slot_bits_));
+HotRanges::Count& HotRanges::find(Address address) {
+  constexpr std::size_t kSlots = std::size_t{1} << kSlotBits;
+  const std::uint64_t range = address >> range_bits_;
+  std::size_t slot = (range * 0x9E3779B97F4A7C15U) >> (64 - kSlotBits);
+  for (; counts_[slot].range != kUnused; slot = (slot + 1) % kSlots) {
+    if (counts_[slot].range == range) return counts_[slot];
+  }
+  if (++used_ <= kSlots / 2) return counts_[slot];
+
+  const unsigned old_bits = range_bits_++;
   used_ = 0;
-  for (const Count& count : old) {
+  for (const Count& count : std::exchange(counts_, std::vector<Count>(kSlots))) {
     if (count.range != kUnused) add(count.range << old_bits, count.write_bytes, count.media_bytes);
   }
+  return range_bits_ == kHugePageBits ? frame(address) : find(address);
 }
 
 std::vector<HotRange> HotRanges::worst(std::size_t limit, const AddressMap& map) const {
   const std::uint64_t size = std::uint64_t{1} << range_bits_;
   std::vector<HotRange> ranges;
-  for (const Count& count : slots_) {
+  for (const Count& count : counts_) {
     if (count.media_bytes <= count.write_bytes) continue;
     const AddressMap::Piece piece = map.original(count.range << range_bits_);
     // Neighbouring small pages are unrelated in the trace, so they make no range of it.

@@ -20,7 +20,8 @@ struct HotRange {
 class HotRanges {
  public:
   void add(Address address, std::uint64_t write_bytes, std::uint64_t media_bytes) {
-    Count& count = find(address);
+    Count& count = range_bits_ == kHugePageBits ? frame(address) : find(address);
+    count.range = address >> range_bits_;
     count.write_bytes += write_bytes;
     count.media_bytes += media_bytes;
   }
@@ -30,7 +31,7 @@ class HotRanges {
 
  private:
   static constexpr std::uint64_t kUnused = ~std::uint64_t{0};
-  static constexpr unsigned kFirstSlotBits = 13;
+  static constexpr unsigned kSlotBits = 13;
 
   struct Count {
     std::uint64_t range = kUnused;
@@ -38,33 +39,19 @@ class HotRanges {
     std::uint64_t media_bytes = 0;
   };
 
-  Count& find(Address address) {
-    const std::uint64_t range = address >> range_bits_;
-    Count& count = slot(range);
-    if (count.range == range) return count;
-    if (2 * used_ >= slots_.size()) {
-      make_room();
-      return find(address);
-    }
-    ++used_;
-    count.range = range;
-    return count;
+  /// At the largest size, every range of both sockets has a place of its own.
+  Count& frame(Address address) {
+    const std::uint64_t index = 2 * (offset_of(address) >> kHugePageBits) + home_of(address);
+    if (index >= counts_.size()) counts_.resize(index + 1);
+    return counts_[index];
   }
 
-  /// The range's slot, or the unused one where it belongs.
-  Count& slot(std::uint64_t range) {
-    std::size_t i = (range * 0x9E3779B97F4A7C15U) >> (64 - slot_bits_);
-    while (slots_[i].range != range && slots_[i].range != kUnused)
-      i = (i + 1) & (slots_.size() - 1);
-    return slots_[i];
-  }
-
-  void make_room();
+  /// Until then, ranges are hashed.
+  Count& find(Address address);
 
   unsigned range_bits_ = kPageBits;
-  unsigned slot_bits_ = kFirstSlotBits;
   std::size_t used_ = 0;
-  std::vector<Count> slots_ = std::vector<Count>(std::size_t{1} << kFirstSlotBits);
+  std::vector<Count> counts_ = std::vector<Count>(std::size_t{1} << kSlotBits);
 };
 
 }  // namespace xpsim::trace

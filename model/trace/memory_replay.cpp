@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "system/memory_system.h"
 #include "trace/replay.h"
 #include "trace/run.h"
 
@@ -12,29 +13,27 @@ class Injector final : public Client {
  public:
   Injector(const Machine& machine, Source& source, const Settings& settings)
       : memory_(machine, *this, settings.seed),
+        events_(memory_.impl().context().events),
         run_(machine, memory_, settings),
         source_(source),
         settings_(settings) {}
 
   Outcome replay() {
     take_record();
+    send_what_is_due();
     Outcome outcome = run_.simulate(*this);
     outcome.finished = finished_;
     return outcome;
   }
 
   bool run_until(Time time) {
-    for (;;) {
-      send_what_is_due();
-      const bool timed = record_ != nullptr && !refused_ && blocking_reads_ == 0;
-      const Time next = std::min(memory_.next_event(), timed ? due_ : kNever);
-      if (next == kNever) return false;
-      memory_.advance_to(std::min(next, time));
-      if (next > time) return true;
-    }
+    events_.run(time);
+    if (events_.next_time() == kNever) return false;
+    events_.advance_to(time);
+    return true;
   }
 
-  [[nodiscard]] Time now() const { return memory_.now(); }
+  [[nodiscard]] Time now() const { return events_.now(); }
   [[nodiscard]] std::vector<Statistic> statistics() const { return memory_.statistics(); }
   [[nodiscard]] static std::vector<Address> dirty_lines() { return {}; }
   [[nodiscard]] std::vector<Address> travelling_lines() const {
@@ -42,15 +41,17 @@ class Injector final : public Client {
   }
 
   void complete(const Request& request) override {
-    finished_ = memory_.now();
+    finished_ = events_.now();
     if (request.tag == kBlocking) {
-      if (--blocking_reads_ == 0 && record_ != nullptr) schedule();
+      if (--blocking_reads_ > 0 || record_ == nullptr) return;
+      schedule();
+      send_what_is_due();
     } else if (request.tag == kTracked) {
       travelling_.erase(travelling_.find(line_of(request)));
     }
   }
 
-  void retry(std::uint32_t /*source*/) override { refused_ = false; }
+  void retry(std::uint32_t /*source*/) override { send_what_is_due(); }
 
  private:
   enum Tag : std::uint8_t { kPlain, kBlocking, kTracked };
@@ -60,9 +61,12 @@ class Injector final : public Client {
   }
 
   void send_what_is_due() {
-    while (record_ != nullptr && !refused_ && blocking_reads_ == 0 && due_ <= memory_.now()) {
-      refused_ = !memory_.send(request_);
-      if (refused_) return;
+    while (record_ != nullptr && blocking_reads_ == 0) {
+      if (due_ > events_.now()) {
+        if (!alarm_.scheduled()) events_.schedule(alarm_, due_);
+        return;
+      }
+      if (!memory_.impl().send(request_)) return;
       if (request_.tag == kBlocking) ++blocking_reads_;
       if (request_.tag == kTracked) travelling_.insert(line_of(request_));
       if (--lines_left_ == 0) {
@@ -86,7 +90,7 @@ class Injector final : public Client {
     const Operation op = record_->op;
     request_.command = op == Operation::kNtStore ? Command::kWrite : Command::kRead;
     if (op == Operation::kStore) request_.command = Command::kWriteBack;
-    const bool tracked = settings_.crash_at != kNever && memory_.now() <= settings_.crash_at &&
+    const bool tracked = settings_.crash_at != kNever && events_.now() <= settings_.crash_at &&
                          request_.command != Command::kRead;
     request_.tag = op == Operation::kBlockingLoad ? kBlocking : (tracked ? kTracked : kPlain);
     lines_left_ = (record_->address % kLineBytes + record_->size + kLineBytes - 1) / kLineBytes;
@@ -95,7 +99,10 @@ class Injector final : public Client {
     schedule();
   }
 
-  void schedule() { due_ = std::max(record_->earliest, memory_.now() + record_->delay); }
+  void schedule() {
+    due_ = std::max(record_->earliest, events_.now() + record_->delay);
+    if (due_ > kMaxTime) throw too_long();
+  }
 
   void aim_at(std::uint64_t line) {
     line_ = line;
@@ -108,6 +115,7 @@ class Injector final : public Client {
   }
 
   MemorySystem memory_;
+  EventQueue& events_;
   Run run_;
   Source& source_;
   const Settings& settings_;
@@ -119,7 +127,7 @@ class Injector final : public Client {
   std::uint64_t line_ = 0;
   std::uint64_t lines_left_ = 0;
   Time due_ = 0;
-  bool refused_ = false;
+  Alarm<Injector, &Injector::send_what_is_due> alarm_{*this};
   unsigned blocking_reads_ = 0;
 
   Time finished_ = 0;

@@ -7,6 +7,8 @@
 
 namespace xpsim::trace {
 
+inline Error too_long() { return Error{"the trace lasts longer than the limit of 100000 s"}; }
+
 class Run {
  public:
   Run(const Machine& machine, MemorySystem& memory, const Settings& settings);
@@ -36,7 +38,6 @@ class Run {
       if (stop == timeline_.next() || !busy) {
         timeline_.add(busy ? stop : simulation.now(), simulation.statistics());
       }
-      if (busy && stop > kMaxTime) throw Error("the trace lasts longer than the limit of 100000 s");
     }
     outcome_.statistics = simulation.statistics();
     outcome_.dirty_at_end = pending(simulation.dirty_lines(), {}).size();

@@ -33,7 +33,7 @@ class Timeline {
   [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
 
  private:
-  Time step_ = 250 * kNanosecond;
+  Time step_ = 1000 * kNanosecond;
   std::vector<Sample> samples_;
 };
 

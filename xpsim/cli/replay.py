@@ -30,7 +30,7 @@ def command(
     traces: Annotated[
         list[str],
         typer.Argument(
-            metavar="TRACE...",
+            metavar="TRACE",
             help="A file, plain or gzip; - for standard input; or one file for each core.",
         ),
     ],

@@ -190,6 +190,12 @@ def _timeline(run: dict[str, Any]) -> Iterator[Interval]:
 def _notes(run: dict[str, Any], delays: bool) -> Iterator[str]:
     if not run["threads"]:
         yield "This format records traffic at the memory, so it bypasses the cores and caches."
+        counters = Counters(run["counters"])
+        if counters["source.refusals"] and explain(counters).bottleneck == "request rate":
+            yield (
+                "Requests waited for the credits of their source, which are those of one core. "
+                "A smaller --source-region spreads them over more sources."
+            )
     if run.get("cycle_ns") and delays:
         yield f"A cycle of the trace lasts {run['cycle_ns']:g} ns; --cycle changes that."
     if run["moved_pages"]:
