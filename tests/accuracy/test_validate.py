@@ -66,7 +66,7 @@ def test_targets_count_held_out_rows_and_say_which_are_missed():
         "Throughput, worst family (a)": (2, 16, False),
         "Throughput, worst family on one machine (a, m)": (2, 16, None),
         "Collapse region": (1, 12, True),
-        "Collapse region, fitted rows too": (2, 51, False),
+        "Collapse region, all rows": (2, 51, False),
     }
 
 

@@ -88,7 +88,8 @@ def _curves(axes: Any, panel: Panel, rows: pd.DataFrame) -> None:
     axes.set_title(panel.title)
     if rows.empty:
         return
-    for color, (name, part) in zip(plots.COLORS, rows.groupby(panel.by, sort=False), strict=False):
+    groups = rows.sort_values(["size", panel.by]).groupby(panel.by, sort=False)
+    for color, (name, part) in zip(plots.COLORS, groups, strict=False):
         medians = part.groupby("x")[["measured", "simulated"]].median()
         label = counted(int(str(name)), "DIMM") if panel.by == "dimms" else name
         axes.plot(medians["measured"], color=color, **plots.MEASURED | {"linestyle": "", "ms": 4})

@@ -72,7 +72,7 @@ def targets(frame: pd.DataFrame) -> Table:
         ]
         for line in frame.to_dict("records")
     ]
-    title = "Accuracy on held-out rows, unless it says otherwise"
+    title = "Accuracy on held-out rows; lines that say 'all' include fitted rows"
     return Table(title, ["what", "rows", "error", "distance", "target", "verdict"], rows)
 
 
