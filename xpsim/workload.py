@@ -41,6 +41,8 @@ class Range:
     window: int = 0
     """`shuffled` visits each slot of a window once, then moves to the next. 0: the whole range."""
     zipf_alpha: float = 0.9
+    last_reader: int | None = None
+    """The socket that read the range before this pass. None: the workload has run for ever."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,8 @@ class Threads:
 
     A clock read waits for earlier loads, but for stores only if an `mfence` came between.
     """
+    pinned: bool = True
+    """False: the scheduler spreads the threads over the sockets, and moves them now and then."""
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,7 @@ Range to_range(py::handle from) {
   read(from, "page_step", range.page_step);
   read(from, "window", range.window);
   read(from, "zipf_alpha", range.zipf_alpha);
+  if (!from.attr("last_reader").is_none()) read(from, "last_reader", range.last_reader.emplace());
   return range;
 }
 
@@ -101,6 +102,7 @@ Workload to_workload(py::handle from) {
     read(threads, "count", group.count);
     read(threads, "socket", group.socket);
     read(threads, "timed_every", group.timed_every);
+    read(threads, "pinned", group.pinned, {{"True", true}, {"False", false}});
     for (const py::handle given : threads.attr("operations")) {
       Operation& operation = group.operations.emplace_back();
       read(given, "weight", operation.weight);

@@ -34,8 +34,7 @@ void Channel::enter_rpq(Packet& packet) {
   ++reads_;
   packet.queue = this;
   const Time sent = bus_.book(context_.now(), read_transfer_) + read_transfer_;
-  context_.events.schedule(packet,
-                           dimm_.read(packet.address, sent) + context_.round_trip(Command::kRead));
+  context_.events.schedule(packet, dimm_.read(packet.address, sent) + context_.round_trip(packet));
 }
 
 void Channel::respond(Packet& /*packet*/) {
@@ -47,7 +46,7 @@ void Channel::enter_wpq(Packet& packet) {
   wpq_.push(packet.address);
   wpq_level_.raise(context_.now());
   ++writes_;
-  context_.events.schedule(packet, context_.now() + context_.round_trip(packet.request.command));
+  context_.events.schedule(packet, context_.now() + context_.round_trip(packet));
 }
 
 void Channel::drain_wpq() {

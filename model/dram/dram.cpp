@@ -37,7 +37,7 @@ void Dram::access(Packet& packet) {
     const Time written = std::max(buses_[channel].book(now, write_transfer_), opened);
     done = std::max(now, written - parameters.dram_wpq * write_transfer_);
   }
-  context_.events.schedule(packet, done + context_.round_trip(packet.request.command));
+  context_.events.schedule(packet, done + context_.round_trip(packet));
 }
 
 Time Dram::open(std::size_t channel, std::uint64_t row) {

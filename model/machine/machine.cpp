@@ -76,7 +76,8 @@ void Machine::check() const {
   };
   const auto other = [&](const std::string& key) { return key + " (" + text(key) + ")"; };
 
-  for (const char* key : {"pmem.interleave", "dimm.xpline", "dram.row", "cache.l1_size"}) {
+  for (const char* key :
+       {"pmem.interleave", "dimm.xpline", "dram.row", "cxl.interleave", "cache.l1_size"}) {
     const auto bytes = static_cast<std::uint64_t>(get(key));
     require((bytes & (bytes - 1)) == 0, key, "a power of two");
   }
@@ -86,6 +87,13 @@ void Machine::check() const {
           "at most 8T on a socket, with " + other("pmem.dimm_capacity"));
   require(get("pmem.power") >= get("media.idle_power") + 0.1, "pmem.power",
           "at least 0.1W more than " + other("media.idle_power"));
+  require(get("cxl.flit_framing") < get("cxl.flit"), "cxl.flit_framing",
+          "less than " + other("cxl.flit"));
+  const double device = text("cxl.media") == "dram" ? get("cxl.dram_capacity")
+                                                    : get("pmem.dimms") * get("pmem.dimm_capacity");
+  require(get("cxl.devices") * device <= 8192 * kGiB, "cxl.devices", "at most 8T on a socket");
+  require(get("cxl.devices") > 0 || get("cxl.replaces_pmem") == 0, "cxl.devices",
+          "at least 1 with " + other("cxl.replaces_pmem"));
   require(get("dram.refresh") < get("dram.refresh_interval"), "dram.refresh",
           "less than " + other("dram.refresh_interval"));
 }

@@ -30,6 +30,7 @@ struct Packet final : Event {
   Time sent_at = 0;
   Responder* sender = nullptr;
   Responder* queue = nullptr;  ///< Holds an entry for the packet, and hears of its end first.
+  bool relayed = false;        ///< Another tier sent it, and that one pays for the way to the core.
 
   [[nodiscard]] bool is_read() const { return request.command == Command::kRead; }
 
@@ -49,6 +50,7 @@ class PacketPool {
     packet.address = request.address;
     packet.sent_at = now;
     packet.sender = &sender;
+    packet.relayed = false;
     return packet;
   }
 
@@ -77,6 +79,10 @@ struct Context {
     if (command == Command::kRead) return parameters.controller_read_latency;
     return command == Command::kWrite ? parameters.controller_write_latency
                                       : parameters.controller_write_back_latency;
+  }
+
+  [[nodiscard]] Time round_trip(const Packet& packet) const {
+    return packet.relayed ? 0 : round_trip(packet.request.command);
   }
 
   /// A WPQ has an entry that no write waits for.

@@ -8,6 +8,7 @@
 #include "core/processor.h"
 #include "workload/footprint.h"
 #include "workload/generator.h"
+#include "workload/steady_history.h"
 
 namespace xpsim {
 namespace {
@@ -60,11 +61,14 @@ class Sampler {
         sampling_(sampling),
         processor_(machine, sampling.seed),
         footprint_(workload, processor_.parameters()),
+        history_(workload, processor_.parameters(), processor_.memory().impl().topology(),
+                 sampling.seed),
         random_(~sampling.seed) {
     for (std::size_t group = 0; group < workload.size(); ++group) {
       for (int thread = 0; thread < workload[group].count; ++thread) {
-        processor_.add_thread(generators_.emplace_back(workload[group], thread, random_.next()),
-                              workload[group].socket);
+        processor_.add_thread(
+            generators_.emplace_back(workload[group], thread, random_.next()),
+            workload[group].socket_of(thread, processor_.parameters().cpu_sockets));
         group_of_.push_back(group);
       }
     }
@@ -248,6 +252,7 @@ class Sampler {
   std::vector<std::size_t> group_of_;
   Processor processor_;
   Footprint footprint_;
+  SteadyHistory history_;
   Random random_;
   Ring<Warming> warmings_;
   Time slice_ = 100 * kNanosecond;

@@ -50,14 +50,33 @@ void check(const Range& range, const Step& step, const Group& group, Topology& t
           "with page_step, an access must fit a page and the range hold that many pages");
   require(range.zipf_alpha >= 0 && range.zipf_alpha <= 100, "zipf_alpha must be from 0 to 100");
 
-  const auto count = static_cast<std::uint64_t>(group.count);
-  const std::uint64_t parts = range.partitions > 0 ? std::min(range.partitions, count) : count;
-  const std::uint64_t end = range.base + (parts - 1) * range.spacing + range.size;
+  require(topology.entrance(range.memory, range.socket, range.last_reader.value_or(0)) != nullptr,
+          "last_reader must be a socket of the machine");
+
+  const std::uint64_t end = range.base + extent(range, group);
   require(end <= tier->capacity(), "the workload needs " + bytes(end) + " of " + name +
                                        ", but the machine has " + bytes(tier->capacity()));
 }
 
+/// The most threads on any socket that the group runs on.
+std::int64_t threads_beside(const Group& group, const Workload& workload, int sockets) {
+  std::array<std::int64_t, 2> threads{};  // On the group's own socket, and on the other.
+  for (const Group& other : workload) {
+    const int moved = other.pinned || sockets == 1 ? 0 : other.count / 2;
+    const int side = other.socket == group.socket ? 0 : 1;
+    threads.at(side) += other.count - moved;
+    threads.at(1 - side) += moved;
+  }
+  return group.pinned ? threads[0] : std::max(threads[0], threads[1]);
+}
+
 }  // namespace
+
+std::uint64_t extent(const Range& range, const Group& group) {
+  const auto count = static_cast<std::uint64_t>(group.count);
+  const std::uint64_t parts = range.partitions > 0 ? std::min(range.partitions, count) : count;
+  return (parts - 1) * range.spacing + range.size;
+}
 
 void check(const Workload& workload, const Machine& machine) {
   Context context(machine, 0);
@@ -65,8 +84,7 @@ void check(const Workload& workload, const Machine& machine) {
   const int most = context.parameters.cpu_cores * context.parameters.cpu_threads_per_core;
   require(!workload.empty(), "a workload needs a group of threads");
   for (const Group& group : workload) {
-    std::int64_t threads = 0;
-    for (const Group& other : workload) threads += other.socket == group.socket ? other.count : 0;
+    const std::int64_t threads = threads_beside(group, workload, context.parameters.cpu_sockets);
     require(group.count >= 1, "a group needs at least 1 thread");
     require(threads <= most, std::to_string(threads) +
                                  " threads, but a socket of the machine has " +

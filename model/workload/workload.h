@@ -24,6 +24,7 @@ struct Range {
   std::uint64_t page_step = 1;
   std::uint64_t window = 0;
   double zipf_alpha = 0.9;
+  std::optional<int> last_reader;
 };
 
 struct Step {
@@ -53,7 +54,16 @@ struct Group {
   std::vector<Operation> operations;
   int socket = 0;
   std::uint64_t timed_every = 0;
+  bool pinned = true;
+
+  /// The scheduler deals threads that are not pinned to the sockets in turn.
+  [[nodiscard]] int socket_of(int thread, int sockets) const {
+    return pinned ? socket : (socket + thread) % sockets;
+  }
 };
+
+/// The bytes from a range's base to the end of its last part.
+std::uint64_t extent(const Range& range, const Group& group);
 
 using Workload = std::vector<Group>;
 

@@ -1,0 +1,73 @@
+// Keeps one memory coherent between the sockets, and serves the requests that come over UPI.
+//
+// Its directory is stored with the data, so to learn a line's state is to read the line, and to
+// change the state is to write it. That is cheap in DRAM and ruinous in Optane:
+//   - A far read marks its line, unless it is marked. So only a first pass writes to the media.
+//   - A near read of a marked line asks the other socket, and clears the mark with another write.
+//   - A far non-temporal write first gains ownership, which reads and marks the line. Its data
+//     follows a round trip later, and clears the mark. One store is thus a read and two writes.
+//
+// Where the directory lives is published. The protocol is a hypothesis that fits the measurements.
+#pragma once
+
+#include <cstdint>
+
+#include "links/directory.h"
+#include "links/upi.h"
+#include "system/relay.h"
+#include "system/tier.h"
+
+namespace xpsim {
+
+class HomeAgent final : public Tier {
+ public:
+  HomeAgent(Context& context, Upi& upi, Credits& trackers, Tier& memory)
+      : context_(context), upi_(upi), trackers_(trackers), memory_(memory) {}
+
+  /// Near requests go straight to the memory for as long as no line can be marked.
+  Tier& entrance(bool far) { return far ? *this : *near_entrance_; }
+  void assume(const History& history);
+
+  void access(Packet& packet) override;
+  [[nodiscard]] bool has_room(std::uint64_t address) const override {
+    return trackers_.available() && memory_.has_room(address);
+  }
+  void warm(const Request& request) override { memory_.warm(request); }
+  [[nodiscard]] Time idle_latency(const Request& request) const override;
+  [[nodiscard]] std::uint64_t capacity() const override { return memory_.capacity(); }
+  void report(Report& report) const override;
+
+ private:
+  // A far request.
+  void arrive(Job& job);
+  void start(Job& job);
+  void mark(Job& job);
+  void grant(Job& job);
+  void send_data(Job& job);
+  void write(Job& job);
+  void reply(Job& job);
+
+  // A near read of a marked line.
+  void look_up(Job& job);
+  void snoop(Job& job);
+  void answer_snoop(Job& job);
+  void clear(Job& job);
+
+  void update(Job& job);
+
+  Context& context_;
+  Upi& upi_;
+  Credits& trackers_;
+  Tier& memory_;
+  Tier* near_entrance_ = &memory_;
+  Directory directory_;
+  Relay<HomeAgent> relay_{context_, *this};
+
+  std::uint64_t far_reads_ = 0;
+  std::uint64_t far_writes_ = 0;
+  std::uint64_t look_ups_ = 0;
+  std::uint64_t updates_ = 0;
+  std::uint64_t snoops_ = 0;
+};
+
+}  // namespace xpsim

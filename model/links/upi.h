@@ -1,0 +1,34 @@
+// The UPI links between two sockets, as one wire towards each. Data in one direction shares its
+// wire with the requests for data in the other.
+#pragma once
+
+#include <array>
+
+#include "kernel/report.h"
+#include "links/wire.h"
+#include "machine/parameters.h"
+
+namespace xpsim {
+
+class Upi {
+ public:
+  explicit Upi(const Parameters& parameters) : wires_{wire(parameters), wire(parameters)} {}
+
+  Wire& towards(unsigned socket) { return wires_[socket]; }
+
+  void report(Report& report) const {
+    const char* meaning = "Share of time for which UPI is busy towards that socket";
+    report.average("upi.utilisation0", "ratio", meaning, wires_[0].busy(report.now()));
+    report.average("upi.utilisation1", "ratio", meaning, wires_[1].busy(report.now()));
+  }
+
+ private:
+  static Wire wire(const Parameters& parameters) {
+    return {parameters.upi_bandwidth, parameters.upi_message, parameters.upi_header,
+            parameters.upi_latency};
+  }
+
+  std::array<Wire, 2> wires_;
+};
+
+}  // namespace xpsim

@@ -1,0 +1,39 @@
+// A part of another tier's addresses. Mixed Mode cuts the Optane DIMMs into two of these.
+#pragma once
+
+#include <cstdint>
+
+#include "system/tier.h"
+
+namespace xpsim {
+
+class Partition final : public Tier {
+ public:
+  Partition(Tier& whole, std::uint64_t start, std::uint64_t size)
+      : whole_(whole), start_(start), size_(size) {}
+
+  void access(Packet& packet) override {
+    packet.address += start_;
+    whole_.access(packet);
+  }
+  [[nodiscard]] bool has_room(std::uint64_t address) const override {
+    return whole_.has_room(start_ + address);
+  }
+  void warm(const Request& request) override {
+    Request moved = request;
+    moved.address += start_;
+    whole_.warm(moved);
+  }
+  [[nodiscard]] Time idle_latency(const Request& request) const override {
+    return whole_.idle_latency(request);
+  }
+  [[nodiscard]] std::uint64_t capacity() const override { return size_; }
+  void report(Report& /*report*/) const override {}
+
+ private:
+  Tier& whole_;
+  std::uint64_t start_;
+  std::uint64_t size_;
+};
+
+}  // namespace xpsim
