@@ -80,7 +80,7 @@ def _features(workload: Workload) -> set[str]:
         for operation in group.operations:
             for addresses in filter(None, (step.range for step in operation.steps)):
                 used |= {addresses.memory, addresses.order}
-                if addresses.socket != group.socket:
+                if addresses.socket != group.socket or not group.pinned:
                     used.add("far")
     return used
 

@@ -5,12 +5,23 @@ import re
 from dataclasses import dataclass
 
 from xpsim.result import Counters
+from xpsim.workload import LINE
 
 SATURATED = 0.85
 """A resource that is busy for this share of the time limits the run."""
 CONGESTED = 0.45
 """So does one this busy if requests wait for it: they come in bursts or crowd on one DIMM."""
 AMPLIFIED = 1.15
+
+_LINKS = {
+    "UPI link": ("The link between the sockets", ("upi.utilisation0", "upi.utilisation1")),
+    "CXL link": ("A device's link", ("cxl.down_utilisation", "cxl.up_utilisation")),
+}
+_QUEUES = {
+    "UPI trackers": ("upi.tracker_utilisation",),
+    "CXL credits": ("cxl.read_credit_utilisation", "cxl.write_credit_utilisation"),
+    "DRAM cache trackers": ("dram_cache.tracker_utilisation",),
+}
 
 
 @dataclass(frozen=True)
@@ -29,11 +40,17 @@ def explain(counters: Counters) -> Explanation:
     """Finds the resource that limits the run."""
     load = _dimm_load(counters)
     figures = _figures(counters, load)
-    return Explanation(*(_memory_limit(counters, figures) or _core_limit(counters)), figures, load)
+    limit = _link_limit(counters) or _memory_limit(counters, figures)
+    limit = _added_traffic(counters, limit) or limit or _queue_limit(counters)
+    return Explanation(*(limit or _core_limit(counters)), figures, load)
 
 
 def _dimm_load(counters: Counters) -> tuple[float, ...]:
-    traffic = [v for name, v in counters.values.items() if re.fullmatch(r"dimm\d+\.bytes", name)]
+    dimms, sets = (
+        [v for name, v in counters.values.items() if re.fullmatch(rf"{part}\d+\.bytes", name)]
+        for part in ("dimm", "dimm_set")
+    )
+    traffic = [v for index, v in enumerate(dimms) if sets[index * len(sets) // len(dimms)]]
     return tuple(part / sum(traffic) for part in traffic) if any(traffic) else ()
 
 
@@ -67,13 +84,52 @@ def _figures(counters: Counters, load: tuple[float, ...]) -> dict[str, float]:
         "wpq_occupancy": counters["wpq.occupancy"],
         "writes_awaiting_wpq": counters["pool.occupancy"],
         "media_utilisation": _media_utilisation(counters),
-        "bus_utilisation": counters["bus.utilisation"],
+        "bus_utilisation": _busiest(counters, ("bus.utilisation", "cxl.channel_utilisation")),
+        "link_utilisation": max(_busiest(counters, names) for _, names in _LINKS.values()),
+        "dram_cache_hit_rate": hit_rate("dram_cache"),
         "busiest_dimm_share": max(load, default=math.nan),
     }
 
 
 def _media_utilisation(counters: Counters) -> float:
     return max(counters["media.power_utilisation"], counters["media.bank_utilisation"])
+
+
+def _busiest(counters: Counters, names: tuple[str, ...]) -> float:
+    return max(counters.values.get(name, 0) for name in names)
+
+
+def _link_limit(counters: Counters) -> tuple[str, str] | None:
+    for name, (words, directions) in _LINKS.items():
+        if (busy := _busiest(counters, directions)) > max(SATURATED, _media_utilisation(counters)):
+            return name, f"{words} is busy with data and headers {busy:.0%} of the time."
+    return None
+
+
+def _added_traffic(counters: Counters, limit: tuple[str, str] | None) -> tuple[str, str] | None:
+    """The part in front of the media that loads it with more than the program asks for."""
+    if limit is None or limit[0] in (*_LINKS, "memory bus", "wear levelling"):
+        return None
+    if counters.values.get("dram_cache.misses"):
+        missed = counters.ratio("dram_cache.misses", "dram_cache.hits", "dram_cache.misses")
+        dirty = counters.ratio("dram_cache.write_backs", "dram_cache.misses")
+        return "DRAM cache misses", (
+            f"{missed:.0%} of the accesses miss the DRAM cache and read PMem, and {dirty:.0%} of "
+            f"those also write a dirty line back. {limit[1]}"
+        )
+    if (share := counters.ratio("directory.updates", "pmem.write_bytes") * LINE) > 0.2:
+        return "coherence directory", (
+            f"A line records which socket uses it, and {share:.0%} of the writes to the DIMMs "
+            f"only change that record. {limit[1]}"
+        )
+    return None
+
+
+def _queue_limit(counters: Counters) -> tuple[str, str] | None:
+    for name, queues in _QUEUES.items():
+        if (used := _busiest(counters, queues)) > SATURATED:
+            return name, f"{used:.0%} of the {name} are in use, so further requests wait for one."
+    return None
 
 
 def _memory_limit(counters: Counters, figures: dict[str, float]) -> tuple[str, str] | None:

@@ -33,6 +33,7 @@ void Interleave::access(Packet& packet) {
   if (context_.write_watcher && !packet.is_read()) context_.write_watcher(socket_, packet.address);
   const Place place = place_of(packet.address);
   packet.address = place.address;
+  ++accesses_;
   channels_[place.dimm].access(packet);
 }
 
@@ -50,6 +51,9 @@ Time Interleave::idle_latency(const Request& request) const {
 }
 
 void Interleave::report(Report& report) const {
+  report.total("dimm_set" + std::to_string(socket_) + ".bytes", "B",
+               "Read from and written to the DIMMs of this socket or CXL device",
+               accesses_ * kLineBytes);
   for (std::size_t dimm = 0; dimm < dimms_; ++dimm) {
     channels_[dimm].report(report, "dimm" + std::to_string(socket_ * dimms_ + dimm));
   }

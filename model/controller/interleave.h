@@ -37,6 +37,7 @@ class Interleave final : public Tier {
   std::uint64_t dimms_;
   std::uint64_t capacity_;
   std::deque<Channel> channels_;
+  std::uint64_t accesses_ = 0;
 };
 
 }  // namespace xpsim
