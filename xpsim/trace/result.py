@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from xpsim.coverage import warn_outside_calibration
 from xpsim.explain import Explanation, explain
 from xpsim.machine import Machine
 from xpsim.result import Counters
@@ -149,6 +150,7 @@ def make_replay(
     run: dict[str, Any], machine: Machine, crash_at_ns: float | None, delays: bool = True
 ) -> Replay:
     """From what the model returned."""
+    warn_outside_calibration([(None, machine)])
     crash = None
     if crash_at_ns is not None:
         domain: Any = "eadr" if machine["cpu.eadr"] else "adr"
