@@ -29,6 +29,7 @@ Size = Annotated[int, pydantic.BeforeValidator(parse_size)]
 KINDS = {
     "sweep": "xpsim.findings.kinds:sweep",
     "perma-bench": "xpsim.findings.kinds:perma_bench",
+    "pmem-olap": "xpsim.findings.pmem_olap:pmem_olap",
     "groups": "xpsim.findings.kinds:groups",
 }
 

@@ -1,0 +1,72 @@
+format: 1
+title: Stripe data over the sockets, and read it only from near
+citation: >-
+  Daase, Bollmeier, Benson and Rabl, "Maximizing Persistent Memory Bandwidth Utilization for OLAP
+  Workloads", SIGMOD 2021, insight 5, section 3.5 and figure 6.
+claim: >-
+  Two sockets that read their own memory get twice what one gets. Reading each other's is limited
+  by the UPI link, and reading the same PMem from both is very slow, which is not so for DRAM.
+mechanism: >-
+  Far data shares each direction of the link with headers and with the other socket's requests, and
+  a line that both sockets read in turn changes its directory state, and so is written, every time.
+
+runs:
+  pmem:
+    kind: pmem-olap
+    op: read
+    placement: [near, far, both near, both far, shared]
+    threads: [4, 8, 18, 24, 36]
+  dram:
+    kind: pmem-olap
+    op: read
+    memory: dram
+    placement: [near, far, both near, both far, shared]
+    threads: [4, 8, 18, 24, 36]
+
+rules:
+  - what: Near reads double with the second socket
+    holds: near(max(pmem(placement="both near")) / max(pmem(placement="near")), 2, 0.1)
+  - what: Far reads from both sockets are much slower
+    holds: max(pmem(placement="both far")) / max(pmem(placement="both near")) < 0.8
+  - what: They keep the link busy
+    holds: pmem.link_utilisation(placement="both far", threads=18) > 0.9
+  - what: Two sockets get under half from the same PMem of what one gets
+    holds: max(pmem(placement="shared")) / max(pmem(placement="near")) < 0.5
+  - what: Shared DRAM is nearly as fast as far DRAM from both sockets
+    holds: max(dram(placement="shared")) / max(dram(placement="both far")) > 0.7
+
+figures:
+  - id: daase2021-027
+    what: DRAM, near
+    printed: 100
+    unit: GB/s
+    simulated: max(dram(placement="near"))
+  - id: daase2021-028
+    what: DRAM, far
+    printed: 33
+    unit: GB/s
+    simulated: max(dram(placement="far"))
+  - id: daase2021-029
+    what: PMem, both near, 18 threads each
+    printed: 80
+    unit: GB/s
+    simulated: pmem(placement="both near", threads=18)
+  - id: daase2021-030
+    what: DRAM, both near, 18 threads each
+    printed: 185
+    unit: GB/s
+    simulated: dram(placement="both near", threads=18)
+  - id: daase2021-031
+    what: PMem, both far, 18 threads each
+    printed: 50
+    unit: GB/s
+    simulated: pmem(placement="both far", threads=18)
+  - id: daase2021-032
+    what: DRAM, both far, 18 threads each
+    printed: 60
+    unit: GB/s
+    simulated: dram(placement="both far", threads=18)
+
+plots:
+  - {title: PMem, run: pmem, x: threads, labels: {threads: threads on a socket}}
+  - {title: DRAM, run: dram, x: threads, labels: {threads: threads on a socket}}
