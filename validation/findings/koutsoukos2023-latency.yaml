@@ -15,7 +15,7 @@ notes:
     states. Its CPU was capped at 2 GHz; the slower mesh and the cost of its timer are not modelled.
   - >-
     The paper does not say whether the loads are sequential or random; these are random. A store's
-    time is that of a load with the store, less that of the load alone.
+    time runs from its flush until the fence can pass.
 set: {cpu.cores: 24, pmem.dimms: 2, bus.channels: 4, dram.capacity: 64G}
 
 runs:
@@ -34,9 +34,7 @@ rules:
   - what: An Optane load takes over twice as long
     holds: load.operations_m_s(case="DRAM") / load.operations_m_s(case="Optane") > 2
   - what: A flushed store takes equally long
-    holds: >-
-      near(1000 / store.operations_m_s(case="Optane") - 1000 / load.operations_m_s(case="Optane"),
-      1000 / store.operations_m_s(case="DRAM") - 1000 / load.operations_m_s(case="DRAM"), 0.15)
+    holds: near(store.write_latency(case="Optane"), store.write_latency(case="DRAM"), 0.15)
 
 figures:
   - id: [koutsoukos2023-001, koutsoukos2023-002]
@@ -48,7 +46,7 @@ figures:
     what: Store, clwb and fence
     printed: {DRAM: 250, Optane: 262}
     unit: ns
-    simulated: 1000 / store.operations_m_s(case=each) - 1000 / load.operations_m_s(case=each)
+    simulated: store.write_latency(case=each)
 
 plots:
   - &panel {title: Load, run: figures, where: {figure: Load}, style: bars, x: case, y: [simulated, printed], labels: {y: latency (ns)}}
