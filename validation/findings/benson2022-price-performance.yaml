@@ -14,9 +14,10 @@ notes:
     Lower is better. The prices are Dell's of February 2022, in EUR per GB. Replace one with, for
     example, --price dram=8; the printed figures stay those of the paper.
   - >-
-    Five printed cells do not follow from the authors' result files for the stated workload: the
-    hash updates of apache-256 and apache-512, both indexes of barlow-256, and DRAM's random writes.
-    They are compared all the same.
+    The table does not name its workloads; these are the ones that give its cells from the authors'
+    result files. Random writes take the faster of non-temporal and unflushed stores. Four cells
+    come from other runs and are compared all the same: the hash updates of apache-256 and
+    apache-512 (16 threads), and both indexes of barlow-256 (prefetcher off).
 
 prices: {apache-128: 9.21, apache-256: 10.74, apache-512: 16.60, barlow-256: 12.77, dram: 59.37}
 
@@ -40,7 +41,14 @@ runs:
     access_size: 512
     memory_range: 30G
     number_threads: [8, 16, 32]
-  writes: {kind: perma-bench, cases: *systems, exec_mode: random, operation: write, access_size: 64, number_threads: 32}
+  writes:
+    kind: perma-bench
+    cases: *systems
+    exec_mode: random
+    operation: write
+    access_size: 64
+    number_threads: 32
+    persist_instruction: [nocache, none]
   latency: {kind: perma-bench, cases: *systems, exec_mode: custom, custom_operations: r_256, latency_sample_frequency: 5000}
   hash: &index
     kind: perma-bench
@@ -64,7 +72,7 @@ rules:
       price("dram") / reads(case="dram") > price(each) / reads(case=each)
   - what: DRAM costs less for random writes
     each: *others
-    holds: price("dram") / writes(case="dram") < price(each) / writes(case=each)
+    holds: price("dram") / max(writes(case="dram")) < price(each) / max(writes(case=each))
 
 figures_needed: 28
 figures:
@@ -87,7 +95,7 @@ figures:
     what: Random writes
     unit: EUR/GB per GiB/s
     printed: {apache-128: 3.43, apache-256: 2.78, apache-512: 6.18, barlow-256: 2.12, dram: 0.91}
-    simulated: price(each) / writes.bandwidth_gib_s(case=each)
+    simulated: price(each) / max(writes.bandwidth_gib_s(case=each))
   - id: [benson2022-087, benson2022-094, benson2022-101, benson2022-108, benson2022-115]
     what: Read latency
     unit: EUR/GB × 100 ns
