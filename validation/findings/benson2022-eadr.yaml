@@ -68,5 +68,5 @@ figures:
     simulated: dram(persist_instruction="nocache") / writes(case="sequential 512 B", persist_instruction="nocache")
 
 plots:
-  - {title: "Writes of 32 threads, by persist instruction", run: writes, style: bars, x: case, y: bandwidth_gib_s}
+  - {title: "32 threads: ntstore (nocache), clwb (cache), no flush", run: writes, style: bars, x: case, y: bandwidth_gib_s}
   - {title: What the media writes, run: writes, style: bars, x: case, y: write_amplification}

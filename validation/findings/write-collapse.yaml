@@ -27,7 +27,7 @@ runs:
   buffers:
     <<: *writes
     cases:
-      the real buffer: {}
+      as in the DIMM: {}
       1024 XPLines: {set: {dimm.write_buffer: 1024}}
 
 rules:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -56,15 +57,16 @@ def _series(plot: Plot, points: Sequence[Point]) -> list[Series]:
 
 def _named(plot: Plot, point: Point, axis: str) -> str:
     text = point.text(axis)
-    plain = (
-        axis == "case" or is_size(axis) or (text[:1].isalpha() and text not in ("true", "false"))
-    )
-    return literal(text) if plain else f"{_label(plot, axis)} {literal(text)}"
+    if text in ("true", "false"):
+        return f"{_label(plot, axis)} {'on' if text == 'true' else 'off'}"
+    if axis == "case" or is_size(axis) or isinstance(point.value(axis), str):
+        return literal(text)
+    return f"{_label(plot, axis)}: {literal(text)}"
 
 
 def _finish(axes: Axes, plot: Plot, series: Sequence[Series]) -> None:
     axes.set_ylabel(_label(plot, "y" if "y" in plot.labels else plot.y[0]))
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, axes.get_ylim()[1] * 1.05)
     if len(series) > 1:
         axes.legend(fontsize=8 if len(series) > 4 else None)
 
@@ -72,9 +74,9 @@ def _finish(axes: Axes, plot: Plot, series: Sequence[Series]) -> None:
 def _lines(axes: Axes, plot: Plot, points: Sequence[Point]) -> None:
     numeric = not any(isinstance(point.value(plot.x), str) for point in points)
     series = _series(plot, points)
-    for name, metric, members in series:
+    for (name, metric, members), marker in zip(series, cycle("o^vDPX"), strict=False):
         x = [p.number(plot.x) if numeric else literal(p.text(plot.x)) for p in members]
-        look = plots.MEASURED if metric == "measured" else plots.SIMULATED
+        look = plots.MEASURED if metric == "measured" else plots.SIMULATED | {"marker": marker}
         axes.plot(x, [point.number(metric) for point in members], label=name, **look)
     if numeric and is_size(plot.x):
         plots.size_axis(axes.xaxis, [int(point.number(plot.x)) for point in points])
