@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 
+from xpsim.coverage import warn_outside_calibration
 from xpsim.errors import InputError
 from xpsim.findings.file import Finding, Task, read_finding
 from xpsim.findings.kinds import Measure
@@ -83,6 +84,8 @@ def reproduce(
     for finding in findings:
         unsimulated = {name: [Point(t.axes) for t in run] for name, run in finding.tasks.items()}
         judge(finding, unsimulated, prices)
+    if machine or changes:
+        warn_outside_calibration((None, job.machine) for job in plan.jobs)
     results = runner.map(lambda job: job.metrics(runner.seed, runner.precision), plan.jobs)
     verdicts = []
     for finding, places in zip(findings, slots, strict=True):
