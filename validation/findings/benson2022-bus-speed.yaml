@@ -4,8 +4,8 @@ citation: >-
   Benson, Papke and Rabl, "PerMA-Bench: Benchmarking Persistent Memory Access", PVLDB 15(11), 2022,
   section 4.5.2 and figure 14.
 claim: >-
-  Lowering the bus from 2666 to 2133 MT/s costs DRAM 20% of its bandwidth, but Optane reads only a
-  little and Optane writes nothing. The same holds for the second generation at 2933 MT/s.
+  Lowering the bus from 2666 to 2133 MT/s costs DRAM 20% of its bandwidth, but slows Optane's reads
+  only a little and its writes not at all. The same holds for the second generation at 2933 MT/s.
 mechanism: >-
   A channel carries over twice what the DIMM's media can deliver, so the media is the limit at every
   speed, whereas DRAM fills the channel.

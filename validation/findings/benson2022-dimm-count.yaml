@@ -44,11 +44,11 @@ rules:
   - what: Random writes scale linearly
     holds: near(load(case="random writes") / load.pmem_dimms(case="random writes"), load(case="random writes", pmem_dimms=1), 0.1)
   - what: Sequential writes scale better than linearly
-    holds: load(case="sequential writes", pmem_dimms=6) / load(case="sequential writes", pmem_dimms=1) > 6
+    holds: load(case="sequential writes", pmem_dimms=6) / load(case="sequential writes", pmem_dimms=1) > 6.2
   - what: With 32 threads they scale better still
     holds: >-
       crowd(pmem_dimms=6) / crowd(pmem_dimms=1) >
-      load(case="sequential writes", pmem_dimms=6) / load(case="sequential writes", pmem_dimms=1)
+      1.2 * load(case="sequential writes", pmem_dimms=6) / load(case="sequential writes", pmem_dimms=1)
   - what: Scans more than double from 1 DIMM to 2 and from 2 to 4
     holds: load(case="sequential reads", pmem_dimms=[2, 4]) / load(case="sequential reads", pmem_dimms=[1, 2]) > 2
   - what: Read latency falls with more DIMMs
