@@ -11,9 +11,10 @@ mechanism: >-
   write for the line that it fetches from Optane.
 notes:
   - >-
-    The paper runs TPC-H on database engines. The stand-in here is 8 threads that scan 8 KiB pages
-    and update 4 random lines of a 2 GiB hash table for each, with no computation to hide the
-    memory. DRAM alone cannot hold the larger table, and the paper's SSD is not simulated.
+    The paper runs TPC-H on database engines. The stand-in here is 8 threads that read a table's 8 KiB
+    pages in shuffled order and update 4 random lines of a 2 GiB hash table for each, with no
+    computation to hide the memory. DRAM alone cannot hold the larger table, and the paper's SSD is
+    not simulated.
   - No measurement calibrates Memory Mode, and the paper prints no figure for it.
 set: {cpu.cores: 24, pmem.dimms: 2, bus.channels: 4, dram.capacity: 64G}
 
@@ -25,7 +26,7 @@ runs:
         count: 8
         operations:
           - steps:
-              - {op: load, size: 8K, range: {memory: dram, base: 2G, size: 4G, spacing: 4G}}
+              - {op: load, size: 8K, range: {memory: dram, base: 2G, size: 32G, order: shuffled}}
               - &update {op: store, size: 64, range: {memory: dram, size: 2G, order: random}}
               - *update
               - *update
@@ -40,7 +41,7 @@ runs:
             count: 8
             operations:
               - steps:
-                  - {op: load, size: 8K, range: {memory: dram, base: 2G, size: 12G, spacing: 12G}}
+                  - {op: load, size: 8K, range: {memory: dram, base: 2G, size: 96G, order: shuffled}}
                   - *update
                   - *update
                   - *update
