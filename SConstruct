@@ -12,12 +12,15 @@ from pathlib import Path
 SCONSCRIPTS = [
     "recorder/SConscript",
     "tests/fuzz/SConscript",
+    "hosts/SConscript",
 ]
 
 Help("""
 scons              the Python module xpsim/_core, for the interpreter that runs SCons
 scons library      build/libxpsim.a, the model without Python
 scons model-tests  build/model-tests, the GoogleTests under ASan and UBSan
+scons ramulator2   build/ramulator2/, the adapter for the Ramulator tree in XPSIM_RAMULATOR2
+scons sst          build/sst/libxpsim.so, the adapter for the SST prefix in XPSIM_SST
 scons compile_commands.json
 
 CXX, CXXFLAGS and LDFLAGS come from the environment. ccache is used if it is on the PATH.
@@ -103,7 +106,7 @@ def model_tests(library):
     """Every test under tests/model, with an installed GoogleTest or the sources in GTEST."""
     env = sanitized.Clone()
     # The tests' own code is not optimised: it compiles three times as fast.
-    env.Append(CPPPATH=["#tests/model"], CCFLAGS=["-O0"], LINKFLAGS=["-pthread"])
+    env.Append(CPPPATH=["#tests/model", "#hosts"], CCFLAGS=["-O0"], LINKFLAGS=["-pthread"])
     objects = []
     if gtest := ARGUMENTS.get("GTEST"):
         env.Append(CCFLAGS=["-isystem", f"{gtest}/include", "-isystem", gtest])
@@ -111,7 +114,9 @@ def model_tests(library):
             objects += env.Object(f"#build/gtest/{name}.o", f"{gtest}/src/{name}.cc")
     else:
         env.Append(LIBS=["gtest_main", "gtest"])
-    objects += [compiled(env, source) for source in sources("tests/model")]
+    objects += [
+        compiled(env, source) for source in sources("tests/model") + sources("hosts/common")
+    ]
     return env.Program("#build/model-tests", objects + library)
 
 

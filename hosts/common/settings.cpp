@@ -1,0 +1,98 @@
+#include "common/settings.h"
+
+#include "machine/values.h"
+
+namespace xpsim::hosts {
+namespace {
+
+using Kind = Declaration::Kind;
+
+void assign(Settings& settings, const std::string& key, double value) {
+  const auto whole = static_cast<std::uint64_t>(value);
+  if (key == "memory") settings.memory = static_cast<Memory>(whole);
+  if (key == "home") settings.home = whole;
+  if (key == "socket") settings.socket = whole;
+  if (key == "seed") settings.seed = whole;
+  if (key == "sources") settings.sources_by_region = whole == 1;
+  if (key == "source_region") settings.source_region = whole;
+  if (key == "backlog") settings.backlog = whole;
+  if (key == "wrap") settings.wrap = whole == 1;
+}
+
+}  // namespace
+
+const std::vector<Declaration>& setting_declarations() {
+  static const std::vector<Declaration> all{
+      {"memory", Kind::kChoice, 0, 0, 2, "pmem dram cxl", "",
+       "Which of the machine's memories this is: pmem, dram or cxl"},
+      {"home", Kind::kCount, 0, 0, 1, "", "", "The socket that holds the memory"},
+      {"socket", Kind::kCount, 0, 0, 1, "", "",
+       "The socket that sends the requests; the memory is far if it is not home"},
+      {"seed", Kind::kCount, 1, 0, 1e15, "", "", "Seeds the model's random choices"},
+      {"sources", Kind::kChoice, 0, 0, 1, "host region", "",
+       "Whose credits a request uses: host (its sender, or its region if the host names none) or "
+       "region (always its region)"},
+      {"source_region", Kind::kSize, kGiB, kLineBytes, 1024 * 1024 * kGiB, "B", "",
+       "Size of the aligned address regions that each count as one source"},
+      {"backlog", Kind::kCount, 32, 0, 65536, "", "",
+       "Lines that a source may have waiting for credits before the host is refused"},
+      {"wrap", Kind::kFlag, 0, 0, 1, "", "",
+       "Fold addresses beyond the memory's capacity into it, instead of failing"},
+  };
+  return all;
+}
+
+std::int64_t parse_count(const std::string& key, const std::string& text, double least,
+                         double most) {
+  const Declaration count{key.c_str(), Kind::kCount, least, least, most, "", "", ""};
+  return static_cast<std::int64_t>(parse_value(count, text));
+}
+
+Settings::Settings() {
+  for (const Declaration& setting : setting_declarations()) {
+    assign(*this, setting.key, setting.default_value);
+  }
+}
+
+void Settings::set(const std::string& key, const std::string& value) {
+  if (key.find('.') != std::string::npos) {
+    overrides.emplace_back(key, value);
+    return;
+  }
+  if (key == "machine") {
+    machine = trimmed(value);
+    return;
+  }
+  std::string known = "machine";
+  for (const Declaration& setting : setting_declarations()) {
+    if (key == setting.key) {
+      assign(*this, key, parse_value(setting, value));
+      return;
+    }
+    known.append(", ").append(setting.key);
+  }
+  throw Error("unknown setting " + xpsim::quoted(key) + "; expected " + known +
+              " or a machine's parameter such as pmem.dimms");
+}
+
+void Settings::set(const std::string& assignment) {
+  const auto equals = assignment.find('=');
+  if (equals == std::string::npos) {
+    throw Error("cannot set " + xpsim::quoted(assignment) +
+                "; expected KEY=VALUE, such as pmem.dimms=1");
+  }
+  set(trimmed(assignment.substr(0, equals)), assignment.substr(equals + 1));
+}
+
+Machine Settings::load_machine() const {
+  Machine loaded = Machine::load(machine);
+  for (const auto& [key, value] : overrides) loaded.set(key, value);
+  return loaded;
+}
+
+std::string Settings::describe_memory() const {
+  return "the " + format_value(setting_declarations().front(), static_cast<double>(memory)) +
+         " of machine " + xpsim::quoted(machine);
+}
+
+}  // namespace xpsim::hosts
