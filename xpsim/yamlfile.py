@@ -111,7 +111,8 @@ def suggestion(word: str, known: Collection[str]) -> str:
 
 def read_yaml(path: Path) -> Node:
     """The file's one document."""
-    text = _without_tabs(read_text(path, MAX_BYTES), path)
+    # Text that was pasted from a web page has no-break spaces.
+    text = _without_tabs(read_text(path, MAX_BYTES).replace("\xa0", " "), path)
     try:
         return _Composer(path, yaml.parse(text, _Loader)).document()
     except yaml.MarkedYAMLError as error:

@@ -44,6 +44,12 @@ def test_a_sweep_loads_no_heavy_library(checkout):
     assert not loaded & {"numpy", "pandas", "matplotlib", "yaml", "jinja2", "distributed"}
 
 
+def test_a_terminal_without_unicode_gets_the_results(checkout):
+    command = [sys.executable, "-m", "xpsim", "sweep", "--precision", "0.01"]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert b"steady" in subprocess.check_output(command, cwd=checkout, env=environment)
+
+
 def test_ctrl_c_stops_a_long_run_and_leaves_no_output(checkout, tmp_path):
     screen, terminal = pty.openpty()
     arguments = ["sweep", "--threads", "1-32", "--precision", "10000", "--csv", tmp_path / "s.csv"]

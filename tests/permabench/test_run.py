@@ -90,7 +90,8 @@ def test_a_run_that_the_machine_cannot_hold_is_named_by_its_line(cli):
     assert "w.yaml:2" in cli("run", "w.yaml", status=2).stderr
 
 
-def test_an_empty_directory_is_an_error(cli):
+def test_a_directory_without_benchmarks_is_an_error(cli):
+    Path("w.yaml").write_text("# a: {args: {}}")
     assert "no benchmarks" in cli("run", ".", status=2).stderr
 
 

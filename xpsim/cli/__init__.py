@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, and only the one that runs is imported."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -32,6 +33,8 @@ INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Runs a command and exits: 0, 1 for a failed check, 2 for bad input, 130 for Ctrl-C."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # The terminal's encoding may lack a sign.
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: output.warn(str(message))

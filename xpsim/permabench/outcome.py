@@ -45,7 +45,7 @@ def remaining_seconds(config: Config, group: GroupResult, done: Outcome | None =
     """How much longer the run lasts at the group's rate."""
     done = done or Outcome(0, ())
     if config.seconds:
-        return config.seconds - done.seconds
+        return float(config.seconds) - done.seconds
     return (config.total_operations - sum(done.operations)) / sum(group.operations_per_second)
 
 

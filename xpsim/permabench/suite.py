@@ -48,7 +48,8 @@ def read_suite(path: Path, memory: Memory = "pmem") -> list[Benchmark]:
     """The benchmarks of a file, or of a directory's *.yaml files; the parallel ones come last."""
     benchmarks, runs = [], 0
     for file in _files(path):
-        for name, body in read_yaml(file).mapping("the benchmarks").items():
+        root = read_yaml(file)
+        for name, body in root.mapping("the benchmarks").items() if root.value else ():
             halves = _halves(name, body)
             runs += math.prod(len(values) for half in halves for values in half.matrix.values())
             if runs > MAX_RUNS:
