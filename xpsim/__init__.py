@@ -13,6 +13,7 @@ _EXPORTS = {
     "xpsim.calibration.fit": ["Calibration", "calibrate"],
     "xpsim.coverage": ["CalibrationWarning", "outside_calibration"],
     "xpsim.errors": ["InputError"],
+    "xpsim.fio.run": ["run_fio"],
     "xpsim.grid": ["Sweep", "sweep"],
     "xpsim.findings.page": ["write_findings"],
     "xpsim.findings.running": ["reproduce", "shipped_findings"],

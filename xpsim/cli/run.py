@@ -9,11 +9,14 @@ import typer
 
 from xpsim.cli import output, why
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, simulating
+from xpsim.errors import InputError
 from xpsim.microbenchmark import MEMORIES
 from xpsim.workload import Memory
 
 if TYPE_CHECKING:
     from xpsim.permabench.report import Section
+
+FIO_SUFFIXES = (".fio", ".job", ".ini")
 
 _FIGURES = {
     "bandwidth_gib_s": ("GiB/s", 1),
@@ -48,6 +51,14 @@ def command(
     plot: PlotFile = None,
 ) -> None:
     """Run PerMA-Bench workloads or a fio job, unchanged."""
+    if path.suffix.lower() in FIO_SUFFIXES and not path.is_dir():
+        if memory != "pmem" or full_reads:
+            raise InputError("--memory and --full-reads are for PerMA-Bench, not for a fio job")
+        from xpsim.cli.fio import run_job_file
+
+        run_job_file(options, path, explain, json, csv, plot)
+        return
+
     from xpsim.permabench.report import label
     from xpsim.permabench.run import run_permabench
 

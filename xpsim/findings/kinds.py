@@ -27,6 +27,8 @@ Kind = Callable[[Mapping[str, Any]], Measure]
 Size = Annotated[int, pydantic.BeforeValidator(parse_size)]
 
 KINDS = {
+    "elf": "xpsim.elf.study:kind",
+    "fio": "xpsim.fio.finding:kind",
     "sweep": "xpsim.findings.kinds:sweep",
     "perma-bench": "xpsim.findings.kinds:perma_bench",
     "pmem-olap": "xpsim.findings.pmem_olap:pmem_olap",

@@ -1,0 +1,33 @@
+"""Job files written on the spot."""
+
+from xpsim import Machine
+from xpsim.fio.job import read_job
+from xpsim.fio.jobfile import read_sections
+from xpsim.fio.server import Server
+
+SERVER = Server(sockets=2, cores=4, threads_per_core=2, pmem_bytes=64 << 30, dram_bytes=16 << 30)
+
+
+def write(folder, text, name="job.fio"):
+    path = folder / name
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def jobs(folder, text, server=SERVER):
+    return [read_job(section, server) for section in read_sections(write(folder, text))]
+
+
+def section(options):
+    """A job from options with spaces between."""
+    return "[job]\nsize=1g\n" + options.replace(" ", "\n") + "\n"
+
+
+def job(folder, options):
+    return jobs(folder, section(options))[0]
+
+
+def machine(**changes):
+    """Four cores a socket. `os_dax=False` sets os.dax."""
+    changes = {key.replace("_", ".", 1): value for key, value in changes.items()}
+    return Machine.load(changes={"cpu.cores": 4, "cpu.threads_per_core": 2, **changes})

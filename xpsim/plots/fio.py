@@ -1,0 +1,23 @@
+"""The plot of a fio job file."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from xpsim.plots import figure, literal, save
+from xpsim.table import Row
+
+
+def plot_jobs(rows: Sequence[Row], percentiles: Mapping[str, float], path: Path) -> None:
+    """A bar of bandwidth for each row, and beside it the latency percentiles in these columns."""
+    size = (10, min(1.8 + 0.35 * len(rows), 60))
+    with figure(1, 2, sharey=True, figsize=size) as (drawing, ((rates, latencies),)):
+        places = range(len(rows))
+        rates.barh(places, [row["bandwidth_gb_s"] for row in rows], 0.6)
+        rates.set_yticks(places, [literal(f"{r['job'][:40]}, {r['direction']}") for r in rows])
+        rates.invert_yaxis()
+        rates.set_xlabel("bandwidth (GB/s)")
+        for column, percent in percentiles.items():
+            latencies.plot([row[column] for row in rows], places, "o", label=f"p{percent:g}")
+        latencies.set(xscale="log", xlabel="completion latency (ns)")
+        drawing.legend(loc="outside upper right", ncols=len(percentiles))
+        save(drawing, path)
