@@ -1,0 +1,110 @@
+"""Job files from the command line to fio's JSON, and the effect of each software path."""
+
+import json
+import warnings
+
+import pytest
+
+from tests.fio.helpers import machine, section, write
+from xpsim import Runner, run_fio
+from xpsim.paths import data_directory
+
+QUICK = ("--precision", "0.1", "--jobs", "1")
+
+
+def simulate(folder, text, **changes):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return run_fio(write(folder, text), machine(**changes), runner=Runner(precision=0.1))
+
+
+def iops(folder, options, **changes):
+    return simulate(folder, section(options), **changes).rows[0]["iops"]
+
+
+def test_the_example_runs_and_writes_every_output(cli, tmp_path):
+    example = data_directory("traces") / "log-and-lookups.fio"
+    outcome = cli("run", example, "--json", "o.json", "--csv", "o.csv", "--plot", "o.svg", *QUICK)
+    assert "not modelled" not in outcome.stderr
+    assert "fsdax, 2 MiB pages" in outcome.stdout
+    jobs = json.loads((tmp_path / "o.json").read_text())["jobs"]
+    assert [(job["jobname"], job["groupid"]) for job in jobs] == (
+        [("lookups-alone", 0)] * 8 + [("lookups", 1)] * 8 + [("log", 1)] * 4
+    )
+    alone, disturbed = (jobs[index]["read"]["clat_ns"]["mean"] for index in (0, 8))
+    assert disturbed > alone
+    assert len((tmp_path / "o.csv").read_text().splitlines()) == 4
+    assert (tmp_path / "o.svg").stat().st_size > 1000
+
+
+def test_options_that_are_not_modelled_reach_the_user_and_the_json(cli, tmp_path):
+    write(tmp_path, section("verify=md5 name=[bold]$x$"))
+    outcome = cli("run", "job.fio", "--json", "o.json", "--plot", "o.png", *QUICK)
+    assert "warning: job.fio:3: verify is not modelled" in outcome.stderr
+    assert "[bold]$x$" in outcome.stdout
+    notes = json.loads((tmp_path / "o.json").read_text())["xpsim"]["notes"]
+    assert notes == ["job.fio:3: verify is not modelled"]
+
+
+def test_a_faulty_job_is_one_error(cli, tmp_path):
+    write(tmp_path, section("bs=many"))
+    assert cli("run", "job.fio", status=2).stderr.startswith("error: job.fio:3: 'bs=many'")
+
+
+def test_the_json_has_fios_units_and_adds_up(tmp_path):
+    options = "rw=randrw rwmixread=75 bs=256 numjobs=2 fdatasync=4 percentile_list=50:99.5"
+    (job,) = simulate(tmp_path, section(f"{options} group_reporting")).document["jobs"]
+    read, written = job["read"], job["write"]
+    assert read["io_bytes"] + written["io_bytes"] == pytest.approx(2 << 30)
+    assert read["total_ios"] == pytest.approx(3 * written["total_ios"])
+    assert job["sync"]["total_ios"] == pytest.approx(written["total_ios"])
+    assert read["bw_bytes"] == pytest.approx(read["iops"] * 256)
+    assert read["bw"] == read["bw_bytes"] // 1024
+    assert read["runtime"] == pytest.approx(1000 * read["total_ios"] / read["iops"], abs=1)
+    latency = read["clat_ns"]
+    assert list(latency["percentile"]) == ["50.000000", "99.500000"]
+    assert 0 < latency["min"] <= latency["percentile"]["50.000000"] <= latency["max"]
+    buckets = [job[f"latency_{unit}"].values() for unit in ("ns", "us", "ms")]
+    assert sum(map(sum, buckets)) == pytest.approx(100)
+
+    each = simulate(tmp_path, section(options)).document["jobs"]
+    assert [one["read"]["iops"] for one in each] == pytest.approx([read["iops"] / 2] * 2)
+
+
+def test_fios_own_time_lowers_the_rate_but_is_not_latency(tmp_path):
+    text = section("ioengine=libpmem bs=64 rw=randread norandommap")
+    (quick,), (slow,) = (
+        simulate(tmp_path, text, software_fio_io=f"{time}ns").rows for time in (200, 2200)
+    )
+    assert 1e9 / slow["iops"] - 1e9 / quick["iops"] == pytest.approx(2000, rel=0.03)
+    assert slow["p50_ns"] == pytest.approx(quick["p50_ns"], rel=0.1)
+
+
+def test_small_pages_cost_only_while_they_fault(tmp_path):
+    def loss(options, **changes):
+        options += " ioengine=libpmem rw=randread size=256m"
+        small = iops(tmp_path, options, os_page_size="4K", **changes)
+        return iops(tmp_path, options, **changes) / small
+
+    assert loss("") > 1.2
+    assert loss("", os_page_fault="0ns") == pytest.approx(1, abs=0.05)
+    assert loss("time_based runtime=1 ramp_time=1") == pytest.approx(1, abs=0.05)
+
+
+def test_a_timed_run_faults_each_page_once(tmp_path):
+    text = section("ioengine=libpmem time_based runtime=2")
+    (job,) = simulate(tmp_path, text, os_page_size="4K").document["jobs"]
+    faults = job["xpsim"]["first_touch_share"] * job["read"]["total_ios"]
+    assert faults == pytest.approx((1 << 30) / 4096, rel=0.1)
+
+
+@pytest.mark.parametrize("rw", ["randread", "randwrite"])
+def test_each_layer_slows_one_thread_down(tmp_path, rw):
+    synced = f"rw={rw} fdatasync=1"
+    rates = [
+        iops(tmp_path, f"rw={rw} ioengine=libpmem direct=1 sync=1"),
+        iops(tmp_path, synced),
+        iops(tmp_path, f"{synced} direct=1", os_namespace="sector"),
+        iops(tmp_path, synced, os_namespace="sector"),
+    ]
+    assert rates == sorted(rates, reverse=True)
