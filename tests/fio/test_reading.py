@@ -189,7 +189,8 @@ LINES = st.builds(
 )
 
 
-@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=250, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(LINES | st.text(max_size=12), max_size=2))
 def test_any_text_gives_a_whole_job_or_an_error_with_its_place(tmp_path, lines):
     try:

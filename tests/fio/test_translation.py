@@ -115,7 +115,8 @@ def test_jobs_share_a_file_only_if_they_name_it(tmp_path):
     first, second = phases(tmp_path, text + "numjobs=2\noffset_increment=4m\n[d]\nstonewall")
     gib = 1 << 30
     places = [(t.team.file.base, t.team.file.spacing) for t in first + second]
-    assert places == [(0, gib), (2 * gib, 0), (3 * gib, 4 << 20), (3 * gib, 4 << 20), (0, 0)]
+    step = 4 << 20  # The two threads of c get the last core of one socket and one of the other.
+    assert places == [(0, gib), (2 * gib, 0), (3 * gib, step), (3 * gib + step, step), (0, 0)]
 
 
 @pytest.mark.parametrize(

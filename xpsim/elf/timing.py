@@ -62,8 +62,10 @@ def time_queries(
     address, size, op, busy = map(np.array, zip(*chain.from_iterable(pieces), strict=True))
     parts = np.random.default_rng(seed % 2**64).integers(subtrees, size=len(pieces))
     address += np.repeat(parts * _SUBTREE, [len(piece) for piece in pieces])
+    # Instructions before a dependent load wait for the earlier data; a delay would overlap it.
+    instructions = np.roll(busy, 1) * machine["cpu.instruction_rate"]
     replay = replay_arrays(
-        [Accesses(address, op, size, delay_ns=np.roll(busy, 1))],
+        [Accesses(address, op, size, instructions=instructions)],
         machine,
         memory=memory,
         placements=[Placement(_COPIES, _END - _COPIES, "dram")],

@@ -132,7 +132,7 @@ class Options:
                 lambda match: str(self._scaled(option, match)),
                 text,
             )
-            if arithmetic:
+            if arithmetic and re.fullmatch(r"[0-9.+*/%^() -]+", plain):
                 value = int(_evaluate(ast.parse(plain.replace("^", "**"), mode="eval").body))
             elif re.fullmatch("[0-9]+", plain) and re.fullmatch(_NUMBER + r"\s*[a-z]*", text):
                 value = int(plain)
