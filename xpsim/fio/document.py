@@ -29,12 +29,17 @@ def to_document(teams: Sequence[TeamResult], machine: str, notes: Sequence[str])
         groups[-1].append(result)
     jobs = []
     for number, group in enumerate(groups):
-        if group[0].team.job.group_reporting:
-            jobs.append(_job(group, number, group))
-            continue
+        # As in fio, a thread with group_reporting joins the entry before it in its group.
+        entries: list[list[TeamResult]] = []
         for result in group:
-            alone = replace(result, team=replace(result.team, count=1))
-            jobs += [_job([alone], number, group) for _ in range(result.team.count)]
+            if not result.team.job.group_reporting:
+                alone = replace(result, team=replace(result.team, count=1))
+                entries += [[alone] for _ in range(result.team.count)]
+            elif entries:
+                entries[-1].append(result)
+            else:
+                entries.append([result])
+        jobs += [_job(entry, number, group) for entry in entries]
     shared = teams[-1].team.job.section.inherited
     return {
         "fio version": f"xpsim-{xpsim.__version__}",

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from xpsim.simulation import MIN_PRECISION, simulate
 from xpsim.workload import Threads, Workload
 
 _PILOT_PRECISION = 0.2
+_FEW_SAMPLES = 10
 
 
 def run_fio(
@@ -47,11 +48,22 @@ def run_jobs(jobs: Sequence[Job], machine: Machine, runner: Runner) -> FioResult
     phases = plan(jobs, machine)
     notes = [note for job in jobs for note in job.notes]
     notes += [note for phase in phases for note in _caveats(phase)]
-    notes = list(dict.fromkeys(notes))
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
+    notes = _warn(notes)
     results = runner.map(lambda phase: _run_phase(phase, machine, runner), phases)
-    return report([team for teams in results for team in teams], machine.name, notes)
+    teams = [team for teams in results for team in teams]
+    notes += _warn(
+        result.team.job.describe("had few I/Os timed; raise --precision for its latencies")
+        for result in teams
+        if sum(flow.latency.count for flow in result.flows if flow.latency) < _FEW_SAMPLES
+    )
+    return report(teams, machine.name, notes)
+
+
+def _warn(notes: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(notes))
+    for note in distinct:
+        warnings.warn(note, stacklevel=4)
+    return distinct
 
 
 def plan(jobs: Sequence[Job], machine: Machine) -> list[list[Translator]]:
@@ -157,7 +169,10 @@ def _team_result(
     weights = sum(action.operation.weight for action in actions)
     rate = sum(group.operations_per_second) / weights / team.count
     if not rate:
-        raise job.error("finished no I/O in the simulated time; expected a higher --precision")
+        raise job.error(
+            "did no I/O in the simulated time; expected a higher --precision, or a stonewall "
+            "between it and much faster jobs"
+        )
     seconds = job.runtime
     if not job.time_based:
         seconds = min(job.ios_per_loop * job.loops / rate, job.runtime or math.inf)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from matplotlib.ticker import LogLocator
+
 from xpsim.plots import figure, literal, save
 from xpsim.table import Row
 
@@ -19,5 +21,10 @@ def plot_jobs(rows: Sequence[Row], percentiles: Mapping[str, float], path: Path)
         for column, percent in percentiles.items():
             latencies.plot([row[column] for row in rows], places, "o", label=f"p{percent:g}")
         latencies.set(xscale="log", xlabel="completion latency (ns)")
+        low, high = latencies.get_xlim()
+        latencies.set_xlim(low / 1.3, high * 1.3)
+        latencies.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))
+        latencies.xaxis.set_major_formatter("{x:.0f}")
+        latencies.xaxis.set_minor_formatter("")
         drawing.legend(loc="outside upper right", ncols=len(percentiles))
         save(drawing, path)
