@@ -135,15 +135,17 @@ def _statistics(
     flows: Sequence[tuple[float, float, Flow]], percents: Sequence[float]
 ) -> dict[str, Any]:
     latency = latency_of(flows, percents)
+    calls = round(sum(count for _, count, _ in flows))
     if latency is None:
-        return {"min": 0, "max": 0, "mean": 0.0, "stddev": 0.0, "N": 0}
+        unknown = None if calls else 0
+        return dict.fromkeys(("min", "max", "mean", "stddev"), unknown) | {"N": calls}
     percentiles = {f"{percent:f}": round(latency.percentiles[percent]) for percent in percents}
     return {
         "min": round(latency.percentiles[0]),
         "max": round(latency.percentiles[100]),
         "mean": latency.mean,
         "stddev": latency.std_dev,
-        "N": round(sum(count for _, count, _ in flows)),
+        "N": calls,
         **({"percentile": percentiles} if percents else {}),
     }
 

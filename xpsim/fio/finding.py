@@ -1,5 +1,6 @@
 """A fio job as a point of a finding."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -38,8 +39,8 @@ def kind(arguments: Mapping[str, Any]) -> Measure:
             "operations_m_s": sum(side["iops"] for side in sides) / 1e6,
             "bandwidth_gb_s": size / 1e9,
             "bandwidth_gib_s": size / GIB,
-            "operation_ns": busier["mean"],
-            "p99_ns": busier.get("percentile", {}).get("99.000000", float("nan")),
+            "operation_ns": busier["mean"] or math.nan,
+            "p99_ns": busier.get("percentile", {}).get("99.000000", math.nan),
             "first_touch_share": job["xpsim"]["first_touch_share"],
             "bottleneck": job["xpsim"]["bottleneck"],
         }

@@ -52,9 +52,10 @@ def run_jobs(jobs: Sequence[Job], machine: Machine, runner: Runner) -> FioResult
     results = runner.map(lambda phase: _run_phase(phase, machine, runner), phases)
     teams = [team for teams in results for team in teams]
     notes += _warn(
-        result.team.job.describe("had few I/Os timed; raise --precision for its latencies")
+        result.team.job.describe(f"had few {kind}s timed; raise --precision for their latency")
         for result in teams
-        if sum(flow.latency.count for flow in result.flows if flow.latency) < _FEW_SAMPLES
+        for kind in dict.fromkeys(flow.kind for flow in result.flows)
+        if sum(f.latency.count for f in result.flows if f.latency and f.kind == kind) < _FEW_SAMPLES
     )
     return report(teams, machine.name, notes)
 
