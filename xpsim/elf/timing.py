@@ -10,7 +10,8 @@ from xpsim.elf.caching import NaiveCache
 from xpsim.elf.index import WORD, Read
 from xpsim.machine import Machine
 from xpsim.result import Counters
-from xpsim.trace import Accesses, Op, Placement, replay_arrays
+from xpsim.trace.arrays import Accesses, Op, replay_arrays
+from xpsim.trace.settings import Placement
 from xpsim.workload import GIB, LINE, MIB, Memory
 
 # The address space: the index, then the cache's copies, hash table and recency list.
