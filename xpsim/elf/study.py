@@ -24,7 +24,7 @@ ZIPF_THETA = 0.5
 STATIC_LEVELS = 4
 WILDCARDS = [2, 5, 8]
 
-_QUERIES = {"exact": (10_000, 30_000), "range": (4000, 8000), "partial": (160, 200), "scan": (6, 0)}
+_QUERIES = {"exact": (10_000, 30_000), "range": (3000, 8000), "partial": (80, 200), "scan": (4, 0)}
 """How many are simulated at precision 1, and how many fill a dynamic cache before."""
 _CHECKED = 8
 _DYNAMIC = {"naive": NaiveCache, "lru": LruCache, "lla": LlaCache}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
@@ -28,7 +29,9 @@ _NS_PER_READ = 7
 _NS_PER_PROBE = 5
 """A hash and a comparison."""
 
-_Access = tuple[int, int, Op, float]
+_LOAD, _STORE, _CLOCK = int(Op.DEPENDENT_LOAD), int(Op.STORE), int(Op.CLOCK)
+
+_Access = tuple[int, int, int, float]
 """The address, the size, the operation, and the time that its data then keeps the thread busy."""
 
 
@@ -57,10 +60,13 @@ def time_queries(
     query goes to one part at random.
     """
     warm_up = len(queries) // 2
-    clock: list[_Access] = [(0, 1, Op.CLOCK, 0)]
+    clock: list[_Access] = [(0, 1, _CLOCK, 0)]
     pieces = [list(_accesses(query, cache)) for query in queries]
     pieces = [*pieces[:warm_up], clock, *pieces[warm_up:], clock]
-    address, size, op, busy = map(np.array, zip(*chain.from_iterable(pieces), strict=True))
+    address, size, op, busy = (
+        np.fromiter(map(itemgetter(field), chain.from_iterable(pieces)), kind)
+        for field, kind in enumerate((np.int64, np.int64, np.uint8, np.float64))
+    )
     parts = np.random.default_rng(seed % 2**64).integers(subtrees, size=len(pieces))
     address += np.repeat(parts * _SUBTREE, [len(piece) for piece in pieces])
     # Instructions before a dependent load wait for the earlier data; a delay would overlap it.
@@ -73,7 +79,7 @@ def time_queries(
         seed=seed,
     )
     start, end = replay.clocks_ns[0]
-    copied = float(np.mean(address[(op == Op.DEPENDENT_LOAD) & (address < _TABLE)] >= _COPIES))
+    copied = float(np.mean(address[(op == _LOAD) & (address < _TABLE)] >= _COPIES))
     return Timing((end - start) / (len(queries) - warm_up), copied, replay.counters)
 
 
@@ -98,19 +104,19 @@ def _accesses(query: Sequence[Read], cache: NaiveCache | None) -> Iterator[_Acce
             if read.node in cache.copies:
                 start = _COPIES + cache.copies[read.node] * WORD
         busy = _NS_PER_READ + read.words * _NS_PER_WORD
-        yield start + read.skip * WORD, read.words * WORD, Op.DEPENDENT_LOAD, busy
+        yield start + read.skip * WORD, read.words * WORD, _LOAD, busy
 
 
 def _look_up(node: int, cache: NaiveCache) -> Iterator[_Access]:
     scattered = node * 0x9E3779B97F4A7C15 >> 32
     slot = _TABLE + scattered % (2 * cache.capacity) * _SLOT  # The table is half full.
-    yield slot, _SLOT, Op.DEPENDENT_LOAD, _NS_PER_PROBE
+    yield slot, _SLOT, _LOAD, _NS_PER_PROBE
     if cache.visit(node):
         size = cache.elf.lists[node][1] * WORD
-        yield node * WORD, size, Op.DEPENDENT_LOAD, 0
-        yield _COPIES + cache.copies[node] * WORD, size, Op.STORE, 0
-        yield slot, _SLOT, Op.STORE, 0
+        yield node * WORD, size, _LOAD, 0
+        yield _COPIES + cache.copies[node] * WORD, size, _STORE, 0
+        yield slot, _SLOT, _STORE, 0
     if cache.reorders:
         entry = _RECENCY + scattered % cache.capacity * _SLOT
-        yield entry, _SLOT, Op.DEPENDENT_LOAD, 0
-        yield entry, _SLOT, Op.STORE, 0
+        yield entry, _SLOT, _LOAD, 0
+        yield entry, _SLOT, _STORE, 0

@@ -264,8 +264,10 @@ def _zipf(options: Options) -> float:
 
 def _think_time(options: Options) -> float:
     time = options.seconds("thinktime", 1e-6) / options.number("thinktime_blocks", 1, 1)
-    if time > 1 and (option := options.get("thinktime")):
-        raise option.error("at most a second for each block")
+    if time > 1e-5 and (option := options.get("thinktime")):
+        if time > 1:
+            raise option.error("at most a second for each block")
+        options.note(option, "blurs latency percentiles by up to 2% of itself; means are exact")
     return time
 
 

@@ -24,6 +24,8 @@ from xpsim.workload import Threads, Workload
 
 _PILOT_PRECISION = 0.2
 _FEW_SAMPLES = 10
+_FOR_EVER = 1e15
+"""I/Os."""
 
 
 def run_fio(
@@ -92,7 +94,9 @@ def _caveats(phase: Sequence[Translator]) -> list[str]:
                     f"taken to be on socket {team.file.socket}; see os.file_socket"
                 )
             )
-        if route.page_cache and job.size * job.numjobs > Server.of(translator.machine).dram_bytes:
+        stays_cached = route.page_cache and route.first_touch_share(job, _FOR_EVER) < 1e-6
+        files = job.size * (team.count if team.file.spacing else 1)
+        if stays_cached and files > Server.of(translator.machine).dram_bytes:
             notes.append(job.describe("may outgrow the DRAM; page-cache eviction is not modelled"))
     return notes
 
@@ -118,8 +122,8 @@ def _run_phase(phase: Sequence[Translator], machine: Machine, runner: Runner) ->
         trial = [0.5 if share is None else share for share in shares]
         actions, pilot = run(trial, max(runner.precision * _PILOT_PRECISION, MIN_PRECISION))
         shares = [
-            _timed_share(*team) if share is None else share
-            for share, *team in zip(shares, phase, actions, pilot.groups, strict=True)
+            _timed_share(t, own, group) if share is None else share
+            for share, t, own, group in zip(shares, phase, actions, pilot.groups, strict=True)
         ]
     actions, result = run([share or 0 for share in shares], runner.precision)
     return [
@@ -132,7 +136,7 @@ def _fixed_share(translator: Translator) -> float | None:
     job, route = translator.job, translator.route
     if not job.runtime and not job.ramp_time:
         return route.first_touch_share(job, job.ios_per_loop * job.loops)
-    early, late = route.first_touch_share(job, 1), route.first_touch_share(job, 1e15)
+    early, late = route.first_touch_share(job, 1), route.first_touch_share(job, _FOR_EVER)
     return early if math.isclose(early, late, rel_tol=1e-3) else None
 
 

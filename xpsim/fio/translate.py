@@ -73,14 +73,18 @@ class Translator:
     def actions(self, first_touch_share: float) -> list[Action]:
         """What a thread does, when this share of its I/Os finds no page."""
         actions = []
+        think = self.job.think_time * 1e9
+        pause = [Step("load", 8, self._stack, delay_ns=think)] if think else []
         for transfer in self.job.transfers:
-            loop = self.machine["software.fio_io"] + self.job.think_time * 1e9
+            loop = self.machine["software.fio_io"]
             loop += self.machine["software.fio_random"] * transfer.random
             for cold, share in ((False, 1 - first_touch_share), (True, first_touch_share)):
                 if share > 0:
-                    steps = _after(loop, self._lookups(transfer) + self._io(transfer, cold))
+                    steps = pause + _after(loop, self._lookups(transfer) + self._io(transfer, cold))
                     operation = Operation(tuple(steps), transfer.share * share)
-                    actions.append(Action(transfer.direction, transfer.size, cold, operation, loop))
+                    actions.append(
+                        Action(transfer.direction, transfer.size, cold, operation, think + loop)
+                    )
         return actions + self._syncs()
 
     def _lookups(self, transfer: Transfer) -> list[Step]:
