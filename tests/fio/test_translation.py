@@ -123,6 +123,8 @@ def test_jobs_share_a_file_only_if_they_name_it(tmp_path):
     ("options", "changes", "message"),
     [
         ("numjobs=17", {}, "17 threads and 16 free CPUs"),
+        ("", {"cpu_sockets": 1, "os_file_socket": "far"}, "no far socket"),
+        ("", {"pmem_mode": "memory"}, "Memory Mode has none"),
         ("size=1t", {}, "PMem to 1 TiB"),
         ("ioengine=libpmem", {"os_namespace": "sector"}, "libpmem without DAX"),
         ("filename=/dev/dax0.0", {}, "expected ioengine=dev-dax"),

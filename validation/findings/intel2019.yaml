@@ -18,6 +18,7 @@ notes:
   - >-
     No software cost was fitted to this article. The orderings follow mostly from the extra steps of
     each path, and the kernel's costs are in part assumed, so take the gaps as rough.
+    Contention for the kernel's locks is not modelled, which flatters its paths at 24 threads.
   - >-
     The article prints no numbers for its psync curves. One curve counts as above another if it is
     5% higher on average over 1, 8 and 24 threads, and nowhere 10% lower. libpmem needs only the
@@ -128,6 +129,20 @@ rules:
       min(pages(os_page_size="2M") / pages(os_page_size="4K")) > 0.9
 
 plots:
-  - {title: Random 4 KiB reads, run: modes, where: {rw: randread}, x: numjobs, y: operations_m_s}
-  - {title: Random 4 KiB writes, run: modes, where: {rw: randwrite}, x: numjobs, y: operations_m_s}
-  - {title: libpmem reads by page size, run: pages, x: numjobs, y: operations_m_s}
+  - title: Random 4 KiB reads
+    run: modes
+    where: {rw: randread}
+    x: numjobs
+    y: operations_m_s
+    labels: {numjobs: threads}
+  - title: Random 4 KiB writes
+    run: modes
+    where: {rw: randwrite}
+    x: numjobs
+    y: operations_m_s
+    labels: {numjobs: threads}
+  - title: libpmem reads by page size
+    run: pages
+    x: numjobs
+    y: operations_m_s
+    labels: {numjobs: threads}

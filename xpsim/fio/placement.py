@@ -100,4 +100,6 @@ def _named_socket(job: Job, server: Server) -> int:
 
 def _file_socket(job: Job, socket: int, machine: Machine, server: Server) -> int:
     rule = machine.text("os.file_socket")
+    if rule == "far" and server.sockets == 1:
+        raise job.error("has no far socket; expected os.file_socket=by-name or near")
     return {"near": socket, "far": 1 - socket}.get(rule, _named_socket(job, server))

@@ -24,6 +24,8 @@ class Route:
     @classmethod
     def of(cls, job: Job, machine: Machine) -> "Route":
         """Follows from the engine, the name of a device, and the `os.*` parameters."""
+        if machine.text("pmem.mode") == "memory":
+            raise job.error("needs a namespace, and Memory Mode has none; expected App Direct")
         mapped = job.engine != "psync"
         device = job.path.rpartition("/dev/")[2] if "/dev/" in job.path else ""
         devdax = job.engine == "dev-dax" or device.startswith("dax")

@@ -8,7 +8,6 @@ from xpsim.machine import Machine
 from xpsim.workload import KIB, MIB
 
 PAGE = 4 * KIB
-SOCKETS = 2
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Server:
     def of(cls, machine: Machine) -> "Server":
         """The server that a machine describes."""
         return cls(
-            SOCKETS,
+            int(machine["cpu.sockets"]),
             int(machine["cpu.cores"]),
             int(machine["cpu.threads_per_core"]),
             int(machine["pmem.dimms"] * machine["pmem.dimm_capacity"]),
