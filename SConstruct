@@ -1,5 +1,6 @@
 """The one build description. `scons -h` lists the targets."""
 
+import hashlib
 import json
 import os
 import shlex
@@ -86,6 +87,16 @@ def model_library(env, target):
     return env.StaticLibrary(target, [compiled(env, source) for source in model])
 
 
+def source_digest(env):
+    """An object that names the model's code and flags, so that stored results go with them."""
+    digest = hashlib.sha256(env.subst("$CCFLAGS $CXXFLAGS").encode())
+    for path in sorted((ROOT / "model").rglob("*")):
+        if path.suffix in (".cpp", ".h", ".def") and path.is_file():
+            digest.update(f"{path.relative_to(ROOT)}\0".encode() + path.read_bytes())
+    code = f'namespace xpsim {{ const char* source_digest() {{ return "{digest.hexdigest()}"; }} }}'
+    return env.Object(env.Textfile("#build/source_digest.cpp", [code, ""]))
+
+
 def python_module(library):
     """The bindings, built in place so that a checkout can be imported."""
     import pybind11
@@ -99,7 +110,7 @@ def python_module(library):
         env.Append(LINKFLAGS=["-undefined", "dynamic_lookup"])
     objects = [compiled(env, source) for source in sources("model/bindings")]
     target = File("#xpsim/_core" + sysconfig.get_config_var("EXT_SUFFIX"))
-    return env.Program(target, objects + library)
+    return env.Program(target, objects + source_digest(release) + library)
 
 
 def model_tests(library):

@@ -14,6 +14,8 @@ _EXPORTS = {
     "xpsim.coverage": ["CalibrationWarning", "outside_calibration"],
     "xpsim.errors": ["InputError"],
     "xpsim.fio.run": ["run_fio"],
+    "xpsim.exploration.report": ["Exploration"],
+    "xpsim.exploration.study": ["explore"],
     "xpsim.grid": ["Sweep", "sweep"],
     "xpsim.findings.page": ["write_findings"],
     "xpsim.findings.running": ["reproduce", "shipped_findings"],

@@ -3,6 +3,8 @@ from typing import Any
 
 from xpsim.workload import Workload
 
+SOURCE_DIGEST: str
+
 class Machine:
     def copy(self) -> Machine: ...
     def set(self, key: str, value: str, /) -> None: ...

@@ -1,10 +1,12 @@
-"""Runs many simulations at once."""
+"""Runs many simulations at once, on this computer's cores or on a cluster."""
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from dataclasses import dataclass
+from os import PathLike
 from typing import TypeVar
 
 from xpsim.coverage import warn_outside_calibration
@@ -28,8 +30,12 @@ class Runner:
     seed: int = 1
     precision: float = 1
     jobs: int | None = None
-    """None: every core that the process may use."""
+    """None: every core that the process may use, or that the cluster has."""
     progress: Progress | None = None
+    scheduler: str | None = None
+    """The address of a Dask scheduler, or the path of its scheduler file. None: this computer."""
+    store: str | PathLike[str] | None = None
+    """The directory in which `simulate` keeps finished points. None: none are kept."""
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -39,29 +45,75 @@ class Runner:
         """The result of each point, in order. Warns of those that no calibration covers."""
         points = list(points)
         warn_outside_calibration(points)
-        return self.map(_simulate, [(*point, self.seed, self.precision) for point in points])
+        return run_points(self, simulate, points, Result)[0]
 
     def map(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """Calls the function on each item. An error or Ctrl-C stops them all at once."""
-        stop = threading.Event()
-        workers = self.jobs or _usable_cores()
-        with ThreadPoolExecutor(workers, initializer=cancelled.set, initargs=(stop,)) as pool:
-            try:
-                futures = [pool.submit(function, item) for item in items]
-                for done, future in enumerate(as_completed(futures), 1):
-                    future.result()
-                    if self.progress:
-                        self.progress(done, len(futures))
-            except BaseException:
-                stop.set()
-                pool.shutdown(cancel_futures=True)
-                raise
-        return [future.result() for future in futures]
+        return _complete(self, function, list(items), {}, lambda index, answer: None)
 
 
-def _simulate(task: tuple[Workload, Machine, int, float]) -> Result:
-    workload, machine, seed, precision = task
-    return simulate(workload, machine, seed=seed, precision=precision)
+def run_points(
+    runner: Runner,
+    function: Callable[..., Answer],
+    points: Sequence[tuple[object, Machine]],
+    kind: type[Answer],
+) -> tuple[list[Answer], int]:
+    """Calls a function like `simulate` on each point that the runner's store lacks.
+
+    Returns every point's answer, a dataclass of that kind, and how many came from the store.
+    """
+    seed, precision = runner.seed, runner.precision
+
+    def run(point: tuple[object, Machine]) -> Answer:
+        return function(*point, seed=seed, precision=precision)
+
+    if runner.store is None:
+        return runner.map(run, points), 0
+    from xpsim.store import Store, point_key
+
+    store = Store(runner.store, kind)
+    keys = [point_key(*point, seed, precision) for point in points]
+    known = {index: found for index, key in enumerate(keys) if (found := store.get(key))}
+    answers = _complete(runner, run, points, known, lambda at, answer: store.put(keys[at], answer))
+    return answers, len(known)
+
+
+def _complete(
+    runner: Runner,
+    function: Callable[[Item], Answer],
+    items: Sequence[Item],
+    known: dict[int, Answer],
+    keep: Callable[[int, Answer], None],
+) -> list[Answer]:
+    answers = dict(known)
+    missing = {index: item for index, item in enumerate(items) if index not in known}
+    if runner.scheduler is None or not missing:
+        arrivals = _on_threads(function, missing, runner.jobs or _usable_cores())
+    else:
+        from xpsim.cluster import on_cluster
+
+        arrivals = on_cluster(function, missing, runner.scheduler, runner.jobs)
+    with closing(arrivals):
+        for index, answer in arrivals:
+            answers[index] = answer
+            keep(index, answer)
+            if runner.progress:
+                runner.progress(len(answers), len(items))
+    return [answers[index] for index in range(len(items))]
+
+
+def _on_threads(
+    function: Callable[[Item], Answer], items: dict[int, Item], threads: int
+) -> Generator[tuple[int, Answer], None, None]:
+    stop = threading.Event()
+    with ThreadPoolExecutor(threads, initializer=cancelled.set, initargs=(stop,)) as pool:
+        try:
+            futures = {pool.submit(function, item): index for index, item in items.items()}
+            for future in as_completed(futures):
+                yield futures[future], future.result()
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
 
 
 def _usable_cores() -> int:

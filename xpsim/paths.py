@@ -1,5 +1,6 @@
-"""Finds the files that ship with xpsim, in an installed package or in a checkout."""
+"""Finds the files that ship with xpsim, and those that it keeps for its user."""
 
+import os
 from pathlib import Path
 
 
@@ -8,3 +9,8 @@ def data_directory(name: str) -> Path:
     package = Path(__file__).resolve().parent
     installed = package / "data" / name
     return installed if installed.is_dir() else package.parent / name
+
+
+def user_cache() -> Path:
+    """Where xpsim keeps what it could download or simulate again."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "xpsim"

@@ -11,7 +11,12 @@ py::dict xpsim::to_dict(const std::vector<Statistic>& statistics) {
   return values;
 }
 
+namespace xpsim {
+const char* source_digest();  // SConstruct writes it.
+}
+
 PYBIND11_MODULE(_core, module) {
+  module.attr("SOURCE_DIGEST") = xpsim::source_digest();
   py::register_exception_translator([](std::exception_ptr thrown) {  // NOLINT(*-value-param)
     try {
       if (thrown) std::rethrow_exception(thrown);

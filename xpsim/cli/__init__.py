@@ -20,6 +20,7 @@ COMMANDS = (
     "run",
     "replay",
     "record",
+    "explore",
     "validate",
     "calibrate",
     "machines",

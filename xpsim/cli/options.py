@@ -48,6 +48,10 @@ class Options:
             min=MIN_PRECISION, max=MAX_PRECISION, help="Multiplies the length of sampled runs."
         ),
     ] = 1
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, not on this computer."),
+    ] = None
 
     def axes(self) -> dict[str, list[str]]:
         """The values that --set lists for each key. The last --set of a key holds."""
@@ -81,10 +85,12 @@ class Options:
             raise InputError(f"--set: {error}") from None
 
     @contextmanager
-    def runner(self, description: str = "Simulating") -> Iterator[Runner]:
-        """Yields the Runner of --seed, --precision and --jobs, with a progress bar."""
+    def runner(
+        self, description: str = "Simulating", store: Path | None = None
+    ) -> Iterator[Runner]:
+        """Yields the Runner of these options, with a progress bar."""
         with output.progress(description) as progress:
-            yield Runner(self.seed, self.precision, self.jobs, progress)
+            yield Runner(self.seed, self.precision, self.jobs, progress, self.scheduler, store)
 
 
 def simulating(command: Callable[..., None]) -> Callable[..., None]:
@@ -118,6 +124,12 @@ def _output_file(path: Path | None) -> Path | None:
     return path
 
 
+def _store_directory(path: Path | None) -> Path | None:
+    if path is not None:
+        _output_file(path / "point.json")
+    return path
+
+
 def _plot_file(path: Path | None) -> Path | None:
     if path is not None:
         check_plot_path(path)
@@ -140,6 +152,15 @@ HtmlFile = Annotated[
 ]
 MachineFile = Annotated[
     Path, typer.Option("--out", metavar="FILE", callback=_output_file, help="The file to write.")
+]
+StoreDirectory = Annotated[
+    Path | None,
+    typer.Option(
+        "--store",
+        metavar="DIR",
+        callback=_store_directory,
+        help="Keep finished points there, and reuse them.",
+    ),
 ]
 PlotFile = Annotated[
     Path | None,

@@ -6,7 +6,7 @@ import typer
 
 from xpsim import grid
 from xpsim.cli import output, why
-from xpsim.cli.options import CsvFile, Options, PlotFile, simulating
+from xpsim.cli.options import CsvFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.errors import InputError
 from xpsim.microbenchmark import FENCES, MAX_THREADS, MEMORIES, OPS, PATTERNS
 from xpsim.units import format_size, parse_count, parse_size, quoted
@@ -39,12 +39,13 @@ def command(
     explain: why.Flag = False,
     csv: CsvFile = None,
     plot: PlotFile = None,
+    store: StoreDirectory = None,
 ) -> None:
     """Run a grid of microbenchmarks.
 
     From --op to --memory, and in --set, values joined by commas become an axis of the grid.
     """
-    with options.runner() as runner:
+    with options.runner(store=store) as runner:
         result = grid.sweep(
             _words(op),
             _words(pattern),

@@ -12,7 +12,7 @@ from pathlib import Path
 from xpsim.errors import InputError
 from xpsim.measurements.table import read_table
 from xpsim.parallel import Progress
-from xpsim.paths import data_directory
+from xpsim.paths import data_directory, user_cache
 from xpsim.units import quoted
 
 UPSTREAM = "https://raw.githubusercontent.com"
@@ -51,7 +51,7 @@ class _Unreachable(_Failure):
 
 def cache_directory() -> Path:
     """Where the measurements go unless told otherwise."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "xpsim/measurements"
+    return user_cache() / "measurements"
 
 
 def default_data() -> Path | None:

@@ -1,0 +1,171 @@
+"""`xpsim explore`."""
+
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from xpsim.cli import output
+from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
+from xpsim.errors import InputError
+from xpsim.grid import SIZE_COLUMNS, label
+from xpsim.microbenchmark import FENCES, MEMORIES, OPS, PATTERNS
+from xpsim.paths import user_cache
+from xpsim.table import Row
+from xpsim.units import counted, format_size
+
+if TYPE_CHECKING:
+    from xpsim.exploration.report import Exploration
+
+_HEADINGS = {"bandwidth_gb_s": "GB/s", "latency_ns": "latency ns", "access_size": "size"}
+_HEADINGS |= {"bottleneck": "limited by"}
+_MAX_FRONT = 20
+
+
+def _option(metavar: str, meaning: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=meaning)
+
+
+@simulating
+def command(
+    options: Options,
+    workload: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FILE|DIR]", help="A trace, or PerMA-Bench workloads. Else a microbenchmark."
+        ),
+    ] = None,
+    op: Annotated[
+        str | None, _option("|".join([*OPS, "write"]), "write: each way to persist.")
+    ] = None,
+    pattern: Annotated[str | None, _option("|".join(PATTERNS), "As for sweep.")] = None,
+    threads: Annotated[str | None, _option("1,4,16|1..32", "Thread counts.", "--threads")] = None,
+    size: Annotated[str | None, _option("64,256|64..4K", "Bytes in one access.", "--size")] = None,
+    fence: Annotated[str | None, _option("|".join(FENCES), "As for sweep.")] = None,
+    region: Annotated[str | None, _option("SIZE", "Bytes that each thread visits.")] = None,
+    memory: Annotated[str, _option("|".join(MEMORIES), "Where the data is.")] = "pmem",
+    far: Annotated[bool, typer.Option("--far", help="Run on the other socket.")] = False,
+    format: Annotated[str | None, _option("NAME", "The trace's format, as for replay.")] = None,
+    maximize: Annotated[
+        str | None, _option("FORMULA", "The objective.  [default: bandwidth_gb_s]")
+    ] = None,
+    minimize: Annotated[str | None, _option("FORMULA", "An objective such as latency_ns.")] = None,
+    cost: Annotated[
+        list[str] | None, _option("FORMULA", "What the objective is traded against. Repeatable.")
+    ] = None,
+    where: Annotated[
+        list[str] | None, _option("CONDITION", "What a design must meet. Repeatable.")
+    ] = None,
+    samples: Annotated[
+        int | None, _option("N", "Designs to try.  [default: all of lists; 200 with a range]")
+    ] = None,
+    within: Annotated[float, _option("PERCENT", "Objectives this close count as equal.")] = 2,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="Best designs to show.")] = 5,
+    csv: CsvFile = None,
+    json: JsonFile = None,
+    plot: PlotFile = None,
+    store: StoreDirectory = None,
+    no_store: Annotated[
+        bool, typer.Option("--no-store", help="Keep no points. By default ~/.cache/xpsim does.")
+    ] = False,
+) -> None:
+    """Find the best designs, or the best way to use a machine.
+
+    --set takes a list (KEY=A,B,C) or a range (KEY=LOW..HIGH or KEY=LOW..HIGH:STEPS). If no
+    parameter varies, xpsim recommends a thread count, access size and persist instruction.
+    """
+    from xpsim.exploration.study import explore
+
+    if store and no_store:
+        raise InputError("expected --store or --no-store, not both")
+    store = None if no_store else store or user_cache() / "points"
+    with options.runner("Exploring", store) as runner:
+        result = explore(
+            workload,
+            settings=options.axes(),
+            op=op,
+            pattern=pattern,
+            threads=threads and re.sub(r"(?<=\d)-(?=\d)", "..", threads),  # As sweep writes spans.
+            size=size,
+            fence=fence,
+            region=region,
+            memory=memory,
+            far=far,
+            format=format,
+            maximize=maximize,
+            minimize=minimize,
+            costs=cost or (),
+            where=where or (),
+            samples=samples,
+            within=within,
+            machine=options.base_machine(),
+            runner=runner,
+        )
+    for path, write in ((csv, result.to_csv), (json, result.to_json), (plot, result.plot)):
+        if path:
+            write(path)
+    _show(result, top)
+    if store:
+        simulations = counted(result.simulations, "simulation")
+        output.note(f"{result.stored} of {simulations} came from {store}")
+    output.wrote(csv, json, plot)
+    if result.recommended is None:
+        raise typer.Exit(1)
+
+
+def _show(result: "Exploration", top: int) -> None:
+    output.say(f"{result.title}; {len(result.rows):,} of {result.space:,} designs", "bold")
+    goal = f"{'highest' if result.maximized else 'lowest'} {result.objective}"
+    _designs(result, result.best[:top], f"Best designs: {goal}")
+    # A long front is thinned evenly; the files have all of it.
+    count = min(len(result.front), _MAX_FRONT)
+    shown = [result.front[n * (len(result.front) - 1) // max(count - 1, 1)] for n in range(count)]
+    part = f" ({count} of {len(result.front)})" if count < len(result.front) else ""
+    _designs(result, shown, f"Trade-off front against {' and '.join(result.costs)}{part}")
+    output.say()
+    output.table(
+        ["axis", "mean gap %", "at most %", "usually best"],
+        (
+            [
+                each.name,
+                *map(_percent, (each.mean_percent, each.largest_percent)),
+                _cell(each.name, each.best),
+            ]
+            for each in result.effects
+        ),
+        "What matters: the gap between an axis's best and worst value, all else fixed",
+    )
+    _designs(result, result.by_size, "Recommended for each access size")
+    if row := result.recommended:
+        choice = ", ".join(label(axis, row[axis]) for axis in result.axes)
+        output.say()
+        output.say(f"Recommended: {choice}", "bold")
+        output.say(
+            f"With {result.objective} = {output.figure(row[result.objective])}, it is the cheapest "
+            f"in {result.costs[0]} within {result.within:g}% of the best. "
+            f"Limited by {row['bottleneck']}. {row['explanation']}"
+        )
+        if idle := [each.name for each in result.effects if each.largest_percent <= result.within]:
+            output.say(f"No difference was seen from {', '.join(idle)}.")
+
+
+def _designs(result: "Exploration", rows: Sequence[Row], title: str) -> None:
+    columns = list(dict.fromkeys([*result.axes, result.objective, *result.costs, "bottleneck"]))
+    if rows:
+        output.say()
+        output.table(
+            [_HEADINGS.get(column, column) for column in columns],
+            ([_cell(column, row[column]) for column in columns] for row in rows),
+            title,
+        )
+
+
+def _percent(value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:.1f}"
+
+
+def _cell(column: str, value: Any) -> Any:
+    return format_size(value) if column in SIZE_COLUMNS and value is not None else value

@@ -1,0 +1,1 @@
+"""Design-space exploration: the best designs, the trade-off front, and what matters."""
