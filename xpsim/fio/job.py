@@ -110,9 +110,8 @@ def read_job(section: Section, server: Server) -> Job:
     offset = options.share_of("offset", whole)
     size = options.share_of("size", whole) or whole - offset
     if size < max(transfer.size for transfer in transfers):
-        raise InputError(
-            f"{section.place}: job {name!r} has no room for a block; expected size= of at least bs"
-        )
+        fault = "has a file smaller than its block" if size else "gives no size for its file"
+        raise InputError(f"{section.place}: job {name!r} {fault}; expected size= of at least bs")
     ios = (options.share_of("io_size", size) or size) // _mean_size(transfers)
     runtime = options.seconds("runtime")
     zipf = _zipf(options)
