@@ -36,15 +36,16 @@ double vary(const Declaration& declaration, double value, Random& random) {
 }
 
 /// Varies a third of all declared parameters, as far as Machine::check() allows.
-Machine random_machine(Random& random, bool choices) {
+/// A `plain` machine stays in App Direct mode and has no CXL devices.
+Machine random_machine(Random& random, bool plain) {
   Machine machine = round_machine({{"pmem.dimms", "2"},
                                    {"controller.write_disorder", "0.5"},
                                    {"ait.miss_latency", "70"},
                                    {"wear.threshold", "200"},
                                    {"dram.refresh", "300"}});
+  if (!plain) machine.set("cxl.devices", std::to_string(random.below(3)));
   for (const Declaration& declaration : declarations()) {
-    if (random.below(3) > 0 || (declaration.kind == Declaration::Kind::kChoice && !choices))
-      continue;
+    if (random.below(3) > 0 || (declaration.kind == Declaration::Kind::kChoice && plain)) continue;
     Machine varied = machine;
     const double value = vary(declaration, machine.get(declaration.key), random);
     varied.set(declaration.key, format_value(declaration, value));
@@ -61,13 +62,16 @@ Machine random_machine(Random& random, bool choices) {
 /// A line in a hot spot, a stream or anywhere, of a memory that the machine has.
 class Places {
  public:
-  Places(const MemorySystem& memory, Random& random) : memory_(memory), random_(random) {}
+  Places(const MemorySystem& memory, Random& random, std::uint64_t sockets)
+      : memory_(memory), random_(random), sockets_(sockets) {}
 
   Request next() {
     Request request;
     do {
       request.memory = pick(random_, {Memory::kPmem, Memory::kPmem, Memory::kDram, Memory::kCxl});
     } while (memory_.capacity(request.memory) == 0);
+    request.home = random_.below(sockets_);
+    request.socket = random_.below(sockets_);
     stream_ += kLineBytes;
     request.address = pick(random_, {random_.below(1024), stream_, random_.next()}) %
                       (memory_.capacity(request.memory) - kPageBytes);
@@ -77,6 +81,7 @@ class Places {
  private:
   const MemorySystem& memory_;
   Random& random_;
+  std::uint64_t sockets_;
   std::uint64_t stream_ = 0;
 };
 
@@ -111,9 +116,9 @@ double bytes_at_memories(const std::vector<Statistic>& statistics, const std::st
 /// Caches and directories add traffic of their own, so only a `plain` run has none of them.
 std::string send_random_requests(std::uint64_t seed, bool plain) {
   Random random(seed);
-  const Machine machine = random_machine(random, !plain);
+  const Machine machine = random_machine(random, plain);
   Witness rig(machine, seed);
-  Places places(rig.memory, random);
+  Places places(rig.memory, random, plain ? 1 : std::llround(machine.get("cpu.sockets")));
   const auto sources = pick<std::uint64_t>(random, {1, 3, 40});
   const std::uint64_t longest_pause = pick<std::uint64_t>(random, {1, 100, 20'000}) * kNanosecond;
   constexpr std::uint64_t kRequests = 1000;
@@ -159,7 +164,7 @@ std::string send_random_requests(std::uint64_t seed, bool plain) {
 Access random_access(Places& places, Random& random, bool after_load) {
   const Request place = places.next();
   Access access;
-  access.address = address_of(place.memory, 0, place.address);
+  access.address = address_of(place.memory, place.home, place.address);
   access.size = pick<std::uint32_t>(random, {1, 64, 64, 256, 1000});
   access.op = pick(random, {Op::kLoad, Op::kLoad, Op::kLoad, Op::kStore, Op::kStore, Op::kNtStore,
                             Op::kClwb, Op::kClflushopt, Op::kSfence, Op::kMfence, Op::kClock});
@@ -173,9 +178,9 @@ Access random_access(Places& places, Random& random, bool after_load) {
 
 std::string run_random_programs(std::uint64_t seed, bool plain) {
   Random random(seed);
-  const Machine machine = random_machine(random, !plain);
+  const Machine machine = random_machine(random, plain);
   const Rig shape(machine);
-  Places places(shape.memory, random);
+  Places places(shape.memory, random, plain ? 1 : std::llround(machine.get("cpu.sockets")));
   const auto most = std::llround(machine.get("cpu.cores") * machine.get("cpu.threads_per_core"));
   std::vector<std::vector<Access>> threads(1 + random.below(std::min(most, 8LL)));
   std::set<Address> lines_stored;
@@ -223,9 +228,9 @@ std::string run_random_programs(std::uint64_t seed, bool plain) {
 void for_many_seeds(std::string (*trial)(std::uint64_t, bool)) {
   for (std::uint64_t seed = 0; seed < kSeeds && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    const bool plain = seed % 3 > 0;
+    const bool plain = seed % 2 > 0;
     const std::string log = trial(seed, plain);
-    if (seed % 4 == 0) {
+    if (seed % 3 == 0) {
       EXPECT_TRUE(trial(seed, plain) == log) << "the seed does not repeat";
     }
   }
