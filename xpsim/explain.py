@@ -92,7 +92,7 @@ def _figures(counters: Counters, load: tuple[float, ...]) -> dict[str, float]:
 
 
 def _media_utilisation(counters: Counters) -> float:
-    return max(counters["media.power_utilisation"], counters["media.bank_utilisation"])
+    return max(counters[f"media.{part}_utilisation"] for part in ("power", "channel", "bank"))
 
 
 def _busiest(counters: Counters, names: tuple[str, ...]) -> float:
@@ -166,8 +166,8 @@ def _media_limit(counters: Counters, busy: float) -> tuple[str, str]:
             f"{state} on average, yet requests queue for it: they crowd onto one DIMM at a time "
             f"while others idle."
         )
-    if counters["media.bank_utilisation"] > counters["media.power_utilisation"]:
-        return "media banks", f"{state}: its banks cannot work faster."
+    if busy > counters["media.power_utilisation"]:
+        return "media", f"{state}: it cannot work faster."
     return "media power", f"{state}: the DIMM's power budget allows no more."
 
 

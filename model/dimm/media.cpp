@@ -5,29 +5,30 @@
 #include <utility>
 
 namespace xpsim {
-namespace {
 
-Time time_to_earn(double nanojoules_per_byte, const Parameters& parameters) {
+Media::Cost Media::cost(const Parameters& parameters, double nanojoules_per_byte, double rate,
+                        Time bank) {
   const double watts = parameters.pmem_power - parameters.media_idle_power;
-  return std::llround(nanojoules_per_byte * static_cast<double>(parameters.dimm_xpline) / watts *
-                      kNanosecond);
+  const auto bytes = static_cast<double>(parameters.dimm_xpline);
+  return {std::llround(nanojoules_per_byte * bytes / watts * kNanosecond),
+          std::llround(bytes / rate * kNanosecond), bank};
 }
-
-}  // namespace
 
 Media::Media(Context& context, Watcher watcher)
     : context_(context),
       watcher_(std::move(watcher)),
       block_bits_(log2_of(kPageBytes / context.parameters.dimm_xpline)),
-      read_power_(time_to_earn(context.parameters.media_read_energy, context.parameters)),
-      write_power_(time_to_earn(context.parameters.media_write_energy, context.parameters)),
+      read_(cost(context.parameters, context.parameters.media_read_energy,
+                 context.parameters.media_read_rate, context.parameters.media_read_busy)),
+      write_(cost(context.parameters, context.parameters.media_write_energy,
+                  context.parameters.media_write_rate, context.parameters.media_write_busy)),
       ait_(context.parameters),
       banks_(context.parameters.media_banks),
       wear_(context.parameters.wear_tracked_blocks) {}
 
 Time Media::read(std::uint64_t xpline, Time time) {
   ++reads_;
-  const Time started = start(xpline, time, read_power_, context_.parameters.media_read_busy);
+  const Time started = start(xpline, time, read_);
   read_wait_ += started - time;
   return started + context_.parameters.media_read_latency;
 }
@@ -38,17 +39,19 @@ Time Media::write(std::uint64_t xpline, bool partial) {
   merges_ += partial ? 1 : 0;
   if (context_.media_watcher) watcher_(xpline * parameters.dimm_xpline);
   wear(xpline >> block_bits_);
-  const Time busy = parameters.media_write_busy + (partial ? parameters.media_read_busy : 0);
-  return start(xpline, std::max(context_.now(), stalled_until_), write_power_, busy) + busy;
+  Cost cost = write_;
+  if (partial) cost.bank += read_.bank;
+  return start(xpline, std::max(context_.now(), stalled_until_), cost) + cost.bank;
 }
 
-Time Media::start(std::uint64_t xpline, Time time, Time power_cost, Time busy) {
+Time Media::start(std::uint64_t xpline, Time time, const Cost& cost) {
   const std::uint64_t block = xpline >> block_bits_;
-  const Time powered = power_.book(time - context_.parameters.media_power_window, power_cost);
+  const Time powered = power_.book(time - context_.parameters.media_power_window, cost.power);
+  const Time issued = channels_.book(std::max(time, powered), cost.channels);
   // The AIT scatters blocks over the media; within one, XPLines take the banks in turn.
   const auto turn = static_cast<std::uint32_t>(scramble(block) + xpline);
   Resource& bank = banks_[turn % static_cast<std::uint32_t>(banks_.size())];
-  return bank.book(std::max(time + ait_.translate(block), powered), busy);
+  return bank.book(std::max(time + ait_.translate(block), issued), cost.bank);
 }
 
 void Media::wear(std::uint64_t block) {
@@ -69,6 +72,9 @@ void Media::report(Report& report) const {
                  power_.busy(report.now()));
   report.average("media.waiting_reads", "count", "Reads that wait for a DIMM's AIT, power or banks",
                  read_wait_);
+  report.average("media.channel_utilisation", "ratio",
+                 "Share of time for which a DIMM's media channels are busy",
+                 channels_.busy(report.now()));
   Time busy = 0;
   for (const Resource& bank : banks_) busy += bank.busy(report.now());
   report.average("media.bank_utilisation", "ratio", "Share of a DIMM's banks that are busy",

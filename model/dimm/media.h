@@ -1,5 +1,5 @@
-// The 3D XPoint media of a DIMM. Its banks work in parallel, but every access spends energy, and
-// the power budget paces them. A block that is written very often is moved, which stalls the DIMM.
+// The 3D XPoint media of a DIMM. Its banks work in parallel, but share its channels and a power
+// budget, which pace them. A block that is written very often is moved, which stalls the DIMM.
 #pragma once
 
 #include <cstdint>
@@ -40,17 +40,27 @@ class Media {
     int writes = 0;
   };
 
+  /// The time for which an access holds each thing that it needs.
+  struct Cost {
+    Time power;  ///< In which the budget earns its energy.
+    Time channels;
+    Time bank;
+  };
+
+  static Cost cost(const Parameters& parameters, double nanojoules_per_byte, double rate,
+                   Time bank);
   /// When the access starts in its bank.
-  Time start(std::uint64_t xpline, Time time, Time power_cost, Time busy);
+  Time start(std::uint64_t xpline, Time time, const Cost& cost);
   void wear(std::uint64_t block);
 
   Context& context_;
   Watcher watcher_;
-  int block_bits_;    ///< XPLines in a 4 KiB block.
-  Time read_power_;   ///< The time in which the budget earns the energy of a read.
-  Time write_power_;  ///< The same for a write.
+  int block_bits_;  ///< XPLines in a 4 KiB block.
+  Cost read_;
+  Cost write_;
   Ait ait_;
   Resource power_;
+  Resource channels_;
   std::vector<Resource> banks_;
   std::vector<Wear> wear_;
   Time stalled_until_ = 0;
