@@ -64,6 +64,8 @@ class Result:
     simulated_ns: float
     simulated_accesses: int
     """64 B loads and stores, after the warm-up."""
+    warm_up_accesses: int
+    """Those of the timed warm-up."""
     relative_error: float
     """The standard error of the least steady group's rate, over that rate."""
 

@@ -10,9 +10,11 @@ Interleave::Interleave(Context& context, std::vector<Resource>& buses, int socke
       block_bits_(log2_of(context.parameters.pmem_interleave)),
       dimms_(context.parameters.pmem_dimms),
       capacity_(dimms_ * (context.parameters.pmem_dimm_capacity >> block_bits_ << block_bits_)) {
+  for (int count = context.parameters.bus_controllers; count > 0; --count)
+    controllers_.emplace_back(context);
   for (std::size_t dimm = 0; dimm < dimms_; ++dimm) {
-    channels_.emplace_back(context, buses[dimm % buses.size()],
-                           [this, &context, dimm](auto address) {
+    channels_.emplace_back(context, controllers_[dimm % controllers_.size()],
+                           buses[dimm % buses.size()], [this, &context, dimm](auto address) {
                              context.media_watcher(socket_, address_of({dimm, address}),
                                                    context.parameters.dimm_xpline);
                            });
@@ -34,11 +36,13 @@ void Interleave::access(Packet& packet) {
   const Place place = place_of(packet.address);
   packet.address = place.address;
   ++accesses_;
-  channels_[place.dimm].access(packet);
+  Channel& channel = channels_[place.dimm];
+  channel.controller().access(packet, channel);
 }
 
 bool Interleave::has_room(std::uint64_t address) const {
-  return channels_[place_of(address).dimm].has_room();
+  const Channel& channel = channels_[place_of(address).dimm];
+  return channel.controller().has_room(channel);
 }
 
 void Interleave::warm(const Request& request) {
@@ -54,6 +58,7 @@ void Interleave::report(Report& report) const {
   report.total("dimm_set" + std::to_string(socket_) + ".bytes", "B",
                "Read from and written to the DIMMs of this socket or CXL device",
                accesses_ * kLineBytes);
+  for (const Controller& controller : controllers_) controller.report(report);
   for (std::size_t dimm = 0; dimm < dimms_; ++dimm) {
     channels_[dimm].report(report, "dimm" + std::to_string(socket_ * dimms_ + dimm));
   }

@@ -36,6 +36,7 @@ class Interleave final : public Tier {
   int block_bits_;
   std::uint64_t dimms_;
   std::uint64_t capacity_;
+  std::deque<Controller> controllers_;
   std::deque<Channel> channels_;
   std::uint64_t accesses_ = 0;
 };

@@ -21,9 +21,9 @@ bool WriteBuffer::write(XpLinePart part, Event& retry) {
   int number = index_.find(part.xpline);
   if (number != TagIndex::kAbsent) {
     ++hits_;
-  } else if (free_.empty()) {
+  } else if (free_.empty() || backlogged()) {
     retry_ = &retry;
-    evict();
+    make_room();
     return false;
   } else {
     ++misses_;
@@ -42,17 +42,23 @@ bool WriteBuffer::write(XpLinePart part, Event& retry) {
   return true;
 }
 
-void WriteBuffer::evict() {
+void WriteBuffer::make_room() {
   const Parameters& parameters = context_.parameters;
-  const double most_open = (1 - parameters.dimm_drain_share) * parameters.dimm_write_buffer;
-  while (open_.size() == entries_.size() || static_cast<double>(open_.size()) > most_open) {
-    Entry& victim = entries_[open_[context_.random.below(open_.size())]];
-    const bool recent = context_.now() - victim.written_at < parameters.dimm_write_grace;
-    if (recent && open_.size() < entries_.size()) return;
-    ++evictions_;
-    index_.erase(victim.number);
-    close(victim);
+  Random& random = context_.random;
+  while (!open_.empty() && !backlogged()) evict(entries_[open_[random.below(open_.size())]]);
+  for (auto left = static_cast<int>(parameters.dimm_eviction_probes + random.uniform()); left > 0;
+       --left) {
+    const std::size_t place = random.below(entries_.size());
+    if (place >= open_.size()) continue;
+    Entry& entry = entries_[open_[place]];
+    if (context_.now() - entry.written_at >= parameters.dimm_write_grace) evict(entry);
   }
+}
+
+void WriteBuffer::evict(Entry& entry) {
+  ++evictions_;
+  index_.erase(entry.number);
+  close(entry);
 }
 
 void WriteBuffer::close(Entry& entry) {

@@ -44,7 +44,11 @@ class WriteBuffer {
     Time written_at = 0;
   };
 
-  void evict();
+  [[nodiscard]] bool backlogged() const {
+    return static_cast<int>(closed_.size()) + writing_ >= context_.parameters.dimm_write_queue;
+  }
+  void make_room();
+  void evict(Entry& entry);
   void close(Entry& entry);
   void start_media_writes();
   void release(int entry);

@@ -173,6 +173,7 @@ class Sampler {
 
   void measure(double shortest, Sample& sample) {
     processor_.reset_statistics();
+    sample.warm_up_lines = simulated_;
     const Time start = processor_.now();
     std::vector<std::vector<std::uint64_t>> at_start;
     for (const Generator& generator : generators_) at_start.push_back(generator.bytes());
@@ -229,6 +230,7 @@ class Sampler {
       if (sliced > kSliceLines * 2) slice_ = slice_ / 2 + 1;
       if (++slices_ % kSlicesBetweenPolls == 0 && sampling_.poll) sampling_.poll();
     } while (static_cast<double>(done) < length || done == 0);
+    simulated_ += done;
     return done;
   }
 
@@ -257,6 +259,7 @@ class Sampler {
   Ring<Warming> warmings_;
   Time slice_ = 100 * kNanosecond;
   std::uint64_t slices_ = 0;
+  std::uint64_t simulated_ = 0;
 };
 
 }  // namespace

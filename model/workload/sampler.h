@@ -26,6 +26,7 @@ struct Sample {
   std::vector<Statistic> statistics;
   Time duration = 0;
   std::uint64_t lines = 0;
+  std::uint64_t warm_up_lines = 0;  ///< Simulated with timing before the measurement.
   double relative_error = 0;
 };
 

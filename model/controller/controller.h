@@ -1,0 +1,41 @@
+// A memory controller, with the requests that wait in the mesh for its channels' queues.
+//
+// Reads wait in one line and writes in another, so a request for a full queue holds up those for
+// the other DIMMs. Writes also overtake each other: the longer the backlog, the further apart the
+// lines of an XPLine arrive.
+#pragma once
+
+#include "kernel/ring.h"
+#include "system/tier.h"
+
+namespace xpsim {
+
+class Channel;
+
+class Controller {
+ public:
+  explicit Controller(Context& context) : context_(context) {}
+
+  void access(Packet& packet, Channel& channel);
+  /// Whether a write would enter the channel's WPQ at once.
+  [[nodiscard]] bool has_room(const Channel& channel) const;
+
+  /// A channel's queue has a free entry.
+  void admit_reads();
+  void admit_writes();
+
+  void report(Report& report) const;
+
+ private:
+  struct Waiting {
+    Packet* packet;
+    Channel* channel;
+  };
+
+  Context& context_;
+  Ring<Waiting> reads_;
+  Ring<Waiting> pool_;
+  Level pool_level_;
+};
+
+}  // namespace xpsim
