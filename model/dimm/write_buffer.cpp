@@ -12,78 +12,79 @@ WriteBuffer::WriteBuffer(Context& context, Media& media)
       index_(context.parameters.dimm_write_buffer) {
   for (Entry& entry : entries_) {
     entry.buffer = this;
-    entry.number = static_cast<int>(free_.size());
-    free_.push_back(entry.number);
+    entry.number = static_cast<int>(resting_.size());
+    rest(entry);
   }
 }
 
 bool WriteBuffer::write(XpLinePart part, Event& retry) {
-  int number = index_.find(part.xpline);
-  if (number != TagIndex::kAbsent) {
-    ++hits_;
-  } else if (free_.empty() || backlogged()) {
+  const int found = index_.find(part.xpline);
+  Entry* entry = found != TagIndex::kAbsent ? &entries_[found] : draw_entry();
+  if (entry == nullptr) {
     retry_ = &retry;
-    make_room();
     return false;
-  } else {
-    ++misses_;
-    number = free_.back();
-    free_.pop_back();
-    level_.raise(context_.now());
-    index_.insert(number, part.xpline);
-    entries_[number].lines = 0;
-    entries_[number].place = open_.size();
-    open_.push_back(number);
   }
-  Entry& entry = entries_[number];
-  entry.written_at = context_.now();
-  // A complete XPLine is closed already, and absorbs rewrites until the media takes it.
-  if (entry.lines != all_lines_ && (entry.lines |= part.line) == all_lines_) close(entry);
+  if (found == TagIndex::kAbsent) {
+    index_.erase(entry->number);
+    index_.insert(entry->number, part.xpline);
+  }
+  ++(entry->lines != 0 ? hits_ : misses_);
+  if (entry->lines == 0 && !entry->leaving) open_.raise(context_.now());
+  entry->lines |= part.line;
+  entry->written_at = context_.now();
+  if (entry->lines == all_lines_ && !entry->leaving) write_back(*entry);
   return true;
 }
 
-void WriteBuffer::make_room() {
+WriteBuffer::Entry* WriteBuffer::draw_entry() {
   const Parameters& parameters = context_.parameters;
-  Random& random = context_.random;
-  while (!open_.empty() && !backlogged()) evict(entries_[open_[random.below(open_.size())]]);
-  for (auto left = static_cast<int>(parameters.dimm_eviction_probes + random.uniform()); left > 0;
-       --left) {
-    const std::size_t place = random.below(entries_.size());
-    if (place >= open_.size()) continue;
-    Entry& entry = entries_[open_[place]];
-    if (context_.now() - entry.written_at >= parameters.dimm_write_grace) evict(entry);
+  while (!resting_.empty() && leaving_.value() < parameters.dimm_write_queue) {
+    Entry& entry = *resting_[context_.random.below(resting_.size())];
+    if (entry.lines == 0) return &entry;
+    const bool all_open = open_.value() == static_cast<int>(resting_.size());
+    if (all_open || context_.now() - entry.written_at >= parameters.dimm_write_grace) {
+      ++evictions_;
+      index_.erase(entry.number);
+      write_back(entry);
+    }
   }
+  return nullptr;
 }
 
-void WriteBuffer::evict(Entry& entry) {
-  ++evictions_;
-  index_.erase(entry.number);
-  close(entry);
-}
-
-void WriteBuffer::close(Entry& entry) {
-  entries_[open_.back()].place = entry.place;
-  open_[entry.place] = open_.back();
-  open_.pop_back();
-  closed_.push(entry.number);
+void WriteBuffer::write_back(Entry& entry) {
+  resting_.back()->place = entry.place;
+  resting_[entry.place] = resting_.back();
+  resting_.pop_back();
+  open_.lower(context_.now());
+  leaving_.raise(context_.now());
+  entry.leaving = true;
+  entry.partial = std::exchange(entry.lines, 0) != all_lines_;
+  queue_.push(&entry);
   start_media_writes();
 }
 
 void WriteBuffer::start_media_writes() {
-  for (; !closed_.empty() && writing_ < context_.parameters.media_write_slots; ++writing_) {
-    Entry& entry = entries_[closed_.pop()];
-    index_.erase(entry.number);
-    context_.events.schedule(entry,
-                             media_.write(index_.tag(entry.number), entry.lines != all_lines_));
+  for (; !queue_.empty() && writing_ < context_.parameters.media_write_slots; ++writing_) {
+    Entry& entry = *queue_.pop();
+    context_.events.schedule(entry, media_.write(index_.tag(entry.number), entry.partial));
   }
 }
 
-void WriteBuffer::release(int entry) {
+void WriteBuffer::release(Entry& entry) {
   --writing_;
-  free_.push_back(entry);
-  level_.lower(context_.now());
+  leaving_.lower(context_.now());
+  rest(entry);
   start_media_writes();
+  // It may have been written again meanwhile.
+  if (entry.lines != 0) open_.raise(context_.now());
+  if (entry.lines == all_lines_) write_back(entry);
   if (retry_ != nullptr) std::exchange(retry_, nullptr)->fire();
+}
+
+void WriteBuffer::rest(Entry& entry) {
+  entry.leaving = false;
+  entry.place = resting_.size();
+  resting_.push_back(&entry);
 }
 
 void WriteBuffer::report(Report& report) const {
@@ -91,8 +92,10 @@ void WriteBuffer::report(Report& report) const {
   report.total("write_buffer.misses", "count", "Writes that open an XPLine", misses_);
   report.total("write_buffer.evictions", "count", "XPLines evicted while partial", evictions_);
   report.total("write_buffer.forwards", "count", "Reads answered from the buffer", forwarded_);
-  report.average("write_buffer.occupancy", "count", "XPLines in a DIMM's write buffer",
-                 level_.integral(report.now()));
+  report.average("write_buffer.open", "count", "Partial XPLines in a DIMM's write buffer",
+                 open_.integral(report.now()));
+  report.average("write_buffer.leaving", "count", "XPLines on their way from it to the media",
+                 leaving_.integral(report.now()));
 }
 
 }  // namespace xpsim

@@ -1,6 +1,8 @@
-// The write-combining buffer. An XPLine stays open while it collects its lines, and goes to the
-// media as soon as it has them all. A full buffer evicts open XPLines at random, and each of those
-// costs a whole read-modify-write: that is the write collapse.
+// The write-combining buffer. An XPLine collects its lines here, and goes to the media as soon as
+// it has them all. A new XPLine takes a random entry; if that holds a partial XPLine which was not
+// written just now, the XPLine is evicted, at the cost of a whole read-modify-write, and another
+// entry is drawn. The more XPLines are open and the further apart their lines arrive, the more of
+// them that hits: this is the write collapse.
 //
 // The real policy is unpublished. This one is a hypothesis that fits the measurements.
 #pragma once
@@ -19,7 +21,7 @@ class WriteBuffer {
  public:
   WriteBuffer(Context& context, Media& media);
 
-  /// Takes the line, or refuses it and schedules `retry` when an entry is free.
+  /// Takes the line, or refuses it and fires `retry` when a media write has ended.
   bool write(XpLinePart part, Event& retry);
 
   /// Whether a read of the line is answered from here.
@@ -35,36 +37,36 @@ class WriteBuffer {
  private:
   /// Fires when its media write has ended.
   struct Entry final : Event {
-    void fire() override { buffer->release(number); }
+    void fire() override { buffer->release(*this); }
 
     WriteBuffer* buffer = nullptr;
     int number = 0;
-    std::size_t place = 0;  ///< In open_.
-    std::uint64_t lines = 0;
+    std::size_t place = 0;    ///< In resting_.
+    std::uint64_t lines = 0;  ///< Written, and not yet given to the media.
     Time written_at = 0;
+    bool leaving = false;
+    bool partial = false;
   };
 
-  [[nodiscard]] bool backlogged() const {
-    return static_cast<int>(closed_.size()) + writing_ >= context_.parameters.dimm_write_queue;
-  }
-  void make_room();
-  void evict(Entry& entry);
-  void close(Entry& entry);
+  /// An entry that holds nothing unwritten, or null if the write has to wait.
+  Entry* draw_entry();
+  void write_back(Entry& entry);
   void start_media_writes();
-  void release(int entry);
+  void release(Entry& entry);
+  void rest(Entry& entry);
 
   Context& context_;
   Media& media_;
   std::uint64_t all_lines_;
   std::vector<Entry> entries_;
   TagIndex index_;
-  std::vector<int> free_;
-  std::vector<int> open_;
-  Ring<int> closed_;
+  std::vector<Entry*> resting_;  ///< Those that are not on their way to the media.
+  Ring<Entry*> queue_;
   int writing_ = 0;
   Event* retry_ = nullptr;
 
-  Level level_;
+  Level open_;  ///< Resting entries with a partial XPLine.
+  Level leaving_;
   std::uint64_t hits_ = 0;
   std::uint64_t misses_ = 0;
   std::uint64_t evictions_ = 0;
