@@ -66,6 +66,7 @@ class Fields {
   explicit Fields(const char* line) : at_(line), field_(line) {
     if (characters::kind(*at_) >= characters::kBlank) skip_gap();
     separators_ = 0;
+    after_empty_cell_ = nullptr;
   }
 
   [[nodiscard]] const char* position() const { return at_; }
@@ -151,9 +152,15 @@ class Fields {
     return true;
   }
 
+  /// The next field says what it is, so cells before it may be empty.
+  void allow_empty_cells() {
+    if (after_empty_cell_ == field_) after_empty_cell_ = nullptr;
+  }
+
   /// Requires the end of the line.
   void end() const {
     if (!done()) fail("the end of the line");
+    if (after_empty_cell_ != nullptr) throw BadField{nullptr, "a value in each cell of the row"};
     // Otherwise "load 1,024" would read as two numbers.
     if (separators_ == (kBlanks | kCommas)) {
       throw BadField{nullptr, "blanks or commas between the fields, not both"};
@@ -168,21 +175,26 @@ class Fields {
 
   void skip_gap() {
     unsigned separator = kBlanks;
+    bool empty_cell = false;
     for (;; ++at_) {
       const unsigned kind = characters::kind(*at_);
       if (kind < characters::kBlank || kind == characters::kEnd) break;
       if (kind == characters::kQuote) quoted_ = !quoted_;
       if (kind == characters::kComma) {
         if (quoted_) throw BadField{nullptr, "no comma inside quotes"};
+        empty_cell = separator == kCommas;
         separator = kCommas;
       }
     }
-    if (!done()) separators_ |= separator;
     field_ = at_;
+    if (done()) return;
+    separators_ |= separator;
+    if (empty_cell && after_empty_cell_ == nullptr) after_empty_cell_ = at_;
   }
 
   const char* at_;
   const char* field_;
+  const char* after_empty_cell_ = nullptr;
   unsigned separators_ = 0;
   bool quoted_ = false;
 };

@@ -5,6 +5,18 @@
 
 namespace xpsim::trace {
 
+void HotRanges::count_pending() {
+  for (std::size_t i = 0; i < pending_count_; ++i) count(pending_[i]);
+  pending_count_ = 0;
+}
+
+void HotRanges::count(const Write& write) {
+  Count& sum = range_bits_ == kHugePageBits ? frame(write.address) : find(write.address);
+  sum.range = write.address >> range_bits_;
+  sum.write_bytes += write.write_bytes;
+  sum.media_bytes += write.media_bytes;
+}
+
 HotRanges::Count& HotRanges::find(Address address) {
   constexpr std::size_t kSlots = std::size_t{1} << kSlotBits;
   const std::uint64_t range = address >> range_bits_;
@@ -16,13 +28,14 @@ HotRanges::Count& HotRanges::find(Address address) {
 
   const unsigned old_bits = range_bits_++;
   used_ = 0;
-  for (const Count& count : std::exchange(counts_, std::vector<Count>(kSlots))) {
-    if (count.range != kUnused) add(count.range << old_bits, count.write_bytes, count.media_bytes);
+  for (const Count& old : std::exchange(counts_, std::vector<Count>(kSlots))) {
+    if (old.range != kUnused) count({old.range << old_bits, old.write_bytes, old.media_bytes});
   }
   return range_bits_ == kHugePageBits ? frame(address) : find(address);
 }
 
-std::vector<HotRange> HotRanges::worst(std::size_t limit, const AddressMap& map) const {
+std::vector<HotRange> HotRanges::worst(std::size_t limit, const AddressMap& map) {
+  count_pending();
   const std::uint64_t size = std::uint64_t{1} << range_bits_;
   std::vector<HotRange> ranges;
   for (const Count& count : counts_) {

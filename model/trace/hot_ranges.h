@@ -2,6 +2,7 @@
 // 4 KiB and double, up to 2 MiB, whenever there are too many, so memory use is bounded.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -20,14 +21,12 @@ struct HotRange {
 class HotRanges {
  public:
   void add(Address address, std::uint64_t write_bytes, std::uint64_t media_bytes) {
-    Count& count = range_bits_ == kHugePageBits ? frame(address) : find(address);
-    count.range = address >> range_bits_;
-    count.write_bytes += write_bytes;
-    count.media_bytes += media_bytes;
+    pending_[pending_count_++] = {address, write_bytes, media_bytes};
+    if (pending_count_ == pending_.size()) count_pending();
   }
 
   /// The ranges whose media bytes most exceed their written bytes, in the trace's addresses.
-  [[nodiscard]] std::vector<HotRange> worst(std::size_t limit, const AddressMap& map) const;
+  [[nodiscard]] std::vector<HotRange> worst(std::size_t limit, const AddressMap& map);
 
  private:
   static constexpr std::uint64_t kUnused = ~std::uint64_t{0};
@@ -39,6 +38,15 @@ class HotRanges {
     std::uint64_t media_bytes = 0;
   };
 
+  struct Write {
+    Address address;
+    std::uint64_t write_bytes;
+    std::uint64_t media_bytes;
+  };
+
+  void count_pending();
+  void count(const Write& write);
+
   /// At the largest size, every range of both sockets has a place of its own.
   Count& frame(Address address) {
     const std::uint64_t index = 2 * (offset_of(address) >> kHugePageBits) + home_of(address);
@@ -49,6 +57,9 @@ class HotRanges {
   /// Until then, ranges are hashed.
   Count& find(Address address);
 
+  /// Counting many at once lets their cache misses overlap.
+  std::array<Write, 256> pending_{};
+  std::size_t pending_count_ = 0;
   unsigned range_bits_ = kPageBits;
   std::size_t used_ = 0;
   std::vector<Count> counts_ = std::vector<Count>(std::size_t{1} << kSlotBits);

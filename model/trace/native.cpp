@@ -74,6 +74,7 @@ std::optional<std::uint64_t> take_size(Fields& fields, std::uint64_t limit, cons
 }
 
 Time read_delay(Fields& fields, const char* expected) {
+  fields.allow_empty_cells();
   auto value = static_cast<double>(fields.digits<10>(expected));
   if (fields.take('.')) {
     const char* const start = fields.position();

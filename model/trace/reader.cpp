@@ -1,6 +1,7 @@
 #include "trace/reader.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace xpsim::trace {
@@ -24,6 +25,41 @@ bool has_address_vector(const char* line) {
   } catch (const BadField&) {
     return false;
   }
+}
+
+std::string describe(const BadField& fault) {
+  const bool one_field = fault.field != nullptr;
+  return (one_field ? "found " + describe_field(fault.field) + "; " : "") + "expected " +
+         fault.expected;
+}
+
+std::string describe(const Format& format) {
+  return std::string(format.name) + " (" + std::string(format.shape) + ")";
+}
+
+/// What is wrong with the text's next line for the formats that get furthest into it.
+std::string near_misses(const Text& text) {
+  constexpr std::size_t kShown = 3;
+  std::multimap<const char*, std::string, std::greater<>> misses;
+  std::string message = "Expected one of:";
+  for (const Format& format : formats()) {
+    message += "\n  " + describe(format);
+    Text copy = text;
+    std::vector<Record> batch;
+    try {
+      if (format.parse != nullptr) format.parse(copy, batch);
+    } catch (const BadField& fault) {
+      if (fault.field != nullptr && fault.field != text.at) {
+        misses.emplace(fault.field, describe(format) + ": " + describe(fault));
+      }
+    }
+  }
+  if (misses.empty()) return message;
+  message = "The closest are:";
+  auto miss = misses.begin();
+  for (std::size_t i = 0; i < std::min(kShown, misses.size()); ++i)
+    message += "\n  " + (miss++)->second;
+  return message;
 }
 
 }  // namespace
@@ -94,12 +130,12 @@ void Reader::detect() {
   taken_ = static_cast<std::size_t>(text_.at - buffer_.data());
   next_lines();  // A whole sample, however many comments came before.
   const std::vector<const Format*> fitting = formats_that_fit(text_);
-  if (fitting.empty()) throw unrecognised(text_.at);
+  if (fitting.empty()) throw unrecognised();
   if (fitting.size() > 1) {
     std::string names;
     for (const Format* format : fitting) {
       if (!names.empty()) names += format == fitting.back() ? " or " : ", ";
-      names += std::string(format->name) + " (" + std::string(format->shape) + ")";
+      names += describe(*format);
     }
     throw Error(place() + "this could be " + names + "; say which with --format");
   }
@@ -153,33 +189,25 @@ std::string Reader::place() const {
 }
 
 Error Reader::explain(const BadField& fault) const {
-  if (has_address_vector(text_.at)) return unrecognised(text_.at);
-  const std::string found =
-      fault.field != nullptr ? "found " + describe_field(fault.field) + "; " : "";
-  return Error{place() + found + "expected " + fault.expected + " (" + std::string(format_->name) +
+  if (has_address_vector(text_.at)) return unrecognised();
+  return Error{place() + describe(fault) + " (" + std::string(format_->name) +
                " format: " + std::string(format_->shape) + ")"};
 }
 
-Error Reader::unrecognised(const char* line) const {
-  if (has_address_vector(line)) {
+Error Reader::unrecognised() const {
+  if (has_address_vector(text_.at)) {
     return Error{place() +
                  "a line of Ramulator 2's ReadWriteTrace, which holds a vector of DRAM coordinates "
                  "and no address; expected flat addresses, as in 'LD 0x1f40' and 'ST 0x1f80'"};
   }
   constexpr std::size_t kShown = 60;
   std::string shown;
-  for (; *line != '\n' && *line != '\r'; ++line) {
-    if (*line == '\0') return Error{place() + "binary data; expected a trace, plain or gzip"};
-    if (shown.size() < kShown)
-      shown += *line == '\t' ? ' ' : (*line >= ' ' && *line <= '~' ? *line : '?');
+  for (const char* at = text_.at; *at != '\n' && *at != '\r'; ++at) {
+    if (*at == '\0') return Error{place() + "binary data; expected a trace, plain or gzip"};
+    const char plain = *at == '\t' ? ' ' : *at;
+    if (shown.size() < kShown) shown += plain >= ' ' && plain <= '~' ? plain : '?';
   }
-  std::string message = place() + "'" + shown +
-                        "' fits no trace format; name one with --format to see what is wrong. "
-                        "Expected one of:";
-  for (const Format& format : formats()) {
-    message += "\n  " + std::string(format.name) + ": " + std::string(format.shape);
-  }
-  return Error{message};
+  return Error{place() + "'" + shown + "' fits no trace format. " + near_misses(text_)};
 }
 
 }  // namespace xpsim::trace

@@ -43,7 +43,7 @@ class Reader final : public Source {
   void read_packets(std::vector<Record>& batch);
   [[nodiscard]] std::string place() const;
   [[nodiscard]] Error explain(const BadField& fault) const;
-  [[nodiscard]] Error unrecognised(const char* line) const;
+  [[nodiscard]] Error unrecognised() const;
 
   Input input_;
   double cycle_ns_;
