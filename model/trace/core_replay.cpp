@@ -94,7 +94,7 @@ int add_thread(Processor& processor, Program& program, std::size_t added, std::s
 Outcome replay_on_cores(const Machine& machine, const std::map<std::uint32_t, Source*>& threads,
                         const Settings& settings) {
   Processor processor(machine, settings.seed);
-  Run run(machine, processor.memory(), settings);
+  Run run(processor.memory(), settings);
   std::deque<TraceProgram> programs;
   std::vector<ThreadOutcome> outcomes;
   for (const auto& [number, source] : threads) {

@@ -38,14 +38,16 @@ std::vector<HotRange> HotRanges::worst(std::size_t limit, const AddressMap& map)
   count_pending();
   const std::uint64_t size = std::uint64_t{1} << range_bits_;
   std::vector<HotRange> ranges;
-  for (const Count& count : counts_) {
-    if (count.media_bytes <= count.write_bytes) continue;
+  const auto consider = [&](const Count& count) {
+    if (count.media_bytes <= count.write_bytes) return;
     const AddressMap::Piece piece = map.original(count.range << range_bits_);
     // Neighbouring small pages are unrelated in the trace, so they make no range of it.
     if (piece.size >= size) {
       ranges.push_back({piece.address, size, count.write_bytes, count.media_bytes});
     }
-  }
+  };
+  std::for_each(counts_.begin(), counts_.end(), consider);
+  for (const auto& frames : frames_) std::for_each(frames.begin(), frames.end(), consider);
   const auto end = ranges.begin() + static_cast<std::ptrdiff_t>(std::min(limit, ranges.size()));
   std::partial_sort(ranges.begin(), end, ranges.end(), [](const HotRange& a, const HotRange& b) {
     return std::pair(a.media_bytes - a.write_bytes, b.start) >

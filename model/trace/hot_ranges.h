@@ -47,11 +47,12 @@ class HotRanges {
   void count_pending();
   void count(const Write& write);
 
-  /// At the largest size, every range of both sockets has a place of its own.
+  /// At the largest size, every range has a place of its own.
   Count& frame(Address address) {
-    const std::uint64_t index = 2 * (offset_of(address) >> kHugePageBits) + home_of(address);
-    if (index >= counts_.size()) counts_.resize(index + 1);
-    return counts_[index];
+    std::vector<Count>& frames = frames_[address >> kOffsetBits];
+    const std::uint64_t index = offset_of(address) >> kHugePageBits;
+    if (index >= frames.size()) frames.resize(index + 1);
+    return frames[index];
   }
 
   /// Until then, ranges are hashed.
@@ -63,6 +64,7 @@ class HotRanges {
   unsigned range_bits_ = kPageBits;
   std::size_t used_ = 0;
   std::vector<Count> counts_ = std::vector<Count>(std::size_t{1} << kSlotBits);
+  std::array<std::vector<Count>, 6> frames_;  ///< By memory and socket.
 };
 
 }  // namespace xpsim::trace

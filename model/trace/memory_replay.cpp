@@ -14,7 +14,7 @@ class Injector final : public Client {
   Injector(const Machine& machine, Source& source, const Settings& settings)
       : memory_(machine, *this, settings.seed),
         events_(memory_.impl().context().events),
-        run_(machine, memory_, settings),
+        run_(memory_, settings),
         source_(source),
         settings_(settings) {}
 

@@ -56,9 +56,11 @@ std::string near_misses(const Text& text) {
   }
   if (misses.empty()) return message;
   message = "The closest are:";
-  auto miss = misses.begin();
-  for (std::size_t i = 0; i < std::min(kShown, misses.size()); ++i)
-    message += "\n  " + (miss++)->second;
+  const char* const nearest_shown =
+      std::next(misses.begin(), std::min(kShown, misses.size()) - 1)->first;
+  for (const auto& [field, miss] : misses) {
+    if (field >= nearest_shown) message += "\n  " + miss;
+  }
   return message;
 }
 

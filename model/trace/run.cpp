@@ -3,22 +3,33 @@
 #include <algorithm>
 #include <tuple>
 
-#include "system/memory_system.h"
-
 namespace xpsim::trace {
 namespace {
 
 constexpr std::size_t kHotRangesReported = 10;
 
+/// One memory must have one page table, whatever it is called.
+Layout canonical(Layout layout, const Memories& memories) {
+  layout.memory = memories.canonical(layout.memory);
+  for (Placement& placement : layout.placements) {
+    placement.memory = memories.canonical(placement.memory);
+  }
+  return layout;
+}
+
 }  // namespace
 
-Run::Run(const Machine& /*machine*/, MemorySystem& memory, const Settings& settings)
-    : settings_(settings), persistent_(Memory::kPmem), map_(settings.layout, memory) {
-  memory.impl().watch_writes([this](int socket, std::uint64_t offset) {
-    hot_ranges_.add(address_of(persistent_, socket, offset), kLineBytes, 0);
+Run::Run(MemorySystem& memory, const Settings& settings)
+    : settings_(settings), memories_(memory), map_(canonical(settings.layout, memories_), memory) {
+  if (settings.crash_at != kNever && !memories_.persistent(Memory::kPmem) &&
+      !memories_.persistent(Memory::kCxl)) {
+    throw Error("a crash loses everything: this machine's memory is volatile");
+  }
+  memory.impl().watch_writes([this](int set, std::uint64_t offset) {
+    hot_ranges_.add(memories_.address(set, offset), kLineBytes, 0);
   });
-  memory.impl().watch_media([this](int socket, std::uint64_t offset, std::uint64_t bytes) {
-    hot_ranges_.add(address_of(persistent_, socket, offset), 0, bytes);
+  memory.impl().watch_media([this](int set, std::uint64_t offset, std::uint64_t bytes) {
+    hot_ranges_.add(memories_.address(set, offset), 0, bytes);
   });
 }
 
@@ -40,7 +51,7 @@ std::vector<PendingLine> Run::pending(const std::vector<Address>& dirty,
   std::vector<PendingLine> lines;
   for (const auto* addresses : {&dirty, &travelling}) {
     for (const Address address : *addresses) {
-      if (memory_of(address) != persistent_) continue;
+      if (!memories_.persistent(memory_of(address))) continue;
       lines.push_back({map_.original(address).address, addresses == &dirty});
     }
   }

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "trace/memories.h"
 #include "trace/replay.h"
 
 namespace xpsim::trace {
@@ -11,7 +12,7 @@ inline Error too_long() { return Error{"the trace lasts longer than the limit of
 
 class Run {
  public:
-  Run(const Machine& machine, MemorySystem& memory, const Settings& settings);
+  Run(MemorySystem& memory, const Settings& settings);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
@@ -55,7 +56,7 @@ class Run {
   Outcome finish();
 
   const Settings& settings_;
-  Memory persistent_;  ///< Where the Optane DIMMs are.
+  Memories memories_;
   AddressMap map_;
   HotRanges hot_ranges_;
   Timeline timeline_;

@@ -113,13 +113,30 @@ def test_dram_is_faster_and_the_other_socket_slower(run):
     assert dram.simulated_ns < near.simulated_ns < far.simulated_ns
 
 
-def test_hot_ranges_find_the_partial_writes(run):
+@pytest.mark.parametrize(
+    ("machine", "changes", "where"),
+    [
+        ("apache-128", {}, {}),
+        ("apache-128", {"pmem.mode": "mixed"}, {"far": True}),
+        ("apache-128", {"cxl.devices": 2, "cxl.media": "optane"}, {"memory": "cxl"}),
+        ("cxl-optane", {"cxl.devices": 3}, {"memory": "cxl", "far": True}),
+    ],
+)
+def test_hot_ranges_find_the_partial_writes(run, machine, changes, where):
     sparse = lines("ntstore", range(VIRTUAL, VIRTUAL + (1 << 20), 256))
-    result = run(sparse + "0 ntstore 0 8M\n")
+    result = run(sparse + "0 ntstore 0 2M\n", Machine.load(machine, changes), **where)
     assert len(result.hot_ranges) == 10
     for hot in result.hot_ranges:
         assert VIRTUAL <= hot.start < VIRTUAL + (1 << 20)
         assert (hot.write_bytes, hot.write_amplification) == (hot.size / 4, 4)
+
+
+@pytest.mark.parametrize("mode", ["memory", "mixed"])
+def test_hot_ranges_follow_write_backs_of_the_dram_cache(run, mode):
+    machine = Machine.load(changes={"pmem.mode": mode, "dram.capacity": "1M"})
+    sparse = lines("ntstore", range(VIRTUAL, VIRTUAL + (4 << 20), 256))
+    ranges = run(sparse, machine, memory="dram").hot_ranges
+    assert ranges and all(0 <= hot.start - VIRTUAL < 4 << 20 for hot in ranges)
 
 
 def test_hot_ranges_grow_with_the_footprint(run):
@@ -147,6 +164,20 @@ def test_a_crash_loses_what_is_not_yet_flushed(run):
     assert run(trace, crash_at_ns=20_000).crash.lost == (0x2000,)
     crash = run(trace, Machine.load(changes={"cpu.eadr": True}), crash_at_ns=5000).crash
     assert (crash.domain, crash.lost, crash.lost_under_adr) == ("eadr", (), (0x1000, 0x2000))
+
+
+def test_only_optane_outside_memory_mode_survives_a_crash(run):
+    assert run("0 store 64", "cxl-optane", memory="cxl", crash_at_ns=1e6).crash.lost == (64,)
+    for machine in ("cxl-dram", Machine.load(changes={"pmem.mode": "memory"})):
+        with pytest.raises(InputError, match="memory is volatile"):
+            run("0 store 64", machine, crash_at_ns=1e6)
+
+
+def test_threads_beyond_one_socket_take_the_other(run):
+    machine = Machine.load(changes={"cpu.cores": 1, "cpu.threads_per_core": 1})
+    result = run("0 load 0\n1 load 0x10000", machine)
+    assert result.thread_ns[0] < result.thread_ns[1]
+    assert "1 thread ran on socket 1" in result.notes[0]
 
 
 @pytest.mark.parametrize("line", ["ST {:#x}\n", "0 ntstore {:#x}\n"])
