@@ -1,6 +1,8 @@
 """The command line. Each command is a module here, and only the one that runs is imported."""
 
 import io
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -33,6 +35,9 @@ INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Runs a command and exits: 0, 1 for a failed check, 2 for bad input, 130 for Ctrl-C."""
+    if arguments is None:  # The process is ours. Collections would take a fifth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # The terminal's encoding may lack a sign.
