@@ -25,34 +25,23 @@ def memory() -> Report:
     return Report(
         ["Simulated capacity", "Op", "Peak memory, MB"],
         rows,
-        [Target("Peak memory, up to 8 TiB of simulated capacity", max(peaks), " MB", at_most=200)],
+        Target("Peak memory, up to 8 TiB of simulated capacity", max(peaks), " MB", at_most=200),
     )
 
 
 def start_up() -> Report:
     """A one-point sweep, start-up included."""
-    commands = {
-        "python -c pass": ["-c", "pass"],
-        "xpsim sweep": ["-m", "xpsim", "sweep"],
-        "xpsim sweep --op ntstore --threads 16": [
-            "-m",
-            "xpsim",
-            "sweep",
-            "--op",
-            "ntstore",
-            "--threads",
-            "16",
-        ],
-    }
     rows, walls = [], []
-    for name, arguments in commands.items():
-        runs = [run([sys.executable, *arguments]) for _ in range(_STARTS)]
+    for command in ("-c pass", "-m xpsim sweep", "-m xpsim sweep --op ntstore --threads 16"):
+        runs = [run([sys.executable, *command.split()]) for _ in range(_STARTS)]
         walls.append(statistics.median(usage.wall_s for usage in runs))
-        rows.append([name, walls[-1], statistics.median(usage.cpu_s for usage in runs)])
+        rows.append(
+            [f"`python {command}`", walls[-1], statistics.median(usage.cpu_s for usage in runs)]
+        )
     return Report(
         ["Command", "Wall time, s", "CPU time, s"],
         rows,
-        [Target("A one-point sweep, start-up included", max(walls), " s", at_most=0.5)],
+        Target("A one-point sweep, start-up included", max(walls), " s", at_most=0.5),
     )
 
 
@@ -63,5 +52,5 @@ def perma_bench(workloads: Path) -> Report:
     return Report(
         ["Workloads", "Wall time, s", "CPU time, s", "Peak memory, MB"],
         [[count, usage.wall_s, usage.cpu_s, usage.peak_mb]],
-        [Target(f"{count} PerMA-Bench workloads on two cores", usage.wall_s, " s", at_most=30)],
+        Target(f"{count} PerMA-Bench workloads on two cores", usage.wall_s, " s", at_most=30),
     )

@@ -3,15 +3,14 @@
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from xpsim.errors import InputError
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+DRIVERS = CHECKOUT / "bench" / "drivers"
 
 
 @dataclass(frozen=True)
@@ -36,11 +35,11 @@ class Target:
 
 @dataclass(frozen=True)
 class Report:
-    """One benchmark's table, and the targets that it bears on."""
+    """One benchmark's table, and the target that it bears on."""
 
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
-    targets: Sequence[Target] = field(default_factory=list)
+    target: Target | None
 
 
 @dataclass(frozen=True)
@@ -58,23 +57,21 @@ def run(
 ) -> Usage:
     """Runs a program to its end. Its failure is an InputError with the end of its output."""
     words = [str(word) for word in command]
-    with tempfile.TemporaryFile() as log:
-        start = time.perf_counter()
-        try:
-            process = subprocess.Popen(
-                words, cwd=folder, env={**os.environ, **(variables or {})}, stdout=log, stderr=log
-            )
-        except OSError as error:
-            raise InputError(f"{words[0]}: cannot run it: {error.strerror}") from None
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        log.seek(0)
-        output = log.read().decode(errors="replace")
-    if process.returncode:
-        raise InputError(f"{' '.join(words)} exited with {process.returncode}:\n{output[-1000:]}")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Usage(wall, usage.ru_utime + usage.ru_stime, peak / 1e6, output)
+    done = subprocess.run(
+        [sys.executable, "-IS", DRIVERS / "usage.py", *words],
+        cwd=folder,
+        # An installed package has its bytecode, so a checkout should too.
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(variables or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    )
+    if done.returncode:
+        raise InputError(f"this failed: {' '.join(words)}\n{done.stdout[-1000:]}")
+    output, _, figures = done.stdout.rstrip().rpartition("\n")
+    wall_s, cpu_s, peak_mb = map(float, figures.split())
+    return Usage(wall_s, cpu_s, peak_mb, output)
 
 
 def run_xpsim(*arguments: object) -> Usage:

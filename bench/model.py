@@ -7,6 +7,7 @@ from bench.measure import Report, Target
 from xpsim.machine import Machine
 from xpsim.microbenchmark import Microbenchmark
 from xpsim.parallel import Runner
+from xpsim.result import Result
 from xpsim.simulation import simulate
 
 SEQUENTIAL, RANDOM = "individual", "random"
@@ -47,7 +48,7 @@ def speed() -> Report:
     return Report(
         ["Op", "Order", "DIMMs", "Threads", "Million accesses per CPU-s", "A default run, CPU-ms"],
         rows,
-        [Target(what, min(rates), " million", at_least=5)],
+        Target(what, min(rates), " million", at_least=5),
     )
 
 
@@ -64,22 +65,17 @@ def scaling() -> Report:
     return Report(
         ["Op", "Order", "4 threads, 1 DIMM: CPU-ns", "64 threads, 16 DIMMs: CPU-ns", "Ratio"],
         rows,
-        [Target(what, max(ratios), "×", at_most=1.5)],
+        Target(what, max(ratios), "×", at_most=1.5),
     )
 
 
 def sampling() -> Report:
     """Sampled runs against runs 20 times as long."""
-    points = [(each.workload(_machine(dimms)), _machine(dimms)) for dimms, each in _SAMPLED]
     rows, errors = [], []
-    for (dimms, each), (workload, machine), short in zip(
-        _SAMPLED, points, Runner().map(lambda point: simulate(*point), points), strict=True
+    for (dimms, each), (short, long) in zip(
+        _SAMPLED, Runner().map(_short_and_long, _SAMPLED), strict=True
     ):
-        # A run extends itself while it is unsteady, so precision alone does not set its length.
-        precision, long = float(_LONGER), short
-        while (times := long.simulated_accesses / short.simulated_accesses) < 0.98 * _LONGER:
-            precision *= _LONGER / times if long is not short else 1
-            long = simulate(workload, machine, seed=2, precision=precision)
+        times = long.simulated_accesses / short.simulated_accesses
         errors.append(100 * (short.bandwidth_gb_s / long.bandwidth_gb_s - 1))
         point = [each.op, _ORDERS[each.pattern], dimms, each.threads, each.size]
         rows.append([*point, round(times), f"{errors[-1]:+.2f}"])
@@ -87,8 +83,21 @@ def sampling() -> Report:
     return Report(
         ["Op", "Order", "DIMMs", "Threads", "Bytes", "Times as long", "Difference in GB/s, %"],
         rows,
-        [Target(what, max(map(abs, errors)), "%", at_most=2)],
+        Target(what, max(map(abs, errors)), "%", at_most=2),
     )
+
+
+def _short_and_long(case: tuple[int, Microbenchmark]) -> tuple[Result, Result]:
+    machine = _machine(case[0])
+    workload = case[1].workload(machine)
+    short = simulate(workload, machine)
+    precision = float(_LONGER)
+    while True:  # A run extends itself while it is unsteady, so precision does not fix its length.
+        long = simulate(workload, machine, seed=2, precision=precision)
+        times = long.simulated_accesses / short.simulated_accesses
+        if round(times) >= _LONGER:
+            return short, long
+        precision *= 1.05 * _LONGER / times
 
 
 def _machine(dimms: int) -> Machine:

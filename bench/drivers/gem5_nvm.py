@@ -1,0 +1,23 @@
+"""Plays a packet trace straight into one channel of gem5's own NVM model."""
+
+import re
+import sys
+from pathlib import Path
+
+import m5
+from m5 import objects
+
+memory = objects.AddrRange("1GiB")
+system = objects.System(mem_mode="timing", mem_ranges=[memory], mmap_using_noreserve=True)
+system.clk_domain = objects.SrcClockDomain(clock="2GHz", voltage_domain=objects.VoltageDomain())
+system.controller = objects.MemCtrl(dram=objects.NVM_2400_1x64(range=memory, null=True))
+system.player = objects.PyTrafficGen()
+system.player.port = system.controller.port
+root = objects.Root(full_system=False, system=system)
+
+m5.instantiate()
+system.player.start([system.player.createTrace(0, sys.argv[1]), system.player.createExit(0)])
+m5.simulate()
+m5.stats.dump()
+counters = Path(m5.options.outdir, "stats.txt").read_text()
+print("requests", *re.findall(r"player\.numPackets +(\d+)", counters))

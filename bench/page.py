@@ -1,0 +1,47 @@
+"""Writes the figures into docs/speed.md."""
+
+import os
+import platform
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from bench.measure import CHECKOUT, Report
+from xpsim.cli.output import figure
+from xpsim.files import read_text, write_text
+
+PAGE = CHECKOUT / "docs" / "speed.md"
+
+
+def conditions() -> str:
+    """The computer, and how busy it has just been."""
+    cpuinfo = Path("/proc/cpuinfo")
+    names = re.findall(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else []
+    return (
+        f"Measured on {os.cpu_count()} cores of {names[0] if names else platform.machine()}, with "
+        f"Python {platform.python_version()}, at a load average of {os.getloadavg()[0]:.1f}."
+    )
+
+
+def update(name: str, report: Report, remark: str, page: Path = PAGE) -> None:
+    """Replaces one benchmark's table, and its line among the targets."""
+    header = [_line(report.columns), "|" + "---|" * len(report.columns)]
+    table = "\n".join([*header, *map(_line, report.rows), "", remark])
+    text = _replace(
+        read_text(page), rf"(?s)(?<=<!-- {name} -->\n).*?<!-- end -->", table + "\n<!-- end -->"
+    )
+    if report.target:
+        row = _line([f"`{name}`", *report.target.row()])
+        text = _replace(text, rf"(?m)^\| `{name}` \|.*$", row)
+    write_text(page, text)
+
+
+def _line(cells: Sequence[object]) -> str:
+    return "| " + " | ".join(map(figure, cells)) + " |"
+
+
+def _replace(text: str, pattern: str, new: str) -> str:
+    changed, count = re.subn(pattern, lambda _: new, text)
+    if count != 1:
+        raise LookupError(f"expected one match of {pattern} in the page, not {count}")
+    return changed
