@@ -113,7 +113,7 @@ def _timed(benchmark: Microbenchmark, machine: Machine, precision: float) -> tup
     workload = benchmark.workload(machine)
     start = time.process_time()
     result = simulate(workload, machine, precision=precision)
-    return time.process_time() - start, result.simulated_accesses
+    return time.process_time() - start, result.simulated_accesses + result.warm_up_accesses
 
 
 def _cost_ns(benchmark: Microbenchmark, machine: Machine) -> float:

@@ -1,8 +1,8 @@
 """The command line. Each command is a module here, and only the one that runs is imported."""
 
-import io
 import atexit
 import gc
+import io
 import sys
 import warnings
 from collections.abc import Sequence
