@@ -41,6 +41,10 @@ class Runner:
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"jobs is {self.jobs}; expected 1 or more")
 
+    def __getstate__(self) -> dict[str, object]:
+        """A task may take its runner to a cluster, but the progress bar stays here."""
+        return {**vars(self), "progress": None}
+
     def simulate(self, points: Iterable[tuple[Workload, Machine]]) -> list[Result]:
         """The result of each point, in order. Warns of those that no calibration covers."""
         points = list(points)

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 import warnings
 
@@ -107,6 +108,10 @@ def test_the_output_is_that_of_a_local_run(cluster, cli, tmp_path, monkeypatch):
             remote = cli(*command, "out", *QUICK, "--scheduler", scheduler).stdout
         assert (remote, (tmp_path / "out").read_bytes()) == local
         (tmp_path / "out").unlink()
+
+    lock = threading.Lock()  # Like a progress bar, it cannot be pickled.
+    watched = Runner(seed=7, scheduler=cluster.address, progress=lambda *_: lock.locked())
+    assert watched.map(lambda _: watched.seed, [0]) == [7]
 
     bad = ("sweep", "--region", "1T", "--threads", 8)
     assert cli(*bad, "--scheduler", cluster.address, status=2).stderr == cli(*bad, status=2).stderr

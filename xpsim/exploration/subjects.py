@@ -68,6 +68,8 @@ def subject_of(source: Source, memory: Any, far: bool, format: str | None) -> Su
     """Workloads as they are, or those of a file."""
     if isinstance(source, str | PathLike):
         path = Path(source)
+        if format is None and path.suffix.lower() in (".fio", ".job", ".ini"):
+            raise InputError(f"{path}: expected a trace or PerMA-Bench workloads, not a fio job")
         if format is not None or not (path.suffix.lower() in (".yaml", ".yml") or path.is_dir()):
             options = {"memory": memory, "far": far, "format": format}
             trace = TraceFile(path.absolute(), _digest(path), options)
