@@ -103,6 +103,7 @@ class MemorySystem {
   [[nodiscard]] bool send(const Request& request);
 
   /// Runs every event up to and including `time`, which becomes now(). Time cannot go back.
+  /// With kNever it runs until nothing is left, and now() is the time of the last event.
   void advance_to(Time time);
 
   [[nodiscard]] Time now() const;

@@ -27,21 +27,25 @@ bool Controller::has_room(const Channel& channel) const {
 
 void Controller::admit_reads() {
   while (!reads_.empty() && !reads_.front().channel->rpq_full()) {
-    const Waiting read = reads_.pop();
+    const Waiting read = take(reads_, context_.parameters.controller_read_disorder);
     read.channel->enter_rpq(*read.packet);
   }
 }
 
 void Controller::admit_writes() {
   while (!pool_.empty() && !pool_.front().channel->wpq_full()) {
-    const Waiting write = pool_.pop();
+    const Waiting write = take(pool_, context_.parameters.controller_write_disorder);
     pool_level_.lower(context_.now());
-    const double rivals =
-        context_.parameters.controller_write_disorder * static_cast<double>(pool_.size());
-    std::swap(pool_.front(), pool_[static_cast<std::size_t>(context_.random.uniform() * rivals)]);
     write.channel->enter_wpq(*write.packet);
   }
   if (pool_.empty()) context_.announce_room();
+}
+
+Controller::Waiting Controller::take(Ring<Waiting>& line, double disorder) {
+  const Waiting first = line.pop();
+  const double rivals = disorder * static_cast<double>(line.size());
+  std::swap(line.front(), line[static_cast<std::size_t>(context_.random.uniform() * rivals)]);
+  return first;
 }
 
 void Controller::report(Report& report) const {

@@ -1,7 +1,7 @@
 // A memory controller, with the requests that wait in the mesh for its channels' queues.
 //
 // Reads wait in one line and writes in another, so a request for a full queue holds up those for
-// the other DIMMs. Writes also overtake each other: the longer the backlog, the further apart the
+// the other DIMMs. Requests also overtake each other: the longer the backlog, the further apart the
 // lines of an XPLine arrive.
 #pragma once
 
@@ -31,6 +31,9 @@ class Controller {
     Packet* packet;
     Channel* channel;
   };
+
+  /// Removes the first request, and lets one of the oldest others come next.
+  Waiting take(Ring<Waiting>& line, double disorder);
 
   Context& context_;
   Ring<Waiting> reads_;

@@ -66,7 +66,7 @@ int Core::demand(Line line) {
     fill_buffers_.raise(context_.now());
   }
   if (context_.parameters.cpu_prefetcher) {
-    prefetcher_.observe(line, [this](Line ahead) { return prefetch(ahead); });
+    prefetcher_.observe(line, [this](Line ahead) { prefetch(ahead); });
   }
   return fill;
 }
@@ -86,23 +86,22 @@ int Core::look_up(Line line) {
   return fill;
 }
 
-bool Core::prefetch(Line line) {
+void Core::prefetch(Line line) {
   const Parameters& parameters = context_.parameters;
   const auto reads = static_cast<int>(fills_.size() - free_fills_.size());
   if (reads >= parameters.prefetch_queue || free_fills_.empty() || !victims_.empty() ||
       recent_latency_ > parameters.prefetch_throttle) {
-    return false;
+    return;
   }
   if (fill_index_.find(line) == TagIndex::kAbsent && look_up(line) != TagIndex::kAbsent) {
     ++prefetches_;
   }
-  return true;
 }
 
-int Core::store_non_temporal(Line line, int thread) {
+Core::Posted Core::store_non_temporal(Line line, int thread) {
   if (!has_fill_buffer() || !memory_.has_credit(source_, Command::kWrite) ||
       !memory_.has_credit(source_, Command::kWriteBack)) {
-    return -1;
+    return Posted::kMustWait;
   }
   if (l1_way(line) == line) l1_way(line) = kNoLine;
   // A core that has the line need not ask for its ownership.
@@ -110,17 +109,18 @@ int Core::store_non_temporal(Line line, int thread) {
   return write(line, owned ? Command::kWriteBack : Command::kWrite, thread);
 }
 
-int Core::flush(Line line, bool keep, int thread) {
-  if (!has_fill_buffer() || !memory_.has_credit(source_, Command::kWriteBack)) return -1;
+Core::Posted Core::flush(Line line, bool keep, int thread) {
+  if (!has_fill_buffer() || !memory_.has_credit(source_, Command::kWriteBack))
+    return Posted::kMustWait;
   if (!keep && l1_way(line) == line) l1_way(line) = kNoLine;
-  if (cache_.flush(line, keep) != Cache::State::kDirty) return 0;
+  if (cache_.flush(line, keep) != Cache::State::kDirty) return Posted::kNothing;
   return write(line, Command::kWriteBack, thread);
 }
 
-int Core::write(Line line, Command command, int thread) {
+Core::Posted Core::write(Line line, Command command, int thread) {
   fill_buffers_.raise(context_.now());
   memory_.send(request(line, command, thread));
-  return 1;
+  return command == Command::kWrite ? Posted::kWrite : Posted::kWriteBack;
 }
 
 void Core::evict_victims() {

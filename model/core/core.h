@@ -30,6 +30,9 @@ class Core {
   /// Instead of a time: the line is on its way.
   static constexpr Time kPending = -1;
 
+  /// What a non-temporal store or a flush did.
+  enum class Posted : std::uint8_t { kMustWait, kNothing, kWrite, kWriteBack };
+
   Core(MemorySystem::Impl& memory, Cache& cache, std::uint32_t source, int socket);
 
   void attach(Thread& thread) { threads_.push_back(&thread); }
@@ -47,10 +50,9 @@ class Core {
   /// False if the store has to wait.
   bool store(Line line);
 
-  /// These start a write and tell the thread when it is durable. They return how many writes they
-  /// started, or -1 if they have to wait.
-  int store_non_temporal(Line line, int thread);
-  int flush(Line line, bool keep, int thread);
+  /// These tell the thread when the write that they start is durable.
+  Posted store_non_temporal(Line line, int thread);
+  Posted flush(Line line, bool keep, int thread);
 
   void expect(Line line) const { cache_.expect(line); }
   void complete(const Request& request);
@@ -77,8 +79,8 @@ class Core {
   int demand(Line line);
   /// The same for a line without a fill.
   int look_up(Line line);
-  bool prefetch(Line line);
-  int write(Line line, Command command, int thread);
+  void prefetch(Line line);
+  Posted write(Line line, Command command, int thread);
   void evict_victims();
   [[nodiscard]] Request request(Line line, Command command, std::uint64_t tag) const;
 

@@ -16,7 +16,8 @@ class Prefetcher {
  public:
   explicit Prefetcher(const Parameters& parameters) : parameters_(parameters) {}
 
-  /// Calls `fetch(line)` for each line that the access makes it want, until that returns false.
+  /// Calls `fetch(line)` for each line that the access makes it want. None is asked for twice,
+  /// so a prefetch that the core drops leaves a hole for a later load to fill.
   template <typename Fetch>
   void observe(Line line, Fetch fetch) {
     Stream& stream = streams_[scale(line / kPageLines * kGoldenRatio, streams_.size())];
@@ -31,7 +32,7 @@ class Prefetcher {
     const Line last =
         std::min({stream.fetched + parameters_.prefetch_degree,
                   stream.highest + parameters_.prefetch_distance, line | (kPageLines - 1)});
-    while (stream.fetched < last && fetch(stream.fetched + 1)) ++stream.fetched;
+    while (stream.fetched < last) fetch(++stream.fetched);
   }
 
  private:

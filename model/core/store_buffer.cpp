@@ -1,6 +1,7 @@
 #include "core/store_buffer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace xpsim {
 
@@ -25,29 +26,30 @@ Time StoreBuffer::commit() {
 
 bool StoreBuffer::commit(const Entry& entry) {
   if (entry.op == Op::kStore) return core_.store(entry.line);
-  if (entry.op == Op::kNtStore) {
-    if (core_.store_non_temporal(entry.line, thread_) < 0) return false;
-    ++writes_;
-    return true;
-  }
-  if (entry.op != Op::kSfence) return commit_flush(entry);
+  if (entry.op != Op::kSfence) return post(entry);
 
   if (writes_ > 0) {
     if (at_fence_.value() == 0) at_fence_.raise(context_.now());
     return false;
   }
   if (at_fence_.value() > 0) at_fence_.lower(context_.now());
+  port_.book(context_.now() + std::exchange(posted_early_, 0), 0);
   --fences_;
   return true;
 }
 
-bool StoreBuffer::commit_flush(const Entry& entry) {
+bool StoreBuffer::post(const Entry& entry) {
   const Parameters& parameters = context_.parameters;
-  const int writes =
-      core_.flush(entry.line, entry.op == Op::kClwb && parameters.cpu_clwb_keeps_line, thread_);
-  if (writes < 0) return false;
-  writes_ += writes;
-  const Time start = port_.book(context_.now(), parameters.cpu_flush_issue);
+  const bool keep = entry.op == Op::kClwb && parameters.cpu_clwb_keeps_line;
+  const Core::Posted posted = entry.op == Op::kNtStore
+                                  ? core_.store_non_temporal(entry.line, thread_)
+                                  : core_.flush(entry.line, keep, thread_);
+  if (posted == Core::Posted::kMustWait) return false;
+  writes_ += posted == Core::Posted::kNothing ? 0 : 1;
+  const Time start =
+      port_.book(context_.now(), posted == Core::Posted::kWrite ? parameters.cpu_stream_issue
+                                                                : parameters.cpu_flush_issue);
+  posted_early_ = start - context_.now();
   if (follows_its_store(entry)) {
     Time& slot = flush_slots_[flush_slot_];
     slot = std::max(slot, start) + parameters.cpu_flush_hold;

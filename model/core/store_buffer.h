@@ -53,7 +53,8 @@ class StoreBuffer {
   };
 
   bool commit(const Entry& entry);
-  bool commit_flush(const Entry& entry);
+  /// Commits a non-temporal store or a flush.
+  bool post(const Entry& entry);
   [[nodiscard]] bool follows_its_store(const Entry& entry) const {
     return entry.line == last_stored_ && (entry.op == Op::kClwb || entry.op == Op::kClflushopt);
   }
@@ -69,6 +70,7 @@ class StoreBuffer {
   int writes_ = 0;
   int fences_ = 0;
   Resource port_;
+  Time posted_early_ = 0;  ///< How far the last write ran ahead; the next fence makes up for it.
   Line last_stored_ = kNoLine;
   std::vector<Time> flush_slots_;  ///< When each is free; they are used in turn.
   std::size_t flush_slot_ = 0;

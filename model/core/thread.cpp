@@ -187,8 +187,10 @@ void Thread::finish(Slot& slot, Time time) {
   Load& whole = load(slot.load);
   whole.done_at = std::max(whole.done_at, slot.done_at);
   if (--whole.pending > 0) return;
-  for (; whole.dependents > 0; --whole.dependents) {
+  while (whole.dependents > 0) {
     Slot& dependent = this->slot(whole.first_dependent++);
+    if (dependent.op != Op::kLoad) continue;  // A fence or flush between two pieces.
+    --whole.dependents;
     dependent.ready_at = std::max(dependent.ready_at, whole.done_at + whole.address_time);
     ready_.push(&dependent);
   }

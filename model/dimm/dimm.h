@@ -19,7 +19,7 @@ class Dimm {
       : context_(context),
         xpline_bits_(log2_of(context.parameters.dimm_xpline)),
         media_(context, std::move(watcher)),
-        read_buffer_(context.parameters, media_),
+        read_buffer_(context.parameters, media_, context.random),
         write_buffer_(context, media_) {}
 
   /// When the data of a read that arrives at `time` leaves the DIMM.

@@ -1,6 +1,6 @@
 // Keeps fetched XPLines until their lines are asked for. It is not a cache: it hands each line out
-// once, and the oldest XPLine makes room for the next. With many readers an XPLine is gone before
-// its last lines are asked for, and is fetched again.
+// once. The oldest of a few random entries makes room for the next XPLine, so with many readers an
+// XPLine is gone before its last lines are asked for, and is fetched again.
 #pragma once
 
 #include <algorithm>
@@ -14,8 +14,10 @@ namespace xpsim {
 
 class ReadBuffer {
  public:
-  ReadBuffer(const Parameters& parameters, Media& media)
+  ReadBuffer(const Parameters& parameters, Media& media, Random& random)
       : media_(media),
+        random_(random),
+        candidates_(parameters.dimm_read_candidates),
         replay_interval_(parameters.dimm_replay_interval),
         entries_(parameters.dimm_read_buffer),
         index_(parameters.dimm_read_buffer) {}
@@ -33,11 +35,11 @@ class ReadBuffer {
       index_.erase(found);
     }
     ++misses_;
-    if (++newest_ == static_cast<int>(entries_.size())) newest_ = 0;
-    index_.erase(newest_);
-    index_.insert(newest_, part.xpline);
-    entries_[newest_] = {media_.read(part.xpline, time), part.line};
-    return entries_[newest_].ready_at;
+    const int victim = draw_victim();
+    index_.erase(victim);
+    index_.insert(victim, part.xpline);
+    entries_[victim] = {media_.read(part.xpline, time), part.line};
+    return entries_[victim].ready_at;
   }
 
   void report(Report& report) const {
@@ -51,11 +53,23 @@ class ReadBuffer {
     std::uint64_t handed_out = 0;
   };
 
+  int draw_victim() {
+    // Multiples of one draw are random enough for a few choices.
+    std::uint64_t draw = random_.next();
+    std::size_t victim = scale(draw, entries_.size());
+    for (int left = candidates_; --left > 0;) {
+      const std::size_t other = scale(draw *= kGoldenRatio, entries_.size());
+      victim = entries_[other].ready_at < entries_[victim].ready_at ? other : victim;
+    }
+    return static_cast<int>(victim);
+  }
+
   Media& media_;
+  Random& random_;
+  int candidates_;
   Time replay_interval_;
   std::vector<Entry> entries_;
   TagIndex index_;
-  int newest_ = 0;
   std::uint64_t hits_ = 0;
   std::uint64_t misses_ = 0;
 };

@@ -133,7 +133,11 @@ void MemorySystem::advance_to(Time time) {
     throw Error("time cannot go back from " + std::to_string(now()) + " ps to " +
                 std::to_string(time) + " ps");
   }
-  impl_->context().events.advance_to(time);
+  if (time == kNever) {
+    impl_->context().events.run(time);
+  } else {
+    impl_->context().events.advance_to(time);
+  }
 }
 
 Time MemorySystem::now() const { return impl_->context().now(); }
