@@ -23,7 +23,7 @@ _LOOPS: dict[Loop, tuple[tuple[str, ...], ...]] = {
     "listed": (("listed",), ("listed_line",), ("spills",)),
     "chain_first": (("chain", "chain_read"), ("chain_line",), ()),
     "chain_read": (("chain_read",), ("chain_line",), ()),
-    "chain_write": (("chain_write",), (), ()),
+    "chain_write": (("chain_write",), ("chain_line",), ()),
 }
 
 

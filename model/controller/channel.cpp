@@ -4,7 +4,7 @@
 
 namespace xpsim {
 
-Channel::Channel(Context& context, Controller& controller, Resource& bus, Media::Watcher watcher)
+Channel::Channel(Context& context, Controller& controller, Bus& bus, Media::Watcher watcher)
     : context_(context),
       controller_(controller),
       bus_(bus),
@@ -16,7 +16,8 @@ void Channel::enter_rpq(Packet& packet) {
   rpq_level_.raise(context_.now());
   ++reads_;
   packet.queue = this;
-  const Time sent = bus_.book(context_.now(), read_transfer_) + read_transfer_;
+  Time sent = bus_.book(context_.now(), read_transfer_) + read_transfer_;
+  if (context_.now() < bus_.writing_dram_until) sent += context_.parameters.bus_mode_switch;
   context_.events.schedule(packet, dimm_.read(packet.address, sent) + context_.round_trip(packet));
 }
 

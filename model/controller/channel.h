@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string>
 
+#include "controller/bus.h"
 #include "controller/controller.h"
 #include "dimm/dimm.h"
-#include "kernel/resource.h"
 #include "kernel/ring.h"
 #include "system/tier.h"
 
@@ -15,7 +15,7 @@ namespace xpsim {
 
 class Channel final : public Responder {
  public:
-  Channel(Context& context, Controller& controller, Resource& bus, Media::Watcher watcher);
+  Channel(Context& context, Controller& controller, Bus& bus, Media::Watcher watcher);
 
   [[nodiscard]] Controller& controller() const { return controller_; }
   [[nodiscard]] bool rpq_full() const {
@@ -39,7 +39,7 @@ class Channel final : public Responder {
 
   Context& context_;
   Controller& controller_;
-  Resource& bus_;
+  Bus& bus_;
   Time read_transfer_;
   Time write_transfer_;
 

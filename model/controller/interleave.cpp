@@ -4,7 +4,7 @@
 
 namespace xpsim {
 
-Interleave::Interleave(Context& context, std::vector<Resource>& buses, int socket)
+Interleave::Interleave(Context& context, std::vector<Bus>& buses, int socket)
     : context_(context),
       socket_(socket),
       block_bits_(log2_of(context.parameters.pmem_interleave)),

@@ -5,15 +5,15 @@
 #include <deque>
 #include <vector>
 
+#include "controller/bus.h"
 #include "controller/channel.h"
-#include "kernel/resource.h"
 #include "system/tier.h"
 
 namespace xpsim {
 
 class Interleave final : public Tier {
  public:
-  Interleave(Context& context, std::vector<Resource>& buses, int socket);
+  Interleave(Context& context, std::vector<Bus>& buses, int socket);
 
   void access(Packet& packet) override;
   [[nodiscard]] bool has_room(std::uint64_t address) const override;

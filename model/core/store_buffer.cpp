@@ -34,6 +34,7 @@ bool StoreBuffer::commit(const Entry& entry) {
   }
   if (at_fence_.value() > 0) at_fence_.lower(context_.now());
   port_.book(context_.now() + std::exchange(posted_early_, 0), 0);
+  std::fill(flush_slots_.begin(), flush_slots_.end(), 0);
   --fences_;
   return true;
 }

@@ -2,6 +2,7 @@
 // media: 16 ways, least recently used, indexed by the low bits of the block (NVLeak, 2023).
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -15,10 +16,12 @@ class Ait {
  public:
   explicit Ait(const Parameters& parameters)
       : sets_(parameters.ait_reach / kPageBytes / LruSet::kWays),
-        miss_latency_(parameters.ait_miss_latency) {}
+        miss_latency_(parameters.ait_miss_latency),
+        refresh_(parameters.ait_refresh),
+        refresh_interval_(parameters.dram_refresh_interval) {}
 
-  /// The time that the translation adds.
-  Time translate(std::uint64_t block) {
+  /// When a translation that is asked for at `time` is there. The table itself is in DRAM.
+  Time translate(std::uint64_t block, Time time) {
     LruSet& set =
         sets_[static_cast<std::uint32_t>(block) % static_cast<std::uint32_t>(sets_.size())];
     const auto tag = static_cast<std::uint32_t>(block + 1);
@@ -26,7 +29,8 @@ class Ait {
     const bool hit = way != LruSet::kAbsent;
     set.replace(hit ? way : LruSet::kWays - 1, tag);
     ++(hit ? hits_ : misses_);
-    return hit ? 0 : miss_latency_;
+    return hit ? time
+               : time + std::max<Time>(0, refresh_ - time % refresh_interval_) + miss_latency_;
   }
 
   void report(Report& report) const {
@@ -37,6 +41,8 @@ class Ait {
  private:
   std::vector<LruSet> sets_;
   Time miss_latency_;
+  Time refresh_;
+  Time refresh_interval_;
   std::uint64_t hits_ = 0;
   std::uint64_t misses_ = 0;
 };

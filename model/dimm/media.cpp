@@ -51,7 +51,7 @@ Time Media::start(std::uint64_t xpline, Time time, const Cost& cost) {
   // The AIT scatters blocks over the media; within one, XPLines take the banks in turn.
   const auto turn = static_cast<std::uint32_t>(scramble(block) + xpline);
   Resource& bank = banks_[turn % static_cast<std::uint32_t>(banks_.size())];
-  return bank.book(std::max(time + ait_.translate(block), issued), cost.bank);
+  return bank.book(std::max(ait_.translate(block, time), issued), cost.bank);
 }
 
 void Media::wear(std::uint64_t block) {

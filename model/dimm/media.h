@@ -30,7 +30,7 @@ class Media {
   /// When a write that starts now has ended. A partial XPLine is read first.
   Time write(std::uint64_t xpline, bool partial);
 
-  void warm(std::uint64_t xpline) { ait_.translate(xpline >> block_bits_); }
+  void warm(std::uint64_t xpline) { ait_.translate(xpline >> block_bits_, 0); }
   [[nodiscard]] Time stalled_until() const { return stalled_until_; }
   void report(Report& report) const;
 

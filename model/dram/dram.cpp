@@ -9,7 +9,7 @@ constexpr std::uint64_t kInterleaveBytes = 256;
 
 }  // namespace
 
-Dram::Dram(Context& context, std::vector<Resource>& buses)
+Dram::Dram(Context& context, std::vector<Bus>& buses)
     : context_(context),
       buses_(buses),
       read_transfer_(context.parameters.bus_time(context.parameters.dram_read_transfers)),
@@ -24,18 +24,20 @@ void Dram::access(Packet& packet) {
   const std::uint64_t block = packet.address / kInterleaveBytes;
   const std::uint64_t row = (block / buses_.size() * kInterleaveBytes) >> row_bits_;
   const std::size_t channel = (block + (scramble(row) >> 32)) % buses_.size();
-  const Time opened = open(channel, row);
+  const Time transfer = packet.is_read() ? read_transfer_ : write_transfer_;
+  const auto hold = static_cast<Time>(parameters.dram_alias_hold * static_cast<double>(transfer));
+  const Time start = std::max({open(channel, row), buses_[channel].book(now, transfer),
+                               aliases_[packet.address % kPageBytes / kLineBytes].book(now, hold)});
 
   Time done = 0;
   if (packet.is_read()) {
     ++reads_;
-    done = std::max(buses_[channel].book(now, read_transfer_), opened) + read_transfer_ +
-           parameters.dram_latency;
+    done = start + transfer + parameters.dram_latency;
   } else {
     // The write enters the WPQ once no more than a queueful is ahead of it.
     ++writes_;
-    const Time written = std::max(buses_[channel].book(now, write_transfer_), opened);
-    done = std::max(now, written - parameters.dram_wpq * write_transfer_);
+    buses_[channel].writing_dram_until = now + parameters.dram_row_cycle;
+    done = std::max(now, start - parameters.dram_wpq * transfer);
   }
   context_.events.schedule(packet, done + context_.round_trip(packet));
 }

@@ -3,17 +3,18 @@
 // are booked apart from each other, which stands for a scheduler that reorders well.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
-#include "kernel/resource.h"
+#include "controller/bus.h"
 #include "system/tier.h"
 
 namespace xpsim {
 
 class Dram final : public Tier {
  public:
-  Dram(Context& context, std::vector<Resource>& buses);
+  Dram(Context& context, std::vector<Bus>& buses);
 
   void access(Packet& packet) override;
   /// Nothing in DRAM is durable, so no write is refused for that.
@@ -36,11 +37,13 @@ class Dram final : public Tier {
   Time open(std::size_t channel, std::uint64_t row);
 
   Context& context_;
-  std::vector<Resource>& buses_;
+  std::vector<Bus>& buses_;
   Time read_transfer_;
   Time write_transfer_;
   int row_bits_;
   std::vector<Bank> banks_;
+  /// The check for conflicts between requests compares only their place in a page.
+  std::array<Resource, kPageBytes / kLineBytes> aliases_;
 
   std::uint64_t reads_ = 0;
   std::uint64_t writes_ = 0;

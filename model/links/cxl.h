@@ -36,7 +36,7 @@ class Cxl final : public Tier {
     Wire up;
     Credits reads;
     Credits writes;
-    std::vector<Resource> channels;
+    std::vector<Bus> channels;
     std::unique_ptr<Tier> media;
   };
 

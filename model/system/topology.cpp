@@ -63,7 +63,7 @@ void Topology::report(Report& report) const {
   for (const Socket& socket : sockets_) {
     socket.dimms.report(report);
     socket.dram.report(report);
-    for (const Resource& bus : socket.buses) {
+    for (const Bus& bus : socket.buses) {
       report.average("bus.utilisation", "ratio", "Share of time for which a channel is busy",
                      bus.busy(report.now()));
     }

@@ -53,7 +53,7 @@ class Topology {
   struct Socket {
     Socket(Context& context, int number);
 
-    std::vector<Resource> buses;
+    std::vector<Bus> buses;
     Interleave dimms;
     Dram dram;
     std::optional<Cxl> cxl;

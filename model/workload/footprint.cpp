@@ -5,6 +5,7 @@ namespace {
 
 /// Random accesses to more than this many times a cache's size are taken to miss it.
 constexpr std::uint64_t kAlwaysMisses = 100;
+constexpr double kMostReuse = 8;
 
 bool is_random(Order order) { return order == Order::kRandom || order == Order::kZipf; }
 
@@ -17,6 +18,17 @@ std::uint64_t touched(const Range& range, const Step& step, const Group& group,
   return parts * std::min(range.size, (range.size / stride + 1) * std::max(step.size, grain));
 }
 
+/// How many times an operation accesses each of its lines, on average.
+double reuse(const Operation& operation) {
+  double accessed = 0;
+  double distinct = 0;
+  for (const Step& step : operation.steps) {
+    accessed += static_cast<double>(step.size);
+    if (step.range) distinct += double(step.wrap > 0 ? std::min(step.wrap, step.size) : step.size);
+  }
+  return std::min(accessed / distinct, kMostReuse);
+}
+
 }  // namespace
 
 Footprint::Footprint(const Workload& workload, const Parameters& parameters) {
@@ -26,6 +38,10 @@ Footprint::Footprint(const Workload& workload, const Parameters& parameters) {
     std::uint64_t cycle = 0;
     for (const Operation& operation : group.operations) {
       std::uint64_t bytes = 0;
+      const auto fill_caches = [&, times = reuse(operation)] {
+        const double lines = times * double(std::min(3 * cache / 2, 8 * bytes)) / kLineBytes;
+        cache_lines = std::max(cache_lines, static_cast<std::uint64_t>(lines));
+      };
       for (const Step& step : operation.steps) {
         if (step.range) {
           const Range& range = *step.range;
@@ -33,7 +49,7 @@ Footprint::Footprint(const Workload& workload, const Parameters& parameters) {
           bytes = touched(range, step, group, kLineBytes);
           const bool hits = skewed || bytes < cache * (is_random(range.order) ? kAlwaysMisses : 2);
           if (hits && step.op != Op::kNtStore && !(step.flush && !parameters.cpu_clwb_keeps_line)) {
-            cache_lines = std::max(cache_lines, std::min(2 * cache, 8 * bytes) / kLineBytes);
+            fill_caches();
           }
           const std::uint64_t blocks = touched(range, step, group, kPageBytes);
           const bool scatters = is_random(range.order) || range.order == Order::kShuffled;
@@ -45,7 +61,7 @@ Footprint::Footprint(const Workload& workload, const Parameters& parameters) {
         const std::uint64_t unflushed =
             step.flush_every > 0 ? std::min(step.flush_every, step.size) : step.size;
         if (step.op == Op::kStore && (!step.flush || unflushed * group.count > cache / 4)) {
-          cache_lines = std::max(cache_lines, std::min(2 * cache, 8 * bytes) / kLineBytes);
+          fill_caches();
         }
         if (step.flush) cycle = std::max(cycle, unflushed);
         if (group.timed_every > 0) cycle = std::max(cycle, step.size);

@@ -118,6 +118,7 @@ void Generator::data(Access& access) {
 
 void Generator::flush(Access& access) {
   access = instruction(step_->flush.value_or(Op::kClwb));
+  access.line_instructions = step_->line_instructions;
   access.address = address_ + flushed_;
   access.size = static_cast<std::uint32_t>(piece(access.address, done_ - flushed_));
   flushed_ += access.size;
