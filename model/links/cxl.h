@@ -10,7 +10,7 @@
 #include <memory>
 #include <vector>
 
-#include "kernel/resource.h"
+#include "controller/bus.h"
 #include "links/wire.h"
 #include "system/relay.h"
 #include "system/tier.h"
