@@ -16,13 +16,15 @@ def commands() -> list[list[str]]:
     native = [file for file in native if Path(file).exists()]
     # The adapters are missing here, since they compile only against their host's headers.
     database = json.loads(Path("compile_commands.json").read_text())
-    compiled = {entry["file"] for entry in database}
+    compiled = {entry["file"]: entry for entry in database}
+    # clang-tidy would check a file once for each variant in which it is built.
+    Path("build/compile_commands.json").write_text(json.dumps(list(compiled.values())))
     return [
         [sys.executable, "-m", "ruff", "check"],
         [sys.executable, "-m", "ruff", "format", "--check"],
         [sys.executable, "-m", "mypy"],
         ["clang-format", "--dry-run", "--Werror", *native],
-        *(["clang-tidy", "--quiet", file] for file in native if file in compiled),
+        *(["clang-tidy", "--quiet", "-p", "build", file] for file in native if file in compiled),
     ]
 
 
