@@ -34,7 +34,9 @@ def command(
         ),
     ] = None,
     region: Annotated[str, _option("--region", "SIZE", "Bytes that each thread visits.")] = "2G",
-    memory: Annotated[str, _option("--memory", "|".join(MEMORIES), "What holds the data.")] = "pmem",
+    memory: Annotated[
+        str, _option("--memory", "|".join(MEMORIES), "What holds the data.")
+    ] = "pmem",
     far: Annotated[bool, typer.Option("--far", help="Run on the other socket.")] = False,
     explain: why.Flag = False,
     csv: CsvFile = None,
