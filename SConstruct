@@ -16,6 +16,10 @@ SCONSCRIPTS = [
     "hosts/SConscript",
 ]
 
+# Every access passes through these. Compiled as one file they inline into each other, which gains
+# what link-time optimisation would, with any compiler and linker.
+HOT_FOLDERS = ("controller", "core", "dimm", "dram", "system")
+
 Help("""
 scons              the Python module xpsim/_core, for the interpreter that runs SCons
 scons library      build/libxpsim.a, the model without Python
@@ -84,7 +88,12 @@ def compiled(env, source):
 def model_library(env, target):
     """The model as a static library, compiled with the flags of `env`."""
     model = [source for source in sources("model") if source.parts[1] != "bindings"]
-    return env.StaticLibrary(target, [compiled(env, source) for source in model])
+    hot = [s for s in model if env["VARIANT"] == "release" and s.parts[1] in HOT_FOLDERS]
+    objects = [compiled(env, source) for source in model if source not in hot]
+    if hot:
+        includes = [f'#include "{source.relative_to("model")}"' for source in hot]
+        objects += env.Object(env.Textfile("#build/hot_path.cpp", [*includes, ""]))
+    return env.StaticLibrary(target, objects)
 
 
 def source_digest(env):

@@ -9,10 +9,11 @@ Interleave::Interleave(Context& context, std::vector<Bus>& buses, int socket)
       socket_(socket),
       block_bits_(log2_of(context.parameters.pmem_interleave)),
       dimms_(context.parameters.pmem_dimms),
-      capacity_(dimms_ * (context.parameters.pmem_dimm_capacity >> block_bits_ << block_bits_)) {
+      capacity_(dimms_.value() *
+                (context.parameters.pmem_dimm_capacity >> block_bits_ << block_bits_)) {
   for (int count = context.parameters.bus_controllers; count > 0; --count)
     controllers_.emplace_back(context);
-  for (std::size_t dimm = 0; dimm < dimms_; ++dimm) {
+  for (std::size_t dimm = 0; dimm < dimms_.value(); ++dimm) {
     channels_.emplace_back(context, controllers_[dimm % controllers_.size()],
                            buses[dimm % buses.size()], [this, &context, dimm](auto address) {
                              context.media_watcher(socket_, address_of({dimm, address}),
@@ -28,7 +29,8 @@ Interleave::Place Interleave::place_of(std::uint64_t address) const {
 
 std::uint64_t Interleave::address_of(Place place) const {
   const std::uint64_t row = place.address >> block_bits_;
-  return ((row * dimms_ + place.dimm) << block_bits_) + (place.address - (row << block_bits_));
+  return ((row * dimms_.value() + place.dimm) << block_bits_) +
+         (place.address - (row << block_bits_));
 }
 
 void Interleave::access(Packet& packet) {
@@ -59,8 +61,8 @@ void Interleave::report(Report& report) const {
                "Read from and written to the DIMMs of this socket or CXL device",
                accesses_ * kLineBytes);
   for (const Controller& controller : controllers_) controller.report(report);
-  for (std::size_t dimm = 0; dimm < dimms_; ++dimm) {
-    channels_[dimm].report(report, "dimm" + std::to_string(socket_ * dimms_ + dimm));
+  for (std::size_t dimm = 0; dimm < dimms_.value(); ++dimm) {
+    channels_[dimm].report(report, "dimm" + std::to_string(socket_ * dimms_.value() + dimm));
   }
 }
 

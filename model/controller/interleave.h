@@ -7,6 +7,7 @@
 
 #include "controller/bus.h"
 #include "controller/channel.h"
+#include "kernel/divisor.h"
 #include "system/tier.h"
 
 namespace xpsim {
@@ -34,7 +35,7 @@ class Interleave final : public Tier {
   Context& context_;
   int socket_;
   int block_bits_;
-  std::uint64_t dimms_;
+  Divisor dimms_;
   std::uint64_t capacity_;
   std::deque<Controller> controllers_;
   std::deque<Channel> channels_;

@@ -23,7 +23,7 @@ Cache::Cache(const Parameters& parameters, Random& random)
       set_bits_(set_bits(parameters.cache_size)),
       slices_(parameters.cache_size / kSetBytes >> set_bits_),
       disorder_(static_cast<std::uint64_t>(parameters.cache_disorder * 0x1p32)),
-      sets_(slices_ << set_bits_) {}
+      sets_(slices_.value() << set_bits_) {}
 
 Cache::State Cache::flush(Line line, bool keep) {
   if (!used_) return State::kAbsent;
@@ -39,9 +39,8 @@ Cache::State Cache::flush(Line line, bool keep) {
 
 Line Cache::line_of(std::size_t set, std::uint32_t tag) const {
   tag &= ~LruSet::kDirty;
-  Line remainder = (set >> set_bits_) + slices_ - rotation(tag);
-  remainder -= remainder >= slices_ ? slices_ : 0;
-  const Line block = Line{(tag - 1) >> kMemoryBits} * slices_ + remainder;
+  const Line remainder = ((set >> set_bits_) + slices_.value() - rotation(tag)) % slices_;
+  const Line block = Line{(tag - 1) >> kMemoryBits} * slices_.value() + remainder;
   const Line memory = (tag - 1) % (1U << kMemoryBits);
   return (memory << kLineBits) | (block << set_bits_) | (set & ((1U << set_bits_) - 1));
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/program.h"
+#include "kernel/divisor.h"
 #include "kernel/lru_set.h"
 #include "kernel/random.h"
 #include "machine/parameters.h"
@@ -66,7 +67,7 @@ class Cache {
   };
 
   [[nodiscard]] std::uint32_t rotation(std::uint32_t tag) const {
-    return scale(tag * kGoldenRatio, slices_);
+    return scale(tag * kGoldenRatio, slices_.value());
   }
 
   [[nodiscard]] Place place_of(Line line) const {
@@ -74,7 +75,7 @@ class Cache {
     const auto tag =
         static_cast<std::uint32_t>((block / slices_ << kMemoryBits) + (line >> kLineBits) + 1);
     std::size_t slice = block % slices_ + rotation(tag);
-    slice -= slice >= slices_ ? slices_ : 0;
+    slice -= slice >= slices_.value() ? slices_.value() : 0;
     return {(slice << set_bits_) | (line & ((1U << set_bits_) - 1)), tag};
   }
 
@@ -89,7 +90,7 @@ class Cache {
 
   Random& random_;
   int set_bits_;
-  std::uint32_t slices_;
+  Divisor slices_;
   std::uint64_t disorder_;  ///< Out of 2^32.
   std::vector<LruSet> sets_;
   bool used_ = false;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernel/divisor.h"
 #include "kernel/lru_set.h"
 #include "kernel/report.h"
 #include "machine/parameters.h"
@@ -16,14 +17,14 @@ class Ait {
  public:
   explicit Ait(const Parameters& parameters)
       : sets_(parameters.ait_reach / kPageBytes / LruSet::kWays),
+        set_count_(sets_.size()),
         miss_latency_(parameters.ait_miss_latency),
         refresh_(parameters.ait_refresh),
         refresh_interval_(parameters.dram_refresh_interval) {}
 
   /// When a translation that is asked for at `time` is there. The table itself is in DRAM.
   Time translate(std::uint64_t block, Time time) {
-    LruSet& set =
-        sets_[static_cast<std::uint32_t>(block) % static_cast<std::uint32_t>(sets_.size())];
+    LruSet& set = sets_[block % set_count_];
     const auto tag = static_cast<std::uint32_t>(block + 1);
     const int way = set.find(tag);
     const bool hit = way != LruSet::kAbsent;
@@ -40,6 +41,7 @@ class Ait {
 
  private:
   std::vector<LruSet> sets_;
+  Divisor set_count_;
   Time miss_latency_;
   Time refresh_;
   Time refresh_interval_;

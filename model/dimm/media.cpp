@@ -24,7 +24,9 @@ Media::Media(Context& context, Watcher watcher)
                   context.parameters.media_write_rate, context.parameters.media_write_busy)),
       ait_(context.parameters),
       banks_(context.parameters.media_banks),
-      wear_(context.parameters.wear_tracked_blocks) {}
+      wear_(context.parameters.wear_tracked_blocks),
+      bank_count_(banks_.size()),
+      wear_count_(wear_.size()) {}
 
 Time Media::read(std::uint64_t xpline, Time time) {
   ++reads_;
@@ -50,12 +52,12 @@ Time Media::start(std::uint64_t xpline, Time time, const Cost& cost) {
   const Time issued = channels_.book(std::max(time, powered), cost.channels);
   // The AIT scatters blocks over the media; within one, XPLines take the banks in turn.
   const auto turn = static_cast<std::uint32_t>(scramble(block) + xpline);
-  Resource& bank = banks_[turn % static_cast<std::uint32_t>(banks_.size())];
+  Resource& bank = banks_[turn % bank_count_];
   return bank.book(std::max(ait_.translate(block, time), issued), cost.bank);
 }
 
 void Media::wear(std::uint64_t block) {
-  Wear& wear = wear_[static_cast<std::uint32_t>(block) % static_cast<std::uint32_t>(wear_.size())];
+  Wear& wear = wear_[block % wear_count_];
   if (wear.block != block) wear = {block, 0};
   if (++wear.writes < context_.parameters.wear_threshold) return;
   wear.writes = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dimm/ait.h"
+#include "kernel/divisor.h"
 #include "kernel/resource.h"
 #include "system/tier.h"
 
@@ -63,6 +64,8 @@ class Media {
   Resource channels_;
   std::vector<Resource> banks_;
   std::vector<Wear> wear_;
+  Divisor bank_count_;
+  Divisor wear_count_;
   Time stalled_until_ = 0;
 
   Time read_wait_ = 0;

@@ -12,18 +12,21 @@ constexpr std::uint64_t kInterleaveBytes = 256;
 Dram::Dram(Context& context, std::vector<Bus>& buses)
     : context_(context),
       buses_(buses),
+      channels_(buses.size()),
       read_transfer_(context.parameters.bus_time(context.parameters.dram_read_transfers)),
       write_transfer_(context.parameters.bus_time(context.parameters.dram_write_transfers)),
       row_bits_(log2_of(context.parameters.dram_row)),
-      banks_(buses.size() * context.parameters.dram_banks) {}
+      banks_(buses.size() * context.parameters.dram_banks),
+      refresh_offset_(context.parameters.dram_refresh_interval /
+                      static_cast<Time>(buses.size() + 1)) {}
 
 void Dram::access(Packet& packet) {
   const Parameters& parameters = context_.parameters;
   const Time now = context_.now();
   // Upper address bits rotate the channels, so that strides spread over them.
   const std::uint64_t block = packet.address / kInterleaveBytes;
-  const std::uint64_t row = (block / buses_.size() * kInterleaveBytes) >> row_bits_;
-  const std::size_t channel = (block + (scramble(row) >> 32)) % buses_.size();
+  const std::uint64_t row = (block / channels_ * kInterleaveBytes) >> row_bits_;
+  const std::size_t channel = (block + (scramble(row) >> 32)) % channels_;
   const Time transfer = packet.is_read() ? read_transfer_ : write_transfer_;
   const auto hold = static_cast<Time>(parameters.dram_alias_hold * static_cast<double>(transfer));
   const Time start = std::max({open(channel, row), buses_[channel].book(now, transfer),
@@ -46,11 +49,8 @@ Time Dram::open(std::size_t channel, std::uint64_t row) {
   const Parameters& parameters = context_.parameters;
   Bank& bank =
       banks_[channel * parameters.dram_banks + scale(row * kGoldenRatio, parameters.dram_banks)];
-  // Channels take turns to refresh.
-  const Time period = parameters.dram_refresh_interval;
-  const Time phase = (context_.now() + period * static_cast<Time>(channel + 1) /
-                                           static_cast<Time>(buses_.size() + 1)) %
-                     period;
+  const Time phase = (context_.now() + refresh_offset_ * static_cast<Time>(channel + 1)) %
+                     parameters.dram_refresh_interval;
   const Time time = context_.now() + std::max<Time>(0, parameters.dram_refresh - phase);
   if (bank.row != row) {
     ++row_misses_;

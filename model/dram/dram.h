@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "controller/bus.h"
+#include "kernel/divisor.h"
 #include "system/tier.h"
 
 namespace xpsim {
@@ -38,10 +39,12 @@ class Dram final : public Tier {
 
   Context& context_;
   std::vector<Bus>& buses_;
+  Divisor channels_;
   Time read_transfer_;
   Time write_transfer_;
   int row_bits_;
   std::vector<Bank> banks_;
+  Time refresh_offset_;  ///< Between neighbouring channels, which take turns.
   /// The check for conflicts between requests compares only their place in a page.
   std::array<Resource, kPageBytes / kLineBytes> aliases_;
 

@@ -12,7 +12,8 @@ from xpsim.measurements.row import Row
 CHANGE = 1.25
 """Each parameter is multiplied and divided by this, or moved by one step if that is more."""
 MIN_EFFECT = 0.005
-MIN_EFFECT_OVER_NOISE = 1.5
+MIN_EFFECT_OVER_NOISE = 3
+OTHER_SEEDS = (1, 2, 3)
 MIN_RISE = 0.0005
 MAX_COST_OF_RESTORING = 0.002
 MAX_LIKENESS = 0.95
@@ -38,7 +39,7 @@ class Sensitivity:
 def sensitivities(
     objective: Objective, values: Values, rows: Sequence[Row], seed: int
 ) -> list[Sensitivity]:
-    """Moves one parameter at a time, and compares its effect with that of another seed."""
+    """Moves one parameter at a time, and compares its effect with that of other seeds."""
     ranges = objective.stage.bounds
     moved = [
         values | {bounds.key: value}
@@ -46,14 +47,16 @@ def sensitivities(
         for value in _neighbours(bounds, values[bounds.key])
     ]
     batch = objective.evaluate([values, *moved], rows, seed)
-    noise = _rms(objective.evaluate([values], rows, seed + 1).logs[0] - batch.logs[0])
+    repeats = [objective.evaluate([values], rows, seed + more).logs[0] for more in OTHER_SEEDS]
+    noise = np.ptp([batch.logs[0], *repeats], axis=0)
     # A neighbour that is no valid machine says nothing.
     logs = np.where(batch.logs == NO_ANSWER, batch.logs[0], batch.logs)
     effects = logs[2::2] - logs[1::2]
     losses = np.where((batch.logs == NO_ANSWER).all(axis=1), batch.losses[0], batch.losses)
     rises = (losses[1::2] + losses[2::2]) / 2 - losses[0]
     sizes = [_rms(effect) for effect in effects]
-    felt = [size >= max(MIN_EFFECT, MIN_EFFECT_OVER_NOISE * noise) for size in sizes]
+    # Each row has its own noise: a few unsteady ones must not hide what the others say.
+    felt = [_rms(e * (np.abs(e) > MIN_EFFECT_OVER_NOISE * noise)) >= MIN_EFFECT for e in effects]
     found = []
     for index, bounds in enumerate(ranges):
         value = values[bounds.key]
