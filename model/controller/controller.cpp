@@ -7,6 +7,19 @@
 namespace xpsim {
 
 void Controller::access(Packet& packet, Channel& channel) {
+  if (!packet.is_read() && !has_room(channel)) waiting_writes_.raise(context_.now());
+  if (mesh_.empty() && fits(packet)) {
+    accept(packet, channel);
+  } else {
+    mesh_.push({&packet, &channel});
+  }
+}
+
+bool Controller::fits(const Packet& packet) const {
+  return packet.is_read() || static_cast<int>(pool_.size()) < context_.parameters.controller_pool;
+}
+
+void Controller::accept(Packet& packet, Channel& channel) {
   if (packet.is_read()) {
     if (reads_.empty() && !channel.rpq_full()) {
       channel.enter_rpq(packet);
@@ -17,7 +30,6 @@ void Controller::access(Packet& packet, Channel& channel) {
     channel.enter_wpq(packet);
   } else {
     pool_.push({&packet, &channel});
-    pool_level_.raise(context_.now());
   }
 }
 
@@ -35,8 +47,16 @@ void Controller::admit_reads() {
 void Controller::admit_writes() {
   while (!pool_.empty() && !pool_.front().channel->wpq_full()) {
     const Waiting write = take(pool_, context_.parameters.controller_write_disorder);
-    pool_level_.lower(context_.now());
+    waiting_writes_.lower(context_.now());
     write.channel->enter_wpq(*write.packet);
+    while (!mesh_.empty() && fits(*mesh_.front().packet)) {
+      const Waiting next = mesh_.pop();
+      if (next.packet->is_read()) {
+        accept(*next.packet, *next.channel);
+      } else {
+        pool_.push(next);
+      }
+    }
   }
   if (pool_.empty()) context_.announce_room();
 }
@@ -50,7 +70,7 @@ Controller::Waiting Controller::take(Ring<Waiting>& line, double disorder) {
 
 void Controller::report(Report& report) const {
   report.average("pool.occupancy", "count", "Writes that wait for a controller's WPQs",
-                 pool_level_.integral(report.now()));
+                 waiting_writes_.integral(report.now()));
 }
 
 }  // namespace xpsim

@@ -3,6 +3,7 @@
 // Reads wait in one line and writes in another, so a request for a full queue holds up those for
 // the other DIMMs. Requests also overtake each other: the longer the backlog, the further apart the
 // lines of an XPLine arrive.
+// Once the pool of writes is full, reads wait behind them.
 #pragma once
 
 #include "kernel/ring.h"
@@ -32,13 +33,16 @@ class Controller {
     Channel* channel;
   };
 
+  [[nodiscard]] bool fits(const Packet& packet) const;
+  void accept(Packet& packet, Channel& channel);
   /// Removes the first request, and lets one of the oldest others come next.
   Waiting take(Ring<Waiting>& line, double disorder);
 
   Context& context_;
+  Ring<Waiting> mesh_;  ///< In order, behind a write that found the pool full.
   Ring<Waiting> reads_;
   Ring<Waiting> pool_;
-  Level pool_level_;
+  Level waiting_writes_;
 };
 
 }  // namespace xpsim

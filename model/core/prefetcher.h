@@ -20,10 +20,13 @@ class Prefetcher {
   /// so a prefetch that the core drops leaves a hole for a later load to fill.
   template <typename Fetch>
   void observe(Line line, Fetch fetch) {
-    Stream& stream = streams_[scale(line / kPageLines * kGoldenRatio, streams_.size())];
+    Stream& stream = stream_of(line);
     const bool same_page = line / kPageLines == stream.highest / kPageLines;
     if (!same_page || line + kNearby < stream.highest || line > stream.highest + kNearby) {
-      stream = {line, line, 0};
+      // A stream that has run to the end of the page before goes on without training.
+      const Line boundary = line / kPageLines * kPageLines;
+      const bool goes_on = boundary > 0 && stream_of(boundary - 1).fetched == boundary - 1;
+      stream = {line, line, goes_on ? parameters_.prefetch_trigger : 0};
     }
     stream.highest = std::max(stream.highest, line);
     if (++stream.accesses < parameters_.prefetch_trigger) return;
@@ -44,6 +47,10 @@ class Prefetcher {
     Line fetched = 0;
     int accesses = 0;
   };
+
+  Stream& stream_of(Line line) {
+    return streams_[scale(line / kPageLines * kGoldenRatio, streams_.size())];
+  }
 
   const Parameters& parameters_;
   std::array<Stream, 32> streams_;

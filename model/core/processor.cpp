@@ -31,6 +31,8 @@ int Processor::add_thread(Program& program, int socket_number) {
     cores_.push_back(
         std::make_unique<Core>(memory_.impl(), socket.cache, cores_.size(), socket_number));
     socket.cores.push_back(cores_.back().get());
+    const double busy = socket.threads / std::max(1.0, parameters.cpu_cores - 1.0);
+    context_.slow_down(std::max(context_.slowdown(), 1 + parameters.cpu_turbo * busy));
   }
   threads_.emplace_back(context_, *socket.cores[socket.threads++ % parameters.cpu_cores], program);
   return static_cast<int>(threads_.size()) - 1;

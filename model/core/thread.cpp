@@ -23,7 +23,7 @@ void Thread::share_core() {
   window_instructions_ = static_cast<double>(parameters.cpu_window) / threads;
   window_slots_ = parameters.cpu_load_buffer / threads;
   store_entries_ = parameters.cpu_store_buffer / threads;
-  instruction_time_ = threads * kNanosecond / parameters.cpu_instruction_rate;
+  instruction_time_ = threads * context_.slowdown() * kNanosecond / parameters.cpu_instruction_rate;
 }
 
 // An event cannot be moved, so an earlier wake-up takes another; a needless run() does no harm.
@@ -163,13 +163,16 @@ void Thread::enter_window() {
 void Thread::start_loads() {
   while (!ready_.empty() && core_.can_miss()) {
     std::size_t chosen = 0;
-    if (blocked_ > 1) {
+    if (blocked_ > 1 && context_.random.uniform() < context_.parameters.cpu_replay_run) {
+      chosen = std::min(replayed_, blocked_ - 1);
+    } else if (blocked_ > 1) {
       const double span = ready_[blocked_ - 1]->position - ready_.front()->position;
       const double share =
           std::min(1.0, context_.parameters.cpu_replay_window / std::max(1.0, span));
       chosen = static_cast<std::size_t>(context_.random.uniform() * share *
                                         static_cast<double>(blocked_));
     }
+    replayed_ = chosen;
     blocked_ -= blocked_ > 0 ? 1 : 0;
     start(*ready_.take(chosen));
   }

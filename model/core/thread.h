@@ -2,8 +2,8 @@
 // program order. Loads start as soon as they have their address and a fill buffer; stores, flushes
 // and fences go to the store buffer when they retire.
 //
-// Loads that found no fill buffer are replayed in no particular order, so a thread reads parts of
-// several XPLines at once.
+// Loads that found no fill buffer are replayed in short runs from random places, so a thread reads
+// parts of several XPLines at once.
 #pragma once
 
 #include <cstdint>
@@ -104,7 +104,8 @@ class Thread {
   std::vector<Load> loads_;
   std::uint32_t last_load_ = 0;
   Ring<Slot*> ready_;
-  std::size_t blocked_ = 0;  ///< The oldest of ready_, which have been refused a fill buffer.
+  std::size_t blocked_ = 0;   ///< The oldest of ready_, which have been refused a fill buffer.
+  std::size_t replayed_ = 0;  ///< Where in ready_ the last load was.
 
   StoreBuffer stores_;
   std::uint64_t stores_dispatched_ = 0;

@@ -76,7 +76,7 @@ struct Context {
   /// The way from the core to the controller and back. A request acts on the controller when it is
   /// sent and pays for both directions on its way back, which saves an event.
   [[nodiscard]] Time round_trip(Command command) const {
-    if (command == Command::kRead) return parameters.controller_read_latency;
+    if (command == Command::kRead) return read_trip_;
     return command == Command::kWrite ? parameters.controller_write_latency
                                       : parameters.controller_write_back_latency;
   }
@@ -84,6 +84,14 @@ struct Context {
   [[nodiscard]] Time round_trip(const Packet& packet) const {
     return packet.relayed ? 0 : round_trip(packet.request.command);
   }
+
+  /// The more cores run, the lower their clock, which instructions and cache look-ups follow.
+  void slow_down(double factor) {
+    slowdown_ = factor;
+    read_trip_ =
+        static_cast<Time>(factor * static_cast<double>(parameters.controller_read_latency));
+  }
+  [[nodiscard]] double slowdown() const { return slowdown_; }
 
   /// A WPQ has an entry that no write waits for.
   void announce_room() {
@@ -99,6 +107,10 @@ struct Context {
   std::function<void(int, std::uint64_t, std::uint64_t)> media_watcher;
   /// Hears of each line that is sent to an Optane DIMM: its socket and its PMem address.
   std::function<void(int, std::uint64_t)> write_watcher;
+
+ private:
+  double slowdown_ = 1;
+  Time read_trip_ = parameters.controller_read_latency;
 };
 
 /// A memory, or a link or cache in front of one.
