@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from bench import commands, model, page, peers
 from bench.measure import Report
 from xpsim.cli import output
+from xpsim.coverage import CalibrationWarning
 from xpsim.errors import InputError
 
 NAMES = ("speed", "scaling", "memory", "start-up", "perma-bench", "sampling", "peers")
@@ -40,6 +42,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
+    warnings.simplefilter("ignore", CalibrationWarning)
     others = [find(path) for name, find in PEERS.items() if (path := getattr(arguments, name))]
     benchmarks: dict[str, Callable[[], Report]] = {
         "speed": model.speed,

@@ -145,6 +145,12 @@ def test_a_design_that_cannot_run_is_left_out():
         xpsim.explore(threads=16, settings={"cpu.cores": [1, 2]}, runner=QUICK)
 
 
+@pytest.mark.filterwarnings("always::xpsim.CalibrationWarning")
+def test_warnings_concern_the_explored_machine_alone(cli):
+    arguments = ("--op", "load", "--threads", "1,2", "--size", 64, "--machine", "fast20")
+    assert "apache" not in cli("explore", *ONE_DIMM, *arguments).stderr
+
+
 def test_a_suite_is_judged_by_its_geometric_mean(tmp_path):
     (tmp_path / "scan.yaml").write_text(SUITE)
     found = xpsim.explore(tmp_path / "scan.yaml", settings={"pmem.dimms": [1, 6]}, runner=QUICK)

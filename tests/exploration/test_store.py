@@ -12,6 +12,8 @@ import xpsim
 from xpsim import Machine, Runner, _core
 from xpsim.microbenchmark import Microbenchmark
 
+pytestmark = pytest.mark.filterwarnings("ignore::xpsim.CalibrationWarning")
+
 
 @pytest.fixture
 def simulated(monkeypatch):

@@ -122,8 +122,7 @@ def example_figures() -> Row:
     """The columns that every design will have."""
     machine = Machine.load()
     workload = Microbenchmark("load", region=MIB // 64).workload(machine)
-    result = simulate(workload, machine, precision=MIN_PRECISION)
-    return figures([Outcome(result.bandwidth_gb_s, result.simulated_ns, result.counters)])
+    return figures(measure(Runner(precision=MIN_PRECISION), [(workload, machine)])[0])
 
 
 def _mean(name: str, values: list[float]) -> float:
