@@ -64,6 +64,8 @@ class Step:
     """A fence follows each piece of this size, which may span accesses. 0: the whole access."""
     wrap: int = 0
     """A longer load reads its first `wrap` bytes again and again. 0: no limit."""
+    wrap_instructions: float = 0
+    """Other instructions each time that it starts again."""
     instructions: float = 0
     """Other instructions that come before the access."""
     line_instructions: float = 0

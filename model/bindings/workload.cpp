@@ -86,6 +86,7 @@ Step to_step(py::handle from) {
        {{"none", std::nullopt}, {"sfence", Op::kSfence}, {"mfence", Op::kMfence}});
   read(from, "fence_every", step.fence_every);
   read(from, "wrap", step.wrap);
+  read(from, "wrap_instructions", step.wrap_instructions);
   read(from, "instructions", step.instructions);
   read(from, "line_instructions", step.line_instructions);
   read(from, "spills", step.spills);

@@ -106,7 +106,7 @@ void Generator::data(Access& access) {
   access.dependent = step.dependent;
   access.continues = !first;
   access.spills = first ? step.spills : 0;
-  access.instructions = first ? step.instructions : 0;
+  access.instructions = first ? step.instructions : offset == 0 ? step.wrap_instructions : 0;
   access.line_instructions = step.line_instructions;
   access.delay = (first ? step.delay : 0) + std::exchange(pause_, 0);
 

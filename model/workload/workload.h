@@ -38,6 +38,7 @@ struct Step {
   std::optional<Op> fence;
   std::uint64_t fence_every = 0;
   std::uint64_t wrap = 0;
+  float wrap_instructions = 0;
   float instructions = 0;
   float line_instructions = 0;
   std::uint8_t spills = 0;
