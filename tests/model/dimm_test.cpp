@@ -125,6 +125,13 @@ TEST(Media, ReadsAndWritesShareThePower) {
   EXPECT_NEAR(rig.run(), kMiB / 2.0, kMiB / 40.0);  // Each alone would take half of that.
 }
 
+TEST(Media, ItsChannelsBoundTheRateWhateverThePower) {
+  const Changes narrow = {
+      {"pmem.power", "1000"}, {"media.read_rate", "3"}, {"media.write_rate", "1"}};
+  EXPECT_NEAR(scattered(kRead, 256, narrow).gb_s, 3, 0.1);
+  EXPECT_NEAR(scattered(kWrite, 256, narrow).gb_s, 1, 0.04);
+}
+
 TEST(Media, ABankDoesOneThingAtATime) {
   EXPECT_NEAR(scattered(kRead, 64, {{"media.banks", "1"}}).gb_s, 64 / 50.0, 0.03);
   EXPECT_NEAR(scattered(kWrite, 256, {{"media.banks", "1"}}).gb_s, 256 / 200.0, 0.04);
