@@ -100,7 +100,7 @@ TEST(WriteBuffer, ManySourcesCollapseItUnlessItIsLarge) {
   };
   EXPECT_NEAR(rate(1, "64"), 2, 0.1);
   EXPECT_LT(rate(32, "64"), 1);
-  EXPECT_GT(rate(32, "1024"), 1.8);
+  EXPECT_NEAR(rate(32, "16384"), 2, 0.2);
 }
 
 TEST(Media, AnAccessCostsAWholeXpLine) {
