@@ -49,7 +49,6 @@ stages:
       cpu.replay_window: [2, 300]
       cpu.replay_run: [0, 0.95]
       controller.rpq: [16, 192]
-      controller.read_disorder: [0, 1]
       bus.ddrt_read: [8, 22]
       dimm.latency: [25ns, 120ns]
       dimm.replay_interval: [2ns, 40ns]

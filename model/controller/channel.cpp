@@ -1,5 +1,6 @@
 #include "controller/channel.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace xpsim {
@@ -40,7 +41,8 @@ bool Channel::send_write() {
   if (due) {
     dimm_full_ = !dimm_.write(wpq_.front(), drain_);
     if (dimm_full_) return false;
-    next_write_at_ = bus_.book(now, write_transfer_) + write_transfer_;
+    next_write_at_ = std::max(bus_.book(now, write_transfer_) + write_transfer_,
+                              now + context_.parameters.controller_write_interval);
     wpq_.pop();
     wpq_level_.lower(now);
   }

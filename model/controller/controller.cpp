@@ -39,14 +39,14 @@ bool Controller::has_room(const Channel& channel) const {
 
 void Controller::admit_reads() {
   while (!reads_.empty() && !reads_.front().channel->rpq_full()) {
-    const Waiting read = take(reads_, context_.parameters.controller_read_disorder);
+    const Waiting read = reads_.pop();
     read.channel->enter_rpq(*read.packet);
   }
 }
 
 void Controller::admit_writes() {
   while (!pool_.empty() && !pool_.front().channel->wpq_full()) {
-    const Waiting write = take(pool_, context_.parameters.controller_write_disorder);
+    const Waiting write = take_from_pool();
     waiting_writes_.lower(context_.now());
     write.channel->enter_wpq(*write.packet);
     while (!mesh_.empty() && fits(*mesh_.front().packet)) {
@@ -61,10 +61,11 @@ void Controller::admit_writes() {
   if (pool_.empty()) context_.announce_room();
 }
 
-Controller::Waiting Controller::take(Ring<Waiting>& line, double disorder) {
-  const Waiting first = line.pop();
-  const double rivals = disorder * static_cast<double>(line.size());
-  std::swap(line.front(), line[static_cast<std::size_t>(context_.random.uniform() * rivals)]);
+Controller::Waiting Controller::take_from_pool() {
+  const Waiting first = pool_.pop();
+  const double rivals =
+      context_.parameters.controller_write_disorder * static_cast<double>(pool_.size());
+  std::swap(pool_.front(), pool_[static_cast<std::size_t>(context_.random.uniform() * rivals)]);
   return first;
 }
 

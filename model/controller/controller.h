@@ -1,7 +1,7 @@
 // A memory controller, with the requests that wait in the mesh for its channels' queues.
 //
 // Reads wait in one line and writes in another, so a request for a full queue holds up those for
-// the other DIMMs. Requests also overtake each other: the longer the backlog, the further apart the
+// the other DIMMs. Writes also overtake each other: the longer the backlog, the further apart the
 // lines of an XPLine arrive.
 // Once the pool of writes is full, reads wait behind them.
 #pragma once
@@ -35,8 +35,8 @@ class Controller {
 
   [[nodiscard]] bool fits(const Packet& packet) const;
   void accept(Packet& packet, Channel& channel);
-  /// Removes the first request, and lets one of the oldest others come next.
-  Waiting take(Ring<Waiting>& line, double disorder);
+  /// Removes the first write, and lets one of the oldest others come next.
+  Waiting take_from_pool();
 
   Context& context_;
   Ring<Waiting> mesh_;  ///< In order, behind a write that found the pool full.

@@ -31,7 +31,6 @@ Machine round_machine(const Changes& changes) {
       {"controller.write_latency", "150"},
       {"controller.write_back_latency", "100"},
       {"controller.rpq", "48"},
-      {"controller.read_disorder", "0"},
       {"controller.wpq", "8"},
       {"controller.write_disorder", "0"},
       {"bus.channels", "6"},
