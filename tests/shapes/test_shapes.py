@@ -73,7 +73,8 @@ class TestAccessSizeCollapse:
         assert self.share() < 0.75
 
     def test_not_with_a_large_write_buffer(self):
-        assert self.share(LARGE_WRITE_BUFFER) > 0.9
+        # Its queue to the media grows with it, or bursts for one DIMM would still hold up others.
+        assert self.share(LARGE_WRITE_BUFFER, ("dimm.write_queue", 512)) > 0.9
 
 
 @pytest.mark.parametrize("op", ["load", "ntstore"])
