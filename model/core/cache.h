@@ -1,5 +1,5 @@
 // The L2s and the L3 of a socket as one write-back cache. The low bits of a line choose its set and
-// a hash of the others its slice. Replacement is only roughly least recently used, so the lines of
+// a hash its slice. Replacement is only roughly least recently used, so the lines of
 // an XPLine are seldom evicted together.
 #pragma once
 
@@ -66,17 +66,19 @@ class Cache {
     std::uint32_t tag;
   };
 
-  [[nodiscard]] std::uint32_t rotation(std::uint32_t tag) const {
-    return scale(tag * kGoldenRatio, slices_.value());
+  /// Groups of four sets share a hash, so an exact LRU would evict their lines together.
+  [[nodiscard]] std::uint32_t rotation(std::uint32_t tag, std::size_t set) const {
+    return scale(scramble((std::uint64_t{tag} << 32) | (set / 4)), slices_.value());
   }
 
   [[nodiscard]] Place place_of(Line line) const {
     const Line block = (line & ((Line{1} << kLineBits) - 1)) >> set_bits_;
     const auto tag =
         static_cast<std::uint32_t>((block / slices_ << kMemoryBits) + (line >> kLineBits) + 1);
-    std::size_t slice = block % slices_ + rotation(tag);
+    const std::size_t set = line & ((1U << set_bits_) - 1);
+    std::size_t slice = block % slices_ + rotation(tag, set);
     slice -= slice >= slices_.value() ? slices_.value() : 0;
-    return {(slice << set_bits_) | (line & ((1U << set_bits_) - 1)), tag};
+    return {(slice << set_bits_) | set, tag};
   }
 
   [[nodiscard]] Line line_of(std::size_t set, std::uint32_t tag) const;
