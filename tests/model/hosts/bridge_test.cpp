@@ -242,6 +242,9 @@ TEST(Bridge, TheMemoryAndItsSocketReachTheModel) {
     return port.now;
   };
   EXPECT_LT(latency({"memory=dram"}), latency({}));
+  EXPECT_GT(latency({"home=1"}), latency({}));
+  EXPECT_GT(latency({"socket=1"}), latency({"home=1", "socket=1"}));
+  EXPECT_GT(latency({"machine=cxl-dram", "memory=cxl"}), latency({"memory=dram"}));
 }
 
 TEST(Bridge, StartsAtARestoredTime) {
