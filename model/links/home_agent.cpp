@@ -11,34 +11,36 @@ void HomeAgent::access(Packet& packet) {
   const Request& request = packet.request;
   if (request.socket != request.home) {
     ++(packet.is_read() ? far_reads_ : far_writes_);
-    const bool with_line = request.command == Command::kWriteBack;
-    relay_.at(upi_.towards(request.home).send(context_.now(), with_line), relay_.open(packet),
-              &HomeAgent::arrive);
+    relay_.with_credit(upi_.trackers(), relay_.open(packet), &HomeAgent::send);
   } else if (directory_.exchange(request, false) && packet.is_read()) {
-    relay_.with_credit(trackers_, relay_.open(packet), &HomeAgent::look_up);
+    relay_.with_credit(upi_.trackers(), relay_.open(packet), &HomeAgent::look_up);
   } else {
     memory_.access(packet);
   }
 }
 
-void HomeAgent::arrive(Job& job) { relay_.with_credit(trackers_, job, &HomeAgent::start); }
+void HomeAgent::send(Job& job) {
+  if (job.request.command == Command::kWriteBack) return send_data(job);
+  relay_.at(upi_.towards(job.request.home).send(context_.now(), false), job, &HomeAgent::arrive);
+}
 
-void HomeAgent::start(Job& job) {
-  const bool directory = context_.parameters.upi_directory;
-  if (job.request.command == Command::kWriteBack) {
-    write(job);
-  } else if (directory || job.is_read()) {
-    look_ups_ += job.is_read() ? 0 : 1;
-    relay_.ask(memory_, Command::kRead, job.request.address, job,
-               directory ? &HomeAgent::mark : &HomeAgent::reply);
-  } else {
-    grant(job);
+void HomeAgent::arrive(Job& job) {
+  const Parameters& parameters = context_.parameters;
+  if (!job.is_read()) {
+    if (!parameters.upi_directory || relay_.take_spare(directory_cache_, job)) {
+      relay_.at(context_.now() + parameters.upi_grant_latency, job, &HomeAgent::grant);
+      return;
+    }
+    ++look_ups_;
   }
+  relay_.ask(memory_, Command::kRead, job.request.address, job, &HomeAgent::mark);
 }
 
 void HomeAgent::mark(Job& job) {
-  near_entrance_ = this;
-  if (!directory_.exchange(job.request, true)) update(job);
+  if (context_.parameters.upi_directory) {
+    near_entrance_ = this;
+    if (!directory_.exchange(job.request, true)) update(job);
+  }
   if (job.is_read()) {
     reply(job);
   } else {
@@ -61,7 +63,9 @@ void HomeAgent::write(Job& job) {
 }
 
 void HomeAgent::reply(Job& job) {
-  relay_.answer(job, upi_.towards(job.request.socket).send(context_.now(), job.is_read()));
+  const Time back = upi_.towards(job.request.socket).send(context_.now(), job.is_read());
+  relay_.answer(job, back);
+  relay_.at(back, job, nullptr);
 }
 
 void HomeAgent::look_up(Job& job) {
@@ -95,10 +99,13 @@ Time HomeAgent::idle_latency(const Request& request) const {
   const Wire& wire = upi_.towards(request.home);
   const Time far = near + wire.idle_latency(false) + wire.idle_latency(true);
   if (request.command != Command::kWrite) return far;
+  const Time granted = far + 2 * wire.idle_latency(false);
+  if (!context_.parameters.upi_directory || directory_cache_.limit > 0) {
+    return granted + context_.parameters.upi_grant_latency;
+  }
   Request read = request;
   read.command = Command::kRead;
-  const Time look_up = memory_.idle_latency(read) - context_.round_trip(Command::kRead);
-  return far + 2 * wire.idle_latency(false) + (context_.parameters.upi_directory ? look_up : 0);
+  return granted + memory_.idle_latency(read) - context_.round_trip(Command::kRead);
 }
 
 void HomeAgent::report(Report& report) const {

@@ -5,7 +5,8 @@
 //   - A far read marks its line, unless it is marked. So only a first pass writes to the media.
 //   - A near read of a marked line asks the other socket, and clears the mark with another write.
 //   - A far non-temporal write first gains ownership, which reads and marks the line. Its data
-//     follows a round trip later, and clears the mark. One store is thus a read and two writes.
+//     follows a round trip later, and clears the mark. One store is thus a read and two writes,
+//     unless a small directory cache has room to hold the mark meanwhile.
 //
 // Where the directory lives is published. The protocol is a hypothesis that fits the measurements.
 #pragma once
@@ -21,8 +22,8 @@ namespace xpsim {
 
 class HomeAgent final : public Tier {
  public:
-  HomeAgent(Context& context, Upi& upi, Credits& trackers, Tier& memory)
-      : context_(context), upi_(upi), trackers_(trackers), memory_(memory) {}
+  HomeAgent(Context& context, Upi& upi, Tier& memory)
+      : context_(context), upi_(upi), memory_(memory) {}
 
   /// Near requests go straight to the memory for as long as no line can be marked.
   Tier& entrance(bool far) { return far ? *this : *near_entrance_; }
@@ -30,7 +31,7 @@ class HomeAgent final : public Tier {
 
   void access(Packet& packet) override;
   [[nodiscard]] bool has_room(std::uint64_t address) const override {
-    return trackers_.available() && memory_.has_room(address);
+    return upi_.trackers().available() && memory_.has_room(address);
   }
   void warm(const Request& request) override { memory_.warm(request); }
   [[nodiscard]] Time idle_latency(const Request& request) const override;
@@ -39,8 +40,8 @@ class HomeAgent final : public Tier {
 
  private:
   // A far request.
+  void send(Job& job);
   void arrive(Job& job);
-  void start(Job& job);
   void mark(Job& job);
   void grant(Job& job);
   void send_data(Job& job);
@@ -57,10 +58,10 @@ class HomeAgent final : public Tier {
 
   Context& context_;
   Upi& upi_;
-  Credits& trackers_;
   Tier& memory_;
   Tier* near_entrance_ = &memory_;
   Directory directory_;
+  Credits directory_cache_{context_.parameters.upi_directory_cache};
   Relay<HomeAgent> relay_{context_, *this};
 
   std::uint64_t far_reads_ = 0;

@@ -1,5 +1,6 @@
 // The UPI links between two sockets, as one wire towards each. Data in one direction shares its
-// wire with the requests for data in the other.
+// wire with the requests for data in the other. A request holds a tracker on both sockets, so the
+// two directions share those too.
 #pragma once
 
 #include <array>
@@ -7,19 +8,24 @@
 #include "kernel/report.h"
 #include "links/wire.h"
 #include "machine/parameters.h"
+#include "system/relay.h"
 
 namespace xpsim {
 
 class Upi {
  public:
-  explicit Upi(const Parameters& parameters) : wires_{wire(parameters), wire(parameters)} {}
+  explicit Upi(const Parameters& parameters)
+      : wires_{wire(parameters), wire(parameters)}, trackers_(parameters.upi_trackers) {}
 
   Wire& towards(unsigned socket) { return wires_[socket]; }
+  Credits& trackers() { return trackers_; }
 
   void report(Report& report) const {
     const char* meaning = "Share of time for which UPI is busy towards that socket";
     report.average("upi.utilisation0", "ratio", meaning, wires_[0].busy(report.now()));
     report.average("upi.utilisation1", "ratio", meaning, wires_[1].busy(report.now()));
+    report.average("upi.tracker_utilisation", "ratio", "Share of UPI's trackers in use",
+                   trackers_.busy(report.now()));
   }
 
  private:
@@ -29,6 +35,7 @@ class Upi {
   }
 
   std::array<Wire, 2> wires_;
+  Credits trackers_;
 };
 
 }  // namespace xpsim

@@ -28,6 +28,7 @@ struct Job {
   Packet* packet = nullptr;  ///< Until it is answered.
   Request request;           ///< With the address within this tier.
   Credits* credits = nullptr;
+  Credits* spare = nullptr;
   int waits = 0;
 
   [[nodiscard]] bool is_read() const { return request.command == Command::kRead; }
@@ -56,6 +57,14 @@ class Relay {
     if (!credits.available()) return credits.waiting.push(&wait(job, step));
     credits.used.raise(context_.now());
     wait(job, step).fire();
+  }
+
+  /// Takes a second credit, of a kind that the job can do without.
+  bool take_spare(Credits& credits, Job& job) {
+    if (!credits.available()) return false;
+    credits.used.raise(context_.now());
+    job.spare = &credits;
+    return true;
   }
 
   void ask(Tier& tier, Command command, std::uint64_t address, Job& job, Step step) {
@@ -113,6 +122,7 @@ class Relay {
     waits_.free.push_back(&wait);
     if (--job.waits > 0) return;
     if (job.credits != nullptr) give_back(*job.credits);
+    if (job.spare != nullptr) job.spare->used.lower(context_.now());
     jobs_.free.push_back(&job);
   }
 

@@ -8,10 +8,7 @@ enum Mode : std::uint8_t { kAppDirect, kMemoryMode, kMixed };  // Of pmem.mode.
 }  // namespace
 
 Topology::Socket::Socket(Context& context, int number)
-    : buses(context.parameters.bus_channels),
-      dimms(context, buses, number),
-      dram(context, buses),
-      trackers(context.parameters.upi_trackers) {
+    : buses(context.parameters.bus_channels), dimms(context, buses, number), dram(context, buses) {
   if (context.parameters.cxl_devices > 0) cxl.emplace(context, number);
 }
 
@@ -25,7 +22,7 @@ Topology::Topology(Context& context)
 Topology::Agents Topology::connect(Context& context, Socket& socket) {
   const Parameters& parameters = context.parameters;
   const auto agent = [&](Tier& memory) {
-    return &socket.agents.emplace_back(context, upi_, socket.trackers, memory);
+    return &socket.agents.emplace_back(context, upi_, memory);
   };
   const bool replaced = socket.cxl && parameters.cxl_replaces_pmem;
   Tier& media = replaced ? static_cast<Tier&>(*socket.cxl) : socket.dimms;
@@ -70,8 +67,6 @@ void Topology::report(Report& report) const {
     if (socket.cxl) socket.cxl->report(report);
     if (socket.cache) socket.cache->report(report);
     for (const HomeAgent& agent : socket.agents) agent.report(report);
-    report.average("upi.tracker_utilisation", "ratio", "Share of a socket's trackers in use",
-                   socket.trackers.busy(report.now()));
   }
   upi_.report(report);
 }

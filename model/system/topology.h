@@ -60,7 +60,6 @@ class Topology {
     std::optional<Partition> persistent_part;
     std::optional<Partition> volatile_part;
     std::optional<DramCache> cache;
-    Credits trackers;
     std::deque<HomeAgent> agents;
   };
 

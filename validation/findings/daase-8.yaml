@@ -13,6 +13,9 @@ notes:
     xpsim has no scheduler. Threads that are not pinned are dealt to the sockets in turn, and each
     page was last used from either. Pinning to a core and to a socket are the same here, so the
     paper's small gain of the first over the second is not simulated.
+  - >-
+    The benchmark splits its work evenly, so an unpinned run lasts as long as its slowest thread.
+    That thread would speed up once the others end, so with many threads the figure here is too low.
   - The writes are not fenced, as in the authors' script for this figure.
 
 runs:

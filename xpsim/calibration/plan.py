@@ -25,6 +25,7 @@ WEIGHTS = {
     "p99_latency": 0.3,
     "write_amplification": 0.5,
     "read_amplification": 0.5,
+    "far_over_near": 0.5,
 }
 """How much a row of each metric counts, unless the stage says otherwise."""
 

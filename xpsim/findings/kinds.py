@@ -58,6 +58,7 @@ def sampled(workload: Callable[[Machine], Workload]) -> Measure:
             "bandwidth_gb_s": result.bandwidth_gb_s,
             "bandwidth_gib_s": result.bandwidth_gb_s * 1e9 / GIB,
             "operations_m_s": sum(sum(g.operations_per_second) for g in result.groups) / 1e6,
+            "slowest_thread_gb_s": min(min(g.thread_bytes_per_second) for g in result.groups) / 1e9,
             "simulated_ns": result.simulated_ns,
             "bottleneck": explanation.bottleneck,
             "why": explanation.sentence,

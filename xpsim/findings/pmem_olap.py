@@ -6,6 +6,7 @@ from typing import Any, Literal
 import pydantic
 
 from xpsim.findings.kinds import Measure, Size, sampled
+from xpsim.findings.points import Metrics
 from xpsim.machine import Machine
 from xpsim.software import loop_cost
 from xpsim.workload import GIB, LINE, Memory, Operation, Range, Step, Threads, Workload
@@ -84,4 +85,13 @@ class _Run(pydantic.BaseModel, extra="forbid"):
 
 def pmem_olap(arguments: Mapping[str, Any]) -> Measure:
     """One run, with the arguments that docs/finding-files.md lists."""
-    return sampled(_Run.model_validate(arguments).workload)
+    run = _Run.model_validate(arguments)
+    measure = sampled(run.workload)
+
+    def until_the_last_thread_ends(machine: Machine, seed: int, precision: float) -> Metrics:
+        metrics = measure(machine, seed, precision)
+        rate = run.threads * float(metrics["slowest_thread_gb_s"])
+        return {**metrics, "bandwidth_gb_s": rate, "bandwidth_gib_s": rate * 1e9 / GIB}
+
+    # Each thread has the same amount of work, but only unpinned ones differ in speed.
+    return until_the_last_thread_ends if run.placement == "unpinned" else measure

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xpsim.errors import InputError
 from xpsim.files import read_text
-from xpsim.measurements import graphs, lattester, lens, perma
+from xpsim.measurements import graphs, lattester, lens, perma, remote
 from xpsim.measurements.row import Dataset, Dropped, Row
 
 Reader = Callable[[Path, Dropped], Iterable[Row]]
@@ -23,6 +23,8 @@ READERS: dict[str, Reader] = {
     "04-bandwidth_thcount_optane_ni.csv": graphs.read_thread_counts,
     "09-infer_xpbuffer.csv": graphs.read_buffer_probe,
     "13-sfence_interval.csv": graphs.read_fence_intervals,
+    "17-numa.csv": remote.read_mixes,
+    "pmem-idiosyncrasies.xlsx": remote.read_pmidiobench,
     "raw-interleaved-nt.csv": lens.read_pointer_chase,
     "raw-noninterleaved-nt.csv": lens.read_pointer_chase,
     "lpmem-overwrite-256.csv": lens.read_overwrites,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from xpsim.errors import InputError
 from xpsim.machine import DEFAULT_MACHINE, Machine, Value
@@ -62,6 +62,21 @@ def predict(
 
     With `tolerant`, a row that a candidate cannot run is NaN instead of an error.
     """
+    divisors = {
+        index: replace(row, benchmark=row.reference)
+        for index, row in enumerate(rows)
+        if row.reference is not None
+    }
+    values = _simulate([*rows, *divisors.values()], candidates, runner, tolerant)
+    for answers in values:
+        for index in reversed(divisors):
+            answers[index] /= answers.pop() or math.nan
+    return values
+
+
+def _simulate(
+    rows: Sequence[Row], candidates: Sequence[Machines], runner: Runner, tolerant: bool
+) -> list[list[float]]:
     runs: dict[tuple[Server, Benchmark], list[int]] = {}
     for index, row in enumerate(rows):
         runs.setdefault((row.server, row.benchmark), []).append(index)

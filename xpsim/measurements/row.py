@@ -87,6 +87,8 @@ class Row:
     """The name of its file."""
     server: Server
     benchmark: Benchmark
+    reference: Benchmark | None = None
+    """If given, the value is a ratio: the benchmark's metric over this one's."""
     family: str
     metric: Metric
     measured: float

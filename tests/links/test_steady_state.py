@@ -1,0 +1,150 @@
+"""Sampled runs start the directory and the DRAM cache where an endless run would have them."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+import xpsim
+from xpsim.explain import explain
+from xpsim.workload import GIB, KIB, MIB, Operation, Range, Step, Threads, Workload
+
+REGIONS = Range(GIB, spacing=GIB)
+DRAM = 256 * MIB
+
+
+def threads(op="load", addresses=REGIONS, count=8, size=4 * KIB, **options):
+    return Threads(count, (Operation((Step(op, size, addresses),)),), **options)
+
+
+def run(*groups, machine="apache-128", precision=0.3, **changes):
+    changed = {key.replace("__", "."): value for key, value in changes.items()}
+    return xpsim.simulate(
+        Workload(groups), xpsim.Machine.load(machine, changed), precision=precision
+    )
+
+
+def cached(*groups, dram=DRAM, **options):
+    return run(*groups, pmem__mode="memory", dram__capacity=dram, cache__size="1M", **options)
+
+
+def updates_per_read(result):
+    return result.counters.ratio("directory.updates", "read.count")
+
+
+def hit_rate(result):
+    return explain(result.counters).figures["dram_cache_hit_rate"]
+
+
+FIRST_PASS = threads(addresses=replace(REGIONS, last_reader=0), socket=1)
+WRITING_READS = {
+    "first far pass": ([FIRST_PASS], 1),
+    "near pass after a far one": ([threads(addresses=replace(REGIONS, last_reader=1))], 1),
+    "shared": ([threads(), threads(socket=1)], 1),
+    "unpinned": ([threads(pinned=False)], 0.5),
+}
+
+
+@pytest.mark.parametrize("case", WRITING_READS)
+def test_reads_that_change_sockets_write_unless_there_is_no_directory(case):
+    groups, share = WRITING_READS[case]
+    result, ablated = run(*groups), run(*groups, upi__directory=False)
+    assert updates_per_read(result) == pytest.approx(share, abs=0.1)
+    assert explain(result.counters).bottleneck == "coherence directory"
+    assert ablated.counters["media.write_bytes"] == 0
+    assert ablated.bandwidth_gb_s > 1.5 * result.bandwidth_gb_s
+
+
+def test_later_far_passes_write_nothing_and_are_limited_by_the_link():
+    group = threads(count=18, socket=1)
+    result = run(group, upi__bandwidth=20)
+    assert result.counters["media.write_bytes"] == 0
+    assert result.bandwidth_gb_s == pytest.approx(16, rel=0.05)
+    explanation = explain(result.counters)
+    assert explanation.bottleneck == "UPI link"
+    assert len(explanation.dimm_load) == 6
+
+
+def test_far_writes_are_slow_because_of_the_directory():
+    group = threads("ntstore", socket=1)
+    assert run(group).bandwidth_gb_s < 0.7 * run(group, upi__directory=False).bandwidth_gb_s
+
+
+def test_far_stores_find_their_lines_unmarked():
+    step = Step("store", 256, REGIONS, flush="clwb")
+    result = run(Threads(2, (Operation((step,)),), socket=1))
+    assert updates_per_read(result) == pytest.approx(1, abs=0.02)
+
+
+def test_unpinned_threads_may_fill_both_sockets():
+    assert run(threads(count=72, pinned=False), precision=0.05).counters["upi.read_bytes"] > 0
+    for groups in ([threads(count=73, pinned=False)], [threads(count=36), threads(pinned=False)]):
+        with pytest.raises(xpsim.InputError, match="threads"):
+            run(*groups)
+
+
+def test_a_last_reader_must_be_a_socket():
+    with pytest.raises(xpsim.InputError, match="last_reader"):
+        run(threads(addresses=replace(REGIONS, last_reader=2)))
+
+
+@pytest.mark.parametrize(
+    ("order", "times", "expected"),
+    [("sequential", 1, 1), ("sequential", 2, 0), ("random", 1, 1), ("random", 4, 0.25)],
+)
+def test_hit_rate_follows_from_the_footprint(order, times, expected):
+    result = cached(threads(addresses=Range(times * DRAM, order), size=256), precision=1)
+    assert hit_rate(result) == pytest.approx(expected, abs=0.03)
+    assert result.counters["dram_cache.write_backs"] == 0
+    assert (explain(result.counters).bottleneck == "DRAM cache misses") == (expected < 1)
+
+
+def test_small_ranges_conflict_if_they_share_their_sets():
+    for spacing, expected in ((DRAM, 0), (DRAM + 8 * MIB, 1)):
+        assert hit_rate(cached(threads(addresses=Range(8 * MIB, spacing=spacing)))) == expected
+
+
+def test_a_store_misses_once_and_evicts_a_dirty_line():
+    result = cached(threads("store", Range(4 * DRAM)))
+    assert hit_rate(result) == pytest.approx(0.5, abs=0.05)
+    written_back = result.counters.ratio("dram_cache.write_backs", "dram_cache.misses")
+    assert written_back == pytest.approx(1, abs=0.05)
+
+
+def test_the_constructed_state_is_the_one_that_a_long_run_reaches():
+    group = threads("ntstore", Range(16 * MIB, "zipf"), size=256)
+    short, long = (cached(group, dram=2 * MIB, precision=each) for each in (0.05, 6))
+    assert hit_rate(short) == pytest.approx(hit_rate(long), abs=0.04)
+
+
+def test_memory_use_does_not_follow_the_capacity():
+    program = """
+import resource
+from tests.links.test_steady_state import *
+groups = [threads(addresses=Range(6000 * GIB, "random", socket=s), size=64) for s in (0, 1)]
+run(*groups, precision=3, pmem__mode="memory", pmem__dimm_capacity="1T", dram__capacity="1T")
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+    root = __file__.rsplit("/tests/", 1)[0]
+    kib = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, check=True)
+    assert int(kib.stdout) < 200 * KIB
+
+
+def test_the_expander_is_within_a_tenth_of_the_cz120():
+    (verdict,) = xpsim.reproduce("cz120")
+    assert len(verdict.figures) == 10
+    assert [figure for figure in verdict.figures if abs(figure.deviation) > 0.1] == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "bottleneck"),
+    [
+        ({}, "CXL link"),
+        ({"cxl__lanes": 32}, "media power"),
+        ({"cxl__read_credits": 8}, "CXL credits"),
+    ],
+)
+def test_what_limits_optane_behind_cxl(changes, bottleneck):
+    result = run(threads(count=18), machine="cxl-optane", **{"cxl__read_credits": 512} | changes)
+    assert explain(result.counters).bottleneck == bottleneck

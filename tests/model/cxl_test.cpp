@@ -1,0 +1,109 @@
+// CXL.mem links, and the devices behind them.
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <utility>
+
+#include "rig.h"
+
+namespace xpsim::test {
+namespace {
+
+constexpr Command kRead = Command::kRead;
+constexpr Command kWrite = Command::kWrite;
+constexpr Memory kCxl = Memory::kCxl;
+constexpr std::uint64_t kBytes = 512 * kKiB;
+
+/// Of 10 GB/s, flits leave 8 for slots.
+Changes link(Changes changes = {}) {
+  changes.insert({{"cxl.devices", "1"},
+                  {"cxl.lanes", "8"},
+                  {"cxl.rate", "10"},
+                  {"cxl.coding", "1"},
+                  {"cxl.flit", "80"},
+                  {"cxl.flit_framing", "16"},
+                  {"cxl.request_header", "16"},
+                  {"cxl.response_header", "8"},
+                  {"cxl.port_latency", "100"},
+                  {"cxl.switch_latency", "60"},
+                  {"cxl.channels", "8"},
+                  {"cxl.read_credits", "128"},
+                  {"cxl.write_credits", "128"},
+                  {"source.read_credits", "1024"},
+                  {"source.write_credits", "1024"}});
+  return changes;
+}
+
+double rate(Command command, const Changes& changes = {}) {
+  Rig rig(link(changes));
+  rig.offer(command, 0, kBytes, 0, kCxl);
+  return kBytes / rig.run();
+}
+
+TEST(Cxl, AddsItsPortsAndSwitchesToTheMedia) {
+  for (const auto& [media, local] : {std::pair{"dram", Memory::kDram}, {"optane", Memory::kPmem}}) {
+    for (const auto& [switches, delay] : {std::pair{"0", 100}, {"2", 220}}) {
+      Rig rig(link({{"cxl.media", media}, {"cxl.switches", switches}}));
+      for (const Command command : {kRead, kWrite}) {
+        const double idle = nanoseconds(rig.memory.idle_latency({0, 0, 0, command, kCxl}));
+        EXPECT_EQ(idle,
+                  nanoseconds(rig.memory.idle_latency({0, 0, 0, command, local})) + delay + 11);
+        EXPECT_EQ(rig.time(command, 0, kCxl), idle);
+      }
+    }
+  }
+}
+
+TEST(Cxl, FlitsAndHeadersSetTheBandwidth) {
+  EXPECT_NEAR(rate(kRead), 8.0 * 64 / 72, 0.05);
+  EXPECT_NEAR(rate(kWrite), 8.0 * 64 / 80, 0.05);
+  EXPECT_NEAR(rate(kRead, {{"cxl.flit_framing", "0"}}), 10.0 * 64 / 72, 0.05);
+  EXPECT_NEAR(rate(kRead, {{"cxl.lanes", "4"}}), 4.0 * 64 / 72, 0.05);
+  EXPECT_NEAR(rate(kRead, {{"cxl.rate", "5"}, {"cxl.coding", "0.5"}}), 2.0 * 64 / 72, 0.05);
+}
+
+TEST(Cxl, ReadsAndWritesUseOppositeDirections) {
+  Rig rig(link());
+  rig.offer(kRead, 0, kBytes, 0, kCxl);
+  rig.offer(kWrite, kBytes, kBytes, 1, kCxl);
+  EXPECT_NEAR(kBytes / rig.run(), 8.0 * 64 / 96, 0.1);
+}
+
+TEST(Cxl, CreditsBoundWhatIsInFlight) {
+  EXPECT_NEAR(rate(kWrite, {{"cxl.write_credits", "2"}}), 2 * 64.0 / 111, 0.01);
+  EXPECT_LT(rate(kRead, {{"cxl.read_credits", "2"}}), 2 * 64.0 / 111);
+  EXPECT_EQ(rate(kRead, {{"cxl.write_credits", "2"}}), rate(kRead));
+}
+
+TEST(Cxl, InterleavedDevicesAddUp) {
+  const Changes three = {{"cxl.devices", "3"}, {"cxl.dram_capacity", "1G"}};
+  EXPECT_NEAR(rate(kRead, three), 3 * rate(kRead), 0.3);
+  EXPECT_EQ(Rig(link(three)).memory.capacity(kCxl), 3 * kGiB);
+  EXPECT_EQ(rate(kRead, {{"cxl.devices", "3"}, {"cxl.interleave", "1M"}}), rate(kRead));
+}
+
+TEST(Cxl, OptaneBehindItKeepsItsMediaAndItsXPLines) {
+  const Changes two = {{"cxl.media", "optane"}, {"cxl.devices", "2"}};
+  EXPECT_NEAR(rate(kWrite, two), 2 * 2.0, 0.3);
+  for (const auto& [interleave, amplification] : {std::pair{"256", 1}, {"64", 2}}) {
+    Changes changes = two;
+    changes["cxl.interleave"] = interleave;
+    Rig rig(link(changes));
+    rig.offer(kRead, 0, 256, 0, kCxl);
+    rig.run();
+    EXPECT_EQ(rig["media.read_bytes"], 256 * amplification);
+  }
+}
+
+TEST(Cxl, TakesThePlaceOfPmemOnlyIfAsked) {
+  for (const auto& [replaces, bytes] : {std::pair{"true", 64}, {"false", 0}}) {
+    Rig rig(link({{"cxl.replaces_pmem", replaces}}));
+    rig.time(kRead, 0);
+    EXPECT_EQ(rig["cxl.read_bytes"], bytes);
+  }
+  EXPECT_EQ(Rig().memory.capacity(kCxl), 0U);
+  EXPECT_THROW(round_machine({{"cxl.replaces_pmem", "true"}}).check(), Error);
+}
+
+}  // namespace
+}  // namespace xpsim::test
