@@ -70,6 +70,8 @@ class Step:
     """Other instructions that come before the access."""
     line_instructions: float = 0
     """Other instructions for each of its lines."""
+    jitter: float = 0
+    """`instructions` and `wrap_instructions` vary evenly by up to this share of themselves."""
     spills: int = 0
     """Stores to the stack that come before the access."""
     delay_ns: float = 0

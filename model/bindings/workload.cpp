@@ -89,6 +89,7 @@ Step to_step(py::handle from) {
   read(from, "wrap_instructions", step.wrap_instructions);
   read(from, "instructions", step.instructions);
   read(from, "line_instructions", step.line_instructions);
+  read(from, "jitter", step.jitter);
   read(from, "spills", step.spills);
   double delay_ns = 0;
   read(from, "delay_ns", delay_ns);

@@ -107,6 +107,9 @@ void Generator::data(Access& access) {
   access.continues = !first;
   access.spills = first ? step.spills : 0;
   access.instructions = first ? step.instructions : offset == 0 ? step.wrap_instructions : 0;
+  if (step.jitter > 0 && access.instructions > 0) {
+    access.instructions *= 1 + step.jitter * static_cast<float>(2 * random_.uniform() - 1);
+  }
   access.line_instructions = step.line_instructions;
   access.delay = (first ? step.delay : 0) + std::exchange(pause_, 0);
 

@@ -41,6 +41,7 @@ struct Step {
   float wrap_instructions = 0;
   float instructions = 0;
   float line_instructions = 0;
+  float jitter = 0;
   std::uint8_t spills = 0;
   Time delay = 0;
 };

@@ -129,7 +129,8 @@ def _chain(
                 **loop_cost(machine, "chain_read" if steps else "chain_first"),
             )
         )
-    return Operation(tuple(steps))
+    jitter = machine["software.chain_jitter"]
+    return Operation(tuple(replace(step, jitter=jitter) for step in steps))
 
 
 def _touched(link: Link) -> int:
