@@ -26,6 +26,7 @@ class WriteBuffer {
 
   /// Whether a read of the line is answered from here.
   bool forwards(XpLinePart part) {
+    if (!context_.parameters.dimm_forwarding) return false;
     const int entry = index_.find(part.xpline);
     const bool present = entry != TagIndex::kAbsent && (entries_[entry].lines & part.line) != 0;
     forwarded_ += present ? 1 : 0;
