@@ -39,6 +39,7 @@ stages:
       software.chain_round: [0, 200]
       software.chain_line: [0, 16]
       software.chain_write: [0, 120]
+      software.chain_jitter: [0, 1]
       software.clock_read: [10ns, 70ns]
 
   reads:

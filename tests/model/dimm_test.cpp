@@ -90,6 +90,13 @@ TEST(WriteBuffer, AnswersReadsOfTheLinesThatItHolds) {
   EXPECT_EQ(rig.time(kRead, 64), 300);
 }
 
+TEST(WriteBuffer, WithoutForwardingTheyAreReadFromTheMedia) {
+  Rig rig(Changes{{"dimm.forwarding", "false"}});
+  rig.offer(kWrite, 0);
+  rig.memory.advance_to(200 * kNanosecond);
+  EXPECT_EQ(rig.time(kRead, 0), 300);
+}
+
 TEST(WriteBuffer, ManySourcesCollapseItUnlessItIsLarge) {
   const auto rate = [](std::uint32_t sources, const std::string& buffer) {
     Rig rig(Changes{{"dimm.write_buffer", buffer}, {"controller.write_disorder", "1"}});

@@ -40,6 +40,7 @@ def steps(ranges):
         fence_every=one_of([0, 64, 8 * KIB]),
         wrap=one_of([0, 0, 512]),
         instructions=one_of([0, 30, 400]),
+        jitter=one_of([0, 0.5, 1]),
         spills=one_of([0, 3]),
         delay_ns=one_of([0, 0, 200]),
     )
