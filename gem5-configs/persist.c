@@ -1,6 +1,6 @@
 // Writes records to a mapped range, makes each durable with clwb and sfence, and reads them back.
 //
-//   cc -O2 -static -mclwb -o persist gem5-configs/persist.c
+//   cc -O2 -static -mclwb -mclflushopt -o persist gem5-configs/persist.c
 //
 // persist.py maps the range and passes the arguments.
 #include <immintrin.h>

@@ -1,6 +1,6 @@
 """Runs persist.c on an x86 core in SE mode, with DRAM for ordinary pages and a PMem range.
 
-    cc -O2 -static -mclwb -o persist gem5-configs/persist.c
+    cc -O2 -static -mclwb -mclflushopt -o persist gem5-configs/persist.c
     gem5.opt gem5-configs/persist.py persist
 
 `--set memory=dram` puts DRAM behind the same range. To stop halfway and go on later:
@@ -24,6 +24,7 @@ from gem5.components.processors.simple_processor import SimpleProcessor
 from gem5.isas import ISA
 from gem5.resources.resource import BinaryResource
 from gem5.simulate.simulator import Simulator
+from m5.defines import buildEnv
 
 ADDRESS = 0x2000_0000_0000
 PMEM_BYTES = 64 * 2**20
@@ -45,6 +46,9 @@ if args.restore and not (args.restore / "m5.cpt").is_file():
     parser.error(f"there is no checkpoint in {args.restore}")
 if args.records * args.size > PMEM_BYTES:
     parser.error(f"the records must fit in {PMEM_BYTES} bytes")
+
+# gem5 24.0's library asks for a Ruby protocol even in a build that has none. It is not used.
+buildEnv["PROTOCOL"] = buildEnv["PROTOCOL"] or "MI_example"
 
 changes = dict(change.partition("=")[::2] for change in args.set)
 memory = DramAndPmem(args.machine, "64MiB", f"{PMEM_BYTES}B", changes)

@@ -11,7 +11,8 @@ ONE_DIMM = ("--machine=fast20", "--set=pmem.dimms=1")
 def program(gem5, tmp_path_factory):
     folder = tmp_path_factory.mktemp("program")
     source = launch.CHECKOUT / "gem5-configs" / "persist.c"
-    launch.run("cc", "-O2", "-static", "-mclwb", "-o", "persist", source, folder=folder)
+    flags = ("-O2", "-static", "-mclwb", "-mclflushopt")
+    launch.run("cc", *flags, "-o", "persist", source, folder=folder)
     return folder / "persist"
 
 
@@ -52,8 +53,10 @@ def test_a_fence_slows_when_the_wpq_is_full(program, tmp_path):
 @pytest.mark.parametrize("cpu", ["o3", "atomic"])
 def test_the_program_survives_a_checkpoint(program, cpu, tmp_path):
     whole = persist(program, tmp_path, f"--cpu={cpu}", "--records=512")
-    halfway = f"--after-us={int(whole['simulated_us'] / 2)}"
-    first = persist(program, tmp_path, f"--cpu={cpu}", "--records=512", "--save=saved", halfway)
+    while_writing = f"--after-us={int(whole['simulated_us'] / 3)}"
+    first = persist(
+        program, tmp_path, f"--cpu={cpu}", "--records=512", "--save=saved", while_writing
+    )
     assert "words" not in first
     written = launch.gem5_statistics(tmp_path)["board.memory.pmem.bytesWritten::total"]
     assert 0 < written < 512 * 256
