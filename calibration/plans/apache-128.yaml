@@ -23,4 +23,4 @@ stages:
       media.write_slots: [3, 64]
       media.read_energy: [0.6, 2]
       media.write_energy: [2, 5]
-      dram.banks: [8, 64]
+      dimm.write_buffer: [48, 96]
