@@ -13,6 +13,7 @@ CONGESTED = 0.45
 """So does one this busy if requests wait for it: they come in bursts or crowd on one DIMM."""
 AMPLIFIED = 1.15
 
+_WORKING_PARTS = ("media.channel_utilisation", "media.bank_utilisation")
 _LINKS = {
     "UPI link": ("The link between the sockets", ("upi.utilisation0", "upi.utilisation1")),
     "CXL link": ("A device's link", ("cxl.down_utilisation", "cxl.up_utilisation")),
@@ -42,7 +43,11 @@ def explain(counters: Counters) -> Explanation:
     figures = _figures(counters, load)
     limit = _link_limit(counters) or _memory_limit(counters, figures)
     limit = _added_traffic(counters, limit) or limit or _queue_limit(counters)
-    return Explanation(*(limit or _core_limit(counters)), figures, load)
+    if limit is None:
+        limit = _core_limit(counters)
+        if limit[0] in ("fill buffers", "latency") and figures["dram_cache_hit_rate"] < 0.75:
+            limit = _cache_misses(counters, limit)
+    return Explanation(*limit, figures, load)
 
 
 def _dimm_load(counters: Counters) -> tuple[float, ...]:
@@ -92,7 +97,8 @@ def _figures(counters: Counters, load: tuple[float, ...]) -> dict[str, float]:
 
 
 def _media_utilisation(counters: Counters) -> float:
-    return max(counters[f"media.{part}_utilisation"] for part in ("power", "channel", "bank"))
+    parts = (*_WORKING_PARTS, "media.power_utilisation", "media.slot_utilisation")
+    return _busiest(counters, parts)
 
 
 def _busiest(counters: Counters, names: tuple[str, ...]) -> float:
@@ -111,18 +117,22 @@ def _added_traffic(counters: Counters, limit: tuple[str, str] | None) -> tuple[s
     if limit is None or limit[0] in (*_LINKS, "memory bus", "wear levelling"):
         return None
     if counters.values.get("dram_cache.misses"):
-        missed = counters.ratio("dram_cache.misses", "dram_cache.hits", "dram_cache.misses")
-        dirty = counters.ratio("dram_cache.write_backs", "dram_cache.misses")
-        return "DRAM cache misses", (
-            f"{missed:.0%} of the accesses miss the DRAM cache and read PMem, and {dirty:.0%} of "
-            f"those also write a dirty line back. {limit[1]}"
-        )
+        return _cache_misses(counters, limit)
     if (share := counters.ratio("directory.updates", "pmem.write_bytes") * LINE) > 0.2:
         return "coherence directory", (
             f"A line records which socket uses it, and {share:.0%} of the writes to the DIMMs "
             f"only change that record. {limit[1]}"
         )
     return None
+
+
+def _cache_misses(counters: Counters, limit: tuple[str, str]) -> tuple[str, str]:
+    missed = counters.ratio("dram_cache.misses", "dram_cache.hits", "dram_cache.misses")
+    dirty = counters.ratio("dram_cache.write_backs", "dram_cache.misses")
+    return "DRAM cache misses", (
+        f"{missed:.0%} of the accesses miss the DRAM cache and read PMem, and {dirty:.0%} of "
+        f"those also write a dirty line back. {limit[1]}"
+    )
 
 
 def _queue_limit(counters: Counters) -> tuple[str, str] | None:
@@ -166,7 +176,9 @@ def _media_limit(counters: Counters, busy: float) -> tuple[str, str]:
             f"{state} on average, yet requests queue for it: they crowd onto one DIMM at a time "
             f"while others idle."
         )
-    if busy > counters["media.power_utilisation"]:
+    # Writes also hold their slots while they wait for power.
+    power = counters["media.power_utilisation"]
+    if power < max(SATURATED, _busiest(counters, _WORKING_PARTS)):
         return "media", f"{state}: it cannot work faster."
     return "media power", f"{state}: the DIMM's power budget allows no more."
 

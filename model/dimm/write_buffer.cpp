@@ -64,14 +64,15 @@ void WriteBuffer::write_back(Entry& entry) {
 }
 
 void WriteBuffer::start_media_writes() {
-  for (; !queue_.empty() && writing_ < context_.parameters.media_write_slots; ++writing_) {
+  while (!queue_.empty() && writing_.value() < context_.parameters.media_write_slots) {
+    writing_.raise(context_.now());
     Entry& entry = *queue_.pop();
     context_.events.schedule(entry, media_.write(index_.tag(entry.number), entry.partial));
   }
 }
 
 void WriteBuffer::release(Entry& entry) {
-  --writing_;
+  writing_.lower(context_.now());
   leaving_.lower(context_.now());
   rest(entry);
   start_media_writes();
@@ -96,6 +97,8 @@ void WriteBuffer::report(Report& report) const {
                  open_.integral(report.now()));
   report.average("write_buffer.leaving", "count", "XPLines on their way from it to the media",
                  leaving_.integral(report.now()));
+  report.average("media.slot_utilisation", "ratio", "Share of a DIMM's write slots in use",
+                 writing_.integral(report.now()) / context_.parameters.media_write_slots);
 }
 
 }  // namespace xpsim

@@ -63,11 +63,11 @@ class WriteBuffer {
   TagIndex index_;
   std::vector<Entry*> resting_;  ///< Those that are not on their way to the media.
   Ring<Entry*> queue_;
-  int writing_ = 0;
   Event* retry_ = nullptr;
 
   Level open_;  ///< Resting entries with a partial XPLine.
   Level leaving_;
+  Level writing_;
   std::uint64_t hits_ = 0;
   std::uint64_t misses_ = 0;
   std::uint64_t evictions_ = 0;

@@ -6,6 +6,9 @@ namespace {
 /// Random accesses to more than this many times a cache's size are taken to miss it.
 constexpr std::uint64_t kAlwaysMisses = 100;
 constexpr double kMostReuse = 8;
+/// How often the caches' size passes through them before their hits, or evictions, are steady.
+constexpr double kTurnsForHits = 1.5;
+constexpr double kTurnsForEvictions = 2.5;
 
 bool is_random(Order order) { return order == Order::kRandom || order == Order::kZipf; }
 
@@ -38,8 +41,9 @@ Footprint::Footprint(const Workload& workload, const Parameters& parameters) {
     std::uint64_t cycle = 0;
     for (const Operation& operation : group.operations) {
       std::uint64_t bytes = 0;
-      const auto fill_caches = [&, times = reuse(operation)] {
-        const double lines = times * double(std::min(3 * cache / 2, 8 * bytes)) / kLineBytes;
+      const auto fill_caches = [&, times = reuse(operation)](double turns) {
+        const double lines =
+            times * std::min(turns * double(cache), double(8 * bytes)) / kLineBytes;
         cache_lines = std::max(cache_lines, static_cast<std::uint64_t>(lines));
       };
       for (const Step& step : operation.steps) {
@@ -49,7 +53,7 @@ Footprint::Footprint(const Workload& workload, const Parameters& parameters) {
           bytes = touched(range, step, group, kLineBytes);
           const bool hits = skewed || bytes < cache * (is_random(range.order) ? kAlwaysMisses : 2);
           if (hits && step.op != Op::kNtStore && !(step.flush && !parameters.cpu_clwb_keeps_line)) {
-            fill_caches();
+            fill_caches(kTurnsForHits);
           }
           const std::uint64_t blocks = touched(range, step, group, kPageBytes);
           const bool scatters = is_random(range.order) || range.order == Order::kShuffled;
@@ -61,7 +65,7 @@ Footprint::Footprint(const Workload& workload, const Parameters& parameters) {
         const std::uint64_t unflushed =
             step.flush_every > 0 ? std::min(step.flush_every, step.size) : step.size;
         if (step.op == Op::kStore && (!step.flush || unflushed * group.count > cache / 4)) {
-          fill_caches();
+          fill_caches(kTurnsForEvictions);
         }
         if (step.flush) cycle = std::max(cycle, unflushed);
         if (group.timed_every > 0) cycle = std::max(cycle, step.size);

@@ -58,7 +58,8 @@ def test_only_persisting_writes_are_fenced_by_default(op, default, forced):
 
 
 def test_a_chase_has_one_load_in_flight_and_misses_the_caches():
-    result = xpsim.sweep("load", "chase", size=64, region=["8K", "256M"], runner=RUNNER)
+    grid = {"size": 64, "region": ["8K", "256M"]}
+    result = xpsim.sweep("load", "chase", **grid, machine="fast20", runner=RUNNER)
     near, far = result["latency_ns"]
     assert 100 < near < far
     assert result["access_time_ns"] == pytest.approx([near, far], rel=0.1)

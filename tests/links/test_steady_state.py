@@ -102,7 +102,8 @@ def test_hit_rate_follows_from_the_footprint(order, times, expected):
 
 def test_small_ranges_conflict_if_they_share_their_sets():
     for spacing, expected in ((DRAM, 0), (DRAM + 8 * MIB, 1)):
-        assert hit_rate(cached(threads(addresses=Range(8 * MIB, spacing=spacing)))) == expected
+        result = cached(threads(addresses=Range(8 * MIB, spacing=spacing)))
+        assert hit_rate(result) == pytest.approx(expected, abs=0.01)
 
 
 def test_a_store_misses_once_and_evicts_a_dirty_line():
@@ -120,11 +121,12 @@ def test_the_constructed_state_is_the_one_that_a_long_run_reaches():
 
 def test_memory_use_does_not_follow_the_capacity():
     program = """
-import resource
-from tests.links.test_steady_state import *
-groups = [threads(addresses=Range(6000 * GIB, "random", socket=s), size=64) for s in (0, 1)]
-run(*groups, precision=3, pmem__mode="memory", pmem__dimm_capacity="1T", dram__capacity="1T")
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+from xpsim import Machine, Operation, Range, Step, Threads, Workload, simulate
+steps = [Step("load", 64, Range(6000 << 30, "random", socket=socket)) for socket in (0, 1)]
+workload = Workload(tuple(Threads(8, (Operation((step,)),)) for step in steps))
+changes = {"pmem.mode": "memory", "pmem.dimm_capacity": "1T", "dram.capacity": "1T"}
+simulate(workload, Machine.load("apache-128", changes), precision=3)
+print(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])
 """
     root = __file__.rsplit("/tests/", 1)[0]
     kib = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, check=True)

@@ -101,7 +101,11 @@ def measure(runner: Runner, points: Sequence[tuple[Any, Machine]]) -> tuple[list
     if points and isinstance(points[0][0], TraceFile):
         return run_points(runner, _replay, points, Outcome)
     results, stored = run_points(runner, simulate, points, Result)
-    return [Outcome(r.bandwidth_gb_s, r.simulated_ns, r.counters) for r in results], stored
+    return [_outcome(result) for result in results], stored
+
+
+def _outcome(result: Result) -> Outcome:
+    return Outcome(result.bandwidth_gb_s, result.simulated_ns, result.counters)
 
 
 def figures(outcomes: Sequence[Outcome]) -> Row:
@@ -122,7 +126,7 @@ def example_figures() -> Row:
     """The columns that every design will have."""
     machine = Machine.load()
     workload = Microbenchmark("load", region=MIB // 64).workload(machine)
-    return figures(measure(Runner(precision=MIN_PRECISION), [(workload, machine)])[0])
+    return figures([_outcome(simulate(workload, machine, precision=MIN_PRECISION))])
 
 
 def _mean(name: str, values: list[float]) -> float:
