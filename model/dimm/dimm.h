@@ -9,6 +9,7 @@
 #include "dimm/media.h"
 #include "dimm/read_buffer.h"
 #include "dimm/write_buffer.h"
+#include "kernel/resource.h"
 #include "system/tier.h"
 
 namespace xpsim {
@@ -25,7 +26,8 @@ class Dimm {
   /// When the data of a read that arrives at `time` leaves the DIMM.
   Time read(std::uint64_t address, Time time) {
     const XpLinePart part = part_of(address);
-    time = std::max(time, media_.stalled_until());
+    time = intake_.book(std::max(time, media_.stalled_until()),
+                        context_.parameters.dimm_read_interval);
     if (!write_buffer_.forwards(part)) time = read_buffer_.read(part, time);
     return time + context_.parameters.dimm_latency;
   }
@@ -45,6 +47,8 @@ class Dimm {
   }
 
   void report(Report& report) const {
+    report.average("dimm.intake_utilisation", "ratio",
+                   "Share of time in which a DIMM takes in reads", intake_.busy(report.now()));
     read_buffer_.report(report);
     write_buffer_.report(report);
     media_.report(report);
@@ -58,6 +62,7 @@ class Dimm {
 
   Context& context_;
   int xpline_bits_;
+  Resource intake_;
   Media media_;
   ReadBuffer read_buffer_;
   WriteBuffer write_buffer_;
