@@ -13,7 +13,7 @@ CONGESTED = 0.45
 """So does one this busy if requests wait for it: they come in bursts or crowd on one DIMM."""
 AMPLIFIED = 1.15
 
-_WORKING_PARTS = ("media.channel_utilisation", "media.bank_utilisation")
+_WORKING_PARTS = ("media.channel_utilisation", "media.bank_utilisation", "dimm.intake_utilisation")
 _LINKS = {
     "UPI link": ("The link between the sockets", ("upi.utilisation0", "upi.utilisation1")),
     "CXL link": ("A device's link", ("cxl.down_utilisation", "cxl.up_utilisation")),

@@ -52,6 +52,7 @@ stages:
       controller.rpq: [16, 192]
       bus.ddrt_read: [8, 22]
       dimm.latency: [25ns, 120ns]
+      dimm.read_interval: [4ns, 12ns]
       dimm.replay_interval: [2ns, 40ns]
       dimm.read_buffer: [40, 192]
       ait.miss_latency: [30ns, 140ns]

@@ -62,6 +62,11 @@ TEST(ReadBuffer, LosesXpLinesThatAreOpenTooLong) {
   EXPECT_NEAR(amplification_in_turns(kRead, 256, {{"dimm.read_buffer", "4096"}}), 1, 0.1);
 }
 
+TEST(Dimm, TakesInReadsNoFasterThanItsInterval) {
+  EXPECT_NEAR(scattered(kRead, 256, {{"dimm.read_interval", "32"}}).gb_s, 2, 0.06);
+  EXPECT_GT(scattered(kRead, 256).gb_s, 4);
+}
+
 TEST(WriteBuffer, CombinesFourLinesIntoOneMediaWrite) {
   Rig rig;
   rig.offer(kWrite, 0, 256 * kKiB);
