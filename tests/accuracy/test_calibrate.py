@@ -2,13 +2,16 @@
 
 import json
 import warnings
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import xpsim
 from tests.accuracy.made_up import GIB, perma, run
 from xpsim import InputError, Machine, Runner
 from xpsim.calibration.machine_text import updated
+from xpsim.calibration.objective import Batch
 from xpsim.calibration.plan import read_plan, shipped_plans
 
 pytest.importorskip("cma")
@@ -188,3 +191,13 @@ LIMITS = {"fast20": 50, "barlow-256": 25, "perma-bench": 8}
 def test_shipped_plans_keep_to_their_number_of_parameters(name):
     keys = {bounds.key for stage in read_plan(name).stages for bounds in stage.bounds}
     assert len(keys) <= LIMITS.get(name, 10)
+
+
+def test_the_start_stays_unless_a_candidate_is_clearly_better():
+    def best(*candidates):
+        rows = [SimpleNamespace(step=0, measured=1)] * 100
+        return Batch(rows, np.ones(100), np.array([np.full(100, 0.1), *candidates])).clear_best
+
+    lucky = np.tile([0.04, 0.15], 50)
+    assert best(lucky) == 0
+    assert best(lucky, np.full(100, 0.092)) == 2

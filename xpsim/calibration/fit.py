@@ -227,7 +227,7 @@ class _Fit:
         final = objective.evaluate(
             candidates, objective.draw(FINAL_SAMPLES * stage.sample, seed), seed
         )
-        best = int(np.argmin(final.losses))
+        best = final.clear_best
         rows = objective.draw(stage.sample, seed)
         found = sensitivities(objective, candidates[best], rows, seed)
         found = without_drift(objective, found, start, rows, seed)

@@ -23,6 +23,10 @@ OUTLIER = 0.7
 """Above this log ratio the loss flattens, so that what the model cannot do does not bend a fit."""
 NO_ANSWER = 3.0
 """The log ratio of a row that a candidate cannot run."""
+CLEAR_LEAD = 2.5
+"""Standard errors by which new values must beat the old. A search also finds lucky ones."""
+MOST_LUCK = 0.01
+"""A larger lead always counts, however few rows there are."""
 BALANCE = 0.5
 """Small families get more than their share of a sample, since the worst family matters too."""
 
@@ -43,11 +47,24 @@ class Batch:
         return np.asarray(self.logs - np.clip(self.logs, 0, widths))
 
     @property
+    def _row_losses(self) -> Array:
+        smooth = np.hypot(self.distances, NOISE) - NOISE
+        return np.asarray(OUTLIER * np.log1p(smooth / OUTLIER))
+
+    @property
     def losses(self) -> Array:
         """A robust weighted mean of the distances; 0.05 is about 5% off."""
-        smooth = np.hypot(self.distances, NOISE) - NOISE
-        robust = OUTLIER * np.log1p(smooth / OUTLIER)
-        return np.asarray(np.average(robust, axis=1, weights=self.weights))
+        return np.asarray(np.average(self._row_losses, axis=1, weights=self.weights))
+
+    @property
+    def clear_best(self) -> int:
+        """The candidate with the least loss, or the first if that lead may be luck."""
+        best = int(np.argmin(self.losses))
+        gains = self._row_losses[0] - self._row_losses[best]
+        shares = self.weights / self.weights.sum()
+        lead = shares @ gains
+        luck = CLEAR_LEAD * float(np.linalg.norm(shares * (gains - lead)))
+        return best if lead > min(luck, MOST_LUCK) else 0
 
     @property
     def errors(self) -> Array:

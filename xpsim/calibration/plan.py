@@ -25,7 +25,7 @@ WEIGHTS = {
     "p99_latency": 0.3,
     "write_amplification": 0.5,
     "read_amplification": 0.5,
-    "far_over_near": 0.5,
+    "far_over_near": 0,
 }
 """How much a row of each metric counts, unless the stage says otherwise."""
 
