@@ -39,11 +39,11 @@ Cache::State Cache::flush(Line line, bool keep) {
 
 Line Cache::line_of(std::size_t set, std::uint32_t tag) const {
   tag &= ~LruSet::kDirty;
-  const std::size_t in_slice = set & ((1U << set_bits_) - 1);
-  const Line remainder = ((set >> set_bits_) + slices_.value() - rotation(tag, in_slice)) % slices_;
+  const Line remainder =
+      ((set >> set_bits_) + slices_.value() - rotation(tag, in_slice(set))) % slices_;
   const Line block = Line{(tag - 1) >> kMemoryBits} * slices_.value() + remainder;
   const Line memory = (tag - 1) % (1U << kMemoryBits);
-  return (memory << kLineBits) | (block << set_bits_) | in_slice;
+  return (memory << kLineBits) | (block << set_bits_) | in_slice(set - shift(tag));
 }
 
 void Cache::list_dirty(std::vector<Address>& into) const {

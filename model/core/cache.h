@@ -1,6 +1,6 @@
-// The L2s and the L3 of a socket as one write-back cache. The low bits of a line choose its set and
-// a hash its slice. Replacement is only roughly least recently used, so the lines of
-// an XPLine are seldom evicted together.
+// The L2s and the L3 of a socket as one write-back cache. A line's place in its page chooses a
+// group of sets, and hashes choose the set and the slice. Replacement is only roughly least
+// recently used, so the lines of an XPLine are seldom evicted together.
 #pragma once
 
 #include <cstdint>
@@ -71,11 +71,21 @@ class Cache {
     return scale(scramble((std::uint64_t{tag} << 32) | (set / 4)), slices_.value());
   }
 
+  /// Whole pages by which a tag's sets are shifted. Otherwise, with 2, 4 or 8 DIMMs, every victim
+  /// would go to the very DIMM from which its successor comes.
+  static std::size_t shift(std::uint32_t tag) {
+    return ((tag * kGoldenRatio) >> 48) * (kPageBytes / kLineBytes);
+  }
+
+  [[nodiscard]] std::size_t in_slice(std::uint64_t number) const {
+    return number & ((1U << set_bits_) - 1);
+  }
+
   [[nodiscard]] Place place_of(Line line) const {
     const Line block = (line & ((Line{1} << kLineBits) - 1)) >> set_bits_;
     const auto tag =
         static_cast<std::uint32_t>((block / slices_ << kMemoryBits) + (line >> kLineBits) + 1);
-    const std::size_t set = line & ((1U << set_bits_) - 1);
+    const std::size_t set = in_slice(line + shift(tag));
     std::size_t slice = block % slices_ + rotation(tag, set);
     slice -= slice >= slices_.value() ? slices_.value() : 0;
     return {(slice << set_bits_) | set, tag};

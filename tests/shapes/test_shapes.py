@@ -159,3 +159,12 @@ class TestLatencySteps:
         # A chase moves on after each pass, so the cache must also hold the regions to come.
         latency = self.latency(256 * MIB, ("ait.reach", "16G"))
         assert latency == pytest.approx(self.latency(4 * MIB), rel=0.05)
+
+
+def test_evictions_do_not_follow_their_fills_onto_one_of_eight_dimms():
+    def per_dimm(dimms):
+        options = {"machine": "barlow-256", "settings": {"pmem.dimms": [dimms]}}
+        result = xpsim.sweep("store", threads=16, runner=xpsim.Runner(precision=0.4), **options)
+        return result["bandwidth_gb_s"][0] / dimms
+
+    assert per_dimm(8) > 0.85 * per_dimm(7)
