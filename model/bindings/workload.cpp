@@ -17,7 +17,7 @@ namespace py = pybind11;
 namespace xpsim {
 namespace {
 
-using py::literals::operator""_a;
+using namespace pybind11::literals;
 
 [[noreturn]] void reject(py::handle owner, const char* field, const std::string& expected) {
   throw Error(
