@@ -14,7 +14,6 @@ import m5
 from m5.objects import PyTrafficGen, Root
 
 REGION = 2**30
-STRIDE = REGION + 4096  # So that the threads begin on different DIMMs.
 MOST_GENERATORS = 4096
 
 parser = common.parser(__doc__)
@@ -32,6 +31,12 @@ parser.add_argument("--duration-us", type=common.count, default=200, help="simul
 parser.add_argument("--outstanding", type=common.count, default=16, help="lines of one thread")
 parser.add_argument("--period-ns", type=common.count, default=1, help="between a thread's lines")
 parser.add_argument(
+    "--skew",
+    type=common.size,
+    default="4K",
+    help="gap between the threads' regions, so that they begin on different DIMMs or banks",
+)
+parser.add_argument(
     "--offset",
     type=int,
     choices=range(64),
@@ -42,6 +47,7 @@ parser.add_argument(
 args = parser.parse_args()
 if sum(args.threads) * len(args.size) > MOST_GENERATORS or max(args.size) > REGION // 2:
     parser.error(f"at most {MOST_GENERATORS} threads over all points, and sizes up to 512M")
+stride = REGION + args.skew
 duration = args.duration_us * 1000 * common.NS
 
 
@@ -49,7 +55,7 @@ def traffic(generator: PyTrafficGen, thread: int, size: int) -> Iterator[object]
     """A thread's accesses, inside its own region, until the time is up."""
     period = args.period_ns * common.NS
     timing = (64, period, period, 100 if args.op == "load" else 0)
-    base = thread * STRIDE + args.offset
+    base = thread * stride + args.offset
     if args.pattern == "individual":
         yield generator.createLinear(duration, base, base + REGION - 128, *timing, 0)
     else:
@@ -67,7 +73,7 @@ root.points = [
     common.generator_system(
         args,
         [PyTrafficGen(max_outstanding_reqs=args.outstanding) for _ in range(threads)],
-        threads * STRIDE,
+        threads * stride,
     )
     for threads, _ in grid
 ]

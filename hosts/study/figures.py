@@ -94,6 +94,7 @@ def gem5_nvm() -> None:
         axes[0, 0].plot(threads, measured, color="black", label="Measured", **plots.MEASURED)
         for plot, (title, (op, x, *options)) in zip(axes.flat, panels.items(), strict=True):
             options += [f"--op={op}", f"--duration-us={1000 if op == 'ntstore' else 100}"]
+            options.append("--skew=4352")  # With 4K, all threads would queue for one NVM bank.
             for model, label in models.items():
                 machine = ("--machine=fast20", "--set=pmem.dimms=1", f"--model={model}")
                 table = launch.gem5_table(in_scratch(launch.gem5, "sweep.py", *machine, *options))
