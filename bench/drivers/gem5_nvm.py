@@ -1,8 +1,6 @@
 """Plays a packet trace straight into one channel of gem5's own NVM model."""
 
-import re
 import sys
-from pathlib import Path
 
 import m5
 from m5 import objects
@@ -16,8 +14,8 @@ system.player.port = system.controller.port
 root = objects.Root(full_system=False, system=system)
 
 m5.instantiate()
-system.player.start([system.player.createTrace(0, sys.argv[1]), system.player.createExit(0)])
+player = system.player
+# A generator that is refused at tick 0 fails an assertion, so it idles first.
+player.start(iter([player.createIdle(1), player.createTrace(0, sys.argv[1]), player.createExit(0)]))
 m5.simulate()
-m5.stats.dump()
-counters = Path(m5.options.outdir, "stats.txt").read_text()
-print("requests", *re.findall(r"player\.numPackets +(\d+)", counters))
+print("requests", int(player.resolveStat("numPackets").value))
