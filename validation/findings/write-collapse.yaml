@@ -15,7 +15,7 @@ notes:
     Amplification is bytes written to the media over bytes sent to the DIMM. The media works at full
     speed in every row; what falls is the share of its work that is useful.
   - >-
-    Try it yourself: add --set dimm.write_buffer=128 to move the collapse, or --set dimm.xpline=64
+    Try it yourself: add --set dimm.write_buffer=128 to move the collapse, or --set dimm.write_buffer=1024
     to remove it.
 machine: fast20
 set: {pmem.dimms: 1}
