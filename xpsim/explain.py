@@ -12,6 +12,8 @@ SATURATED = 0.85
 CONGESTED = 0.45
 """So does one this busy if requests wait for it: they come in bursts or crowd on one DIMM."""
 AMPLIFIED = 1.15
+FEW_HITS = 0.75
+"""With a lower hit rate in the DRAM cache, threads that wait for memory wait for its misses."""
 
 _WORKING_PARTS = ("media.channel_utilisation", "media.bank_utilisation", "dimm.intake_utilisation")
 _LINKS = {
@@ -45,7 +47,7 @@ def explain(counters: Counters) -> Explanation:
     limit = _added_traffic(counters, limit) or limit or _queue_limit(counters)
     if limit is None:
         limit = _core_limit(counters)
-        if limit[0] in ("fill buffers", "latency") and figures["dram_cache_hit_rate"] < 0.75:
+        if limit[0] in ("fill buffers", "latency") and figures["dram_cache_hit_rate"] < FEW_HITS:
             limit = _cache_misses(counters, limit)
     return Explanation(*limit, figures, load)
 
