@@ -176,7 +176,7 @@ def test_line_numbers_hold_across_chunks(run, ending):
         ("?\n", "vans (HEX_ADDRESS"),
         (b"\x7fELF\0\0\n", "t:1: binary data"),
         (b"\xfd7zXZ\0", "packed with xz"),
-        (gzip.compress(b"LD 0x40\n" * 99)[:-9], "damaged gzip data"),
+        (gzip.compress(b"LD 0x40\n" * 99, mtime=0)[:-9], "damaged gzip data"),
         ("LD 0x40\n#" + "x" * 70_000, "t:2: longer than the limit of 64 KiB"),
         ("".join(f"{n} fence\n" for n in range(1025)), "more threads than the limit of 1024"),
         ("".join(f"{n} fence\n" for n in range(1000)), "the trace has 1000 threads"),
