@@ -11,8 +11,8 @@ from pathlib import Path
 from bench import commands, model, page, peers
 from bench.measure import Report
 from xpsim.cli import output
-from xpsim.coverage import CalibrationWarning
-from xpsim.errors import InputError
+from xpsim.engine.coverage import CalibrationWarning
+from xpsim.formats.errors import InputError
 
 NAMES = ("speed", "scaling", "memory", "start-up", "perma-bench", "sampling", "peers")
 PEERS = {"ramulator2": peers.ramulator2, "gem5": peers.gem5, "vans": peers.vans}

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from bench.measure import Report, Target, run, run_xpsim
-from xpsim.permabench.suite import read_suite
+from xpsim.workloads.permabench.suite import read_suite
 
 _STARTS = 9
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from xpsim.errors import InputError
+from xpsim.formats.errors import InputError
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 DRIVERS = CHECKOUT / "bench" / "drivers"

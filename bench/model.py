@@ -4,11 +4,11 @@ import time
 from itertools import product
 
 from bench.measure import Report, Target
-from xpsim.machine import Machine
-from xpsim.microbenchmark import Microbenchmark
-from xpsim.parallel import Runner
-from xpsim.result import Result
-from xpsim.simulation import simulate
+from xpsim.engine.machine import Machine
+from xpsim.engine.result import Result
+from xpsim.engine.runner import Runner
+from xpsim.engine.simulation import simulate
+from xpsim.workloads.micro import Microbenchmark
 
 SEQUENTIAL, RANDOM = "individual", "random"
 _ORDERS = {SEQUENTIAL: "sequential", RANDOM: "random", "grouped": "grouped"}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench.measure import CHECKOUT, Report
 from xpsim.cli.output import figure
-from xpsim.files import read_text, write_text
+from xpsim.formats.files import read_text, write_text
 
 PAGE = CHECKOUT / "docs" / "speed.md"
 

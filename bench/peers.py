@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bench.measure import DRIVERS, Report, Target, Usage, run, run_xpsim
 from traces.generate import message
-from xpsim.errors import InputError
+from xpsim.formats.errors import InputError
 
 RAMULATOR = "Ramulator 2.1"
 

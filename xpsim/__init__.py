@@ -7,33 +7,38 @@ starts quickly.
 from importlib import import_module
 from typing import Any
 
+from xpsim import reports
+from xpsim.engine.presentation import Presenter
+
 __version__ = "0.1.0"
 
+Presenter.write = reports.write
+
 _EXPORTS = {
-    "xpsim.calibration.fit": ["Calibration", "calibrate"],
-    "xpsim.coverage": ["CalibrationWarning", "outside_calibration"],
-    "xpsim.errors": ["InputError"],
-    "xpsim.fio.run": ["run_fio"],
-    "xpsim.exploration.report": ["Exploration"],
-    "xpsim.exploration.study": ["explore"],
-    "xpsim.grid": ["Sweep", "sweep"],
-    "xpsim.findings.page": ["write_findings"],
-    "xpsim.findings.running": ["reproduce", "shipped_findings"],
-    "xpsim.findings.verdict": ["Verdict"],
-    "xpsim.machine": ["Machine", "parameters", "shipped_machines"],
+    "xpsim.studies.calibrate.fit": ["Calibration", "calibrate"],
+    "xpsim.engine.coverage": ["CalibrationWarning", "outside_calibration"],
+    "xpsim.formats.errors": ["InputError"],
+    "xpsim.workloads.fio.run": ["run_fio"],
+    "xpsim.studies.explore.report": ["Exploration"],
+    "xpsim.studies.explore.study": ["explore"],
+    "xpsim.studies.sweep": ["Sweep", "sweep"],
+    "xpsim.reports.pages.findings": ["write_findings"],
+    "xpsim.studies.findings.running": ["reproduce", "shipped_findings"],
+    "xpsim.studies.findings.verdict": ["Verdict"],
+    "xpsim.engine.machine": ["Machine", "parameters", "shipped_machines"],
     "xpsim.measurements.fetch": ["fetch_measurements"],
-    "xpsim.parallel": ["Runner"],
-    "xpsim.permabench.report": ["PermaBenchResults"],
-    "xpsim.permabench.run": ["run_permabench"],
-    "xpsim.result": ["Result"],
-    "xpsim.simulation": ["simulate"],
-    "xpsim.trace.arrays": ["Accesses", "Op", "replay_arrays"],
-    "xpsim.trace.files": ["replay", "trace_formats"],
-    "xpsim.trace.recording": ["Recording", "record"],
-    "xpsim.trace.result": ["Replay"],
-    "xpsim.trace.settings": ["Placement"],
-    "xpsim.validation.report": ["Validation", "update_baseline", "validate"],
-    "xpsim.workload": ["Operation", "Range", "Step", "Threads", "Workload"],
+    "xpsim.engine.runner": ["Runner"],
+    "xpsim.workloads.permabench.report": ["PermaBenchResults"],
+    "xpsim.workloads.permabench.run": ["run_permabench"],
+    "xpsim.engine.result": ["Result"],
+    "xpsim.engine.simulation": ["simulate"],
+    "xpsim.workloads.trace.arrays": ["Accesses", "Op", "replay_arrays"],
+    "xpsim.workloads.trace.files": ["replay", "trace_formats"],
+    "xpsim.workloads.programs.recording": ["Recording", "record"],
+    "xpsim.workloads.trace.result": ["Replay"],
+    "xpsim.workloads.trace.settings": ["Placement"],
+    "xpsim.studies.validate.report": ["Validation", "update_baseline", "validate"],
+    "xpsim.engine.workload": ["Operation", "Range", "Step", "Threads", "Workload"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from xpsim.workload import Workload
+from xpsim.engine.workload import Workload
 
 SOURCE_DIGEST: str
 

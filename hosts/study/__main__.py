@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from hosts.study import figures, launch
-from xpsim.errors import InputError
+from xpsim.formats.errors import InputError
 
 ALL = tuple(launch.VARIABLES)
 PARTS: dict[str, tuple[Callable[[], None], tuple[str, ...]]] = {

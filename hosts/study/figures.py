@@ -9,8 +9,8 @@ from typing import TypeVar
 import yaml
 
 from hosts.study import launch, manual, streams
-from xpsim import plots
-from xpsim.files import read_text, write_text
+from xpsim.formats.files import read_text, write_text
+from xpsim.reports import plots
 
 NAMES = {"gem5": "gem5", "ramulator2": "Ramulator 2", "sst": "SST"}
 MARKERS = {"gem5": "o", "ramulator2": "^", "sst": "x"}

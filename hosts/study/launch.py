@@ -11,7 +11,7 @@ from pathlib import Path
 
 import yaml
 
-from xpsim.errors import InputError
+from xpsim.formats.errors import InputError
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 BUILD = CHECKOUT / "build"

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from hosts.study import launch
-from xpsim.files import read_text, write_text
+from xpsim.formats.files import read_text, write_text
 
 DOCS = launch.CHECKOUT / "docs"
 EXAMPLE = re.compile(r"(?s)(?<=<!-- rerun -->\n```console\n).*?(?=```)")

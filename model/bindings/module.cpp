@@ -22,7 +22,7 @@ PYBIND11_MODULE(_core, module) {
       if (thrown) std::rethrow_exception(thrown);
     } catch (const xpsim::Error& error) {
       // The message may quote bytes that are not UTF-8.
-      py::set_error(py::module_::import("xpsim.errors").attr("InputError"),
+      py::set_error(py::module_::import("xpsim.formats.errors").attr("InputError"),
                     py::bytes(error.what()).attr("decode")("utf-8", "replace"));
     }
   });

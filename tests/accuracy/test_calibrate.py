@@ -10,9 +10,9 @@ import pytest
 import xpsim
 from tests.accuracy.made_up import GIB, perma, run
 from xpsim import InputError, Machine, Runner
-from xpsim.calibration.machine_text import updated
-from xpsim.calibration.objective import Batch
-from xpsim.calibration.plan import read_plan, shipped_plans
+from xpsim.studies.calibrate.machine_text import updated
+from xpsim.studies.calibrate.objective import Batch
+from xpsim.studies.calibrate.plan import read_plan, shipped_plans
 
 pytest.importorskip("cma")
 

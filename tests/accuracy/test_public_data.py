@@ -3,11 +3,11 @@
 import pytest
 
 import xpsim
-from xpsim.calibration.plan import read_plan, shipped_plans
 from xpsim.measurements.directory import read_measurements
 from xpsim.measurements.prediction import Machines, check_rows
 from xpsim.measurements.row import Dataset
 from xpsim.measurements.selection import sample, select
+from xpsim.studies.calibrate.plan import read_plan, shipped_plans
 
 
 @pytest.fixture(scope="module")

@@ -15,8 +15,8 @@ from tests.accuracy.made_up import lattester, perma, run
 from xpsim import InputError, Runner
 from xpsim.measurements.directory import read_measurements
 from xpsim.measurements.selection import sample, select
-from xpsim.validation import scores
-from xpsim.validation.manual import regenerate
+from xpsim.reports.manual import regenerate
+from xpsim.studies.validate import scores
 
 QUICK = ("--precision", 0.05, "--jobs", 1)
 RUNNER = Runner(precision=0.05, jobs=1)

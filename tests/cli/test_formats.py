@@ -7,8 +7,8 @@ import numpy
 import pytest
 
 from xpsim import InputError
-from xpsim.units import format_size, parse_size
-from xpsim.writers import write_csv, write_json
+from xpsim.formats.units import format_size, parse_size
+from xpsim.formats.writers import write_csv, write_json
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_the_wheel_works_outside_the_checkout(checkout, tmp_path):
     def python(*arguments):
         return subprocess.check_output([sys.executable, *arguments], cwd=tmp_path, text=True)
 
-    folder = python("-c", "import xpsim.machine as m; print(m.shipped_directory())")
+    folder = python("-c", "import xpsim.engine.machine as m; print(m.shipped_directory())")
     assert Path(folder.strip()).is_relative_to(tmp_path.resolve())
     assert "GB/s" in python("-m", "xpsim", "sweep", "--precision", "0.01")
     assert "write-collapse" in python("-m", "xpsim", "reproduce", "--list")

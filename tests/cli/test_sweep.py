@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import xpsim
-from xpsim.microbenchmark import Microbenchmark
+from xpsim.workloads.micro import Microbenchmark
 
 QUICK = ("--precision", "0.05")
 RUNNER = xpsim.Runner(precision=0.05)

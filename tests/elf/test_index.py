@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from xpsim import InputError
-from xpsim.elf.caching import LlaCache, LruCache, NaiveCache, StaticCache
-from xpsim.elf.index import MARK, Elf
+from xpsim.workloads.elf.caching import LlaCache, LruCache, NaiveCache, StaticCache
+from xpsim.workloads.elf.index import MARK, Elf
 
 TABLE = np.array([[0, 1, 0], [0, 2, 0], [0, 2, 3], [0, 2, 4], [2, 0, 1], [2, 0, 2], [3, 3, 3]])
 LOW, MIDDLE, SINGLE, PAIR = 4, 10, 19, 21  # The DimensionLists of TABLE.

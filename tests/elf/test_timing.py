@@ -3,7 +3,7 @@
 import pytest
 
 from xpsim import Machine
-from xpsim.elf.study import draw, generate, kind, scan
+from xpsim.workloads.elf.study import draw, generate, kind, scan
 
 
 def measure(placement, query="exact", **changes):

@@ -104,7 +104,7 @@ def test_the_output_is_that_of_a_local_run(cluster, cli, tmp_path, monkeypatch):
         local = cli(*command, "out", *QUICK).stdout, (tmp_path / "out").read_bytes()
         (tmp_path / "out").unlink()
         with monkeypatch.context() as patch:
-            patch.delattr("xpsim.parallel._on_threads")
+            patch.delattr("xpsim.engine.runner._on_threads")
             remote = cli(*command, "out", *QUICK, "--scheduler", scheduler).stdout
         assert (remote, (tmp_path / "out").read_bytes()) == local
         (tmp_path / "out").unlink()
@@ -117,7 +117,7 @@ def test_the_output_is_that_of_a_local_run(cluster, cli, tmp_path, monkeypatch):
     assert cli(*bad, "--scheduler", cluster.address, status=2).stderr == cli(*bad, status=2).stderr
     assert Runner(jobs=2, scheduler=cluster.address).map(abs, range(-5, 0)) == [5, 4, 3, 2, 1]
     with monkeypatch.context() as patch:
-        patch.setattr("xpsim.cluster.MODEL_VERSION", "another")
+        patch.setattr("xpsim.engine.cluster.MODEL_VERSION", "another")
         with pytest.raises(InputError, match=r"runs model .*install the same xpsim"):
             runner.map(abs, [1])
 
@@ -147,7 +147,7 @@ def check_losing_the_scheduler(cluster):
 
 
 def test_it_says_that_it_waits_for_workers(tmp_path, checkout, monkeypatch):
-    monkeypatch.setattr("xpsim.cluster.QUIET_SECONDS", 0.2)
+    monkeypatch.setattr("xpsim.engine.cluster.QUIET_SECONDS", 0.2)
     said = []
     with Cluster(tmp_path, checkout) as cluster, warnings.catch_warnings():
         warnings.filterwarnings("always", ".*no workers")
@@ -162,7 +162,7 @@ def test_it_says_that_it_waits_for_workers(tmp_path, checkout, monkeypatch):
 
 
 def test_an_absent_scheduler_is_one_error(cli, monkeypatch):
-    monkeypatch.setattr("xpsim.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("xpsim.engine.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as unused:  # It holds the port, and does not listen.
         unused.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unused.getsockname()[1]}"

@@ -8,7 +8,7 @@ import pytest
 
 import xpsim
 from xpsim import InputError, Machine, Runner
-from xpsim.exploration.space import number_axis, parameter_axis
+from xpsim.studies.explore.space import number_axis, parameter_axis
 
 QUICK = Runner(precision=0.02)
 ONE_DIMM = ("--set", "pmem.dimms=1", "--precision", 0.02)

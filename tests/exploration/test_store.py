@@ -10,7 +10,7 @@ import pytest
 
 import xpsim
 from xpsim import Machine, Runner, _core
-from xpsim.microbenchmark import Microbenchmark
+from xpsim.workloads.micro import Microbenchmark
 
 pytestmark = pytest.mark.filterwarnings("ignore::xpsim.CalibrationWarning")
 
@@ -54,7 +54,7 @@ def test_each_part_of_the_key_counts(tmp_path, simulated, monkeypatch):
     assert run(point(**{"pmem.power": 15.000001})) == 3
     assert run(point(), seed=2) == 4
     assert run(point(), precision=0.03) == 5
-    monkeypatch.setattr("xpsim.store.MODEL_VERSION", "next")
+    monkeypatch.setattr("xpsim.engine.store.MODEL_VERSION", "next")
     assert run(point()) == 6
 
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import xpsim
-from xpsim.findings import record, running
+from xpsim.studies.findings import record, running
 
 QUICK = ("--precision", "0.05", "--jobs", "1")
 
@@ -125,7 +125,7 @@ def test_check_fails_only_when_what_held_is_lost(cli, finding, tmp_path, monkeyp
     folder.mkdir()
     for module in (running, record):
         monkeypatch.setattr(module, "shipped_directory", lambda: folder)
-    monkeypatch.setattr("xpsim.findings.page.write_findings", lambda *_, **__: "no page")
+    monkeypatch.setattr("xpsim.reports.pages.findings.write_findings", lambda *_, **__: "no page")
 
     def run(text, *arguments, status=0):
         shutil.copy(finding(text), folder)

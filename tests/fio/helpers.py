@@ -1,9 +1,9 @@
 """Job files written on the spot."""
 
 from xpsim import Machine
-from xpsim.fio.job import read_job
-from xpsim.fio.jobfile import read_sections
-from xpsim.fio.server import Server
+from xpsim.workloads.fio.job import read_job
+from xpsim.workloads.fio.jobfile import read_sections
+from xpsim.workloads.fio.server import Server
 
 SERVER = Server(sockets=2, cores=4, threads_per_core=2, pmem_bytes=64 << 30, dram_bytes=16 << 30)
 

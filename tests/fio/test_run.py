@@ -7,7 +7,7 @@ import pytest
 
 from tests.fio.helpers import machine, section, write
 from xpsim import Runner, run_fio
-from xpsim.paths import data_directory
+from xpsim.formats.paths import data_directory
 
 QUICK = ("--precision", "0.1", "--jobs", "1")
 

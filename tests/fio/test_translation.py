@@ -4,10 +4,10 @@ import pytest
 
 from tests.fio.helpers import jobs, machine, section
 from xpsim import InputError
-from xpsim.fio.latency import mixture
-from xpsim.fio.run import plan
-from xpsim.fio.server import Server
-from xpsim.result import Latency
+from xpsim.engine.result import Latency
+from xpsim.workloads.fio.latency import mixture
+from xpsim.workloads.fio.run import plan
+from xpsim.workloads.fio.server import Server
 
 
 def phases(folder, text, **changes):

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 import xpsim
-from xpsim.explain import explain
-from xpsim.workload import GIB, KIB, MIB, Operation, Range, Step, Threads, Workload
+from xpsim.engine.explanation import explain
+from xpsim.engine.workload import GIB, KIB, MIB, Operation, Range, Step, Threads, Workload
 
 REGIONS = Range(GIB, spacing=GIB)
 DRAM = 256 * MIB
@@ -121,7 +121,13 @@ def test_the_constructed_state_is_the_one_that_a_long_run_reaches():
 
 def test_memory_use_does_not_follow_the_capacity():
     program = """
-from xpsim import Machine, Operation, Range, Step, Threads, Workload, simulate
+from xpsim import Machine
+from xpsim import Operation
+from xpsim import Range
+from xpsim import Step
+from xpsim import Threads
+from xpsim import Workload
+from xpsim import simulate
 steps = [Step("load", 64, Range(6000 << 30, "random", socket=socket)) for socket in (0, 1)]
 workload = Workload(tuple(Threads(8, (Operation((step,)),)) for step in steps))
 changes = {"pmem.mode": "memory", "pmem.dimm_capacity": "1T", "dram.capacity": "1T"}

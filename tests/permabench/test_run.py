@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import xpsim
-from xpsim.workload import GIB
+from xpsim.engine.workload import GIB
 
 QUICK = ("--precision", "0.05", "--jobs", "1")
 SUITE = """\

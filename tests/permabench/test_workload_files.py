@@ -3,8 +3,8 @@
 import pytest
 
 from xpsim import InputError, Machine
-from xpsim.permabench import Config, read_suite, to_workload
-from xpsim.workload import GIB
+from xpsim.engine.workload import GIB
+from xpsim.workloads.permabench import Config, read_suite, to_workload
 
 CLEAN = """\
 logging:

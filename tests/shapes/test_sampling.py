@@ -3,7 +3,7 @@
 import pytest
 
 import xpsim
-from xpsim.microbenchmark import Microbenchmark
+from xpsim.workloads.micro import Microbenchmark
 
 RUNS = {
     "collapsed writes": ("fast20", 1, Microbenchmark("ntstore", threads=12, fence="none")),

@@ -9,8 +9,8 @@ from functools import cache
 import pytest
 
 import xpsim
-from xpsim.microbenchmark import Microbenchmark
-from xpsim.workload import KIB, MIB
+from xpsim.engine.workload import KIB, MIB
+from xpsim.workloads.micro import Microbenchmark
 
 MACHINES = {
     "one DIMM": ("fast20", {"pmem.dimms": 1}),

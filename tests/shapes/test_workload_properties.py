@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import xpsim
 from xpsim import Operation, Range, Step, Threads, Workload
-from xpsim.workload import GIB, KIB, MIB
+from xpsim.engine.workload import GIB, KIB, MIB
 
 one_of = st.sampled_from
 

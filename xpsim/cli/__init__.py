@@ -13,7 +13,7 @@ import typer
 
 import xpsim
 from xpsim.cli import output
-from xpsim.errors import InputError
+from xpsim.formats.errors import InputError
 
 # Each module defines `command`: a function, or a typer.Typer if it has subcommands.
 COMMANDS = (

@@ -30,9 +30,9 @@ def command(
     The search starts from --machine, or else from the shipped machine that is nearest to the data.
     Values given with --set stay fixed. After an interruption, the same command resumes.
     """
-    from xpsim.calibration.fit import calibrate
     from xpsim.cli.validate import show_dropped
     from xpsim.measurements.directory import read_measurements
+    from xpsim.studies.calibrate.fit import calibrate
 
     dataset = read_measurements(data)
     show_dropped(dataset)

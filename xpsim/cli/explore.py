@@ -10,15 +10,15 @@ import typer
 
 from xpsim.cli import output
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
-from xpsim.errors import InputError
-from xpsim.grid import SIZE_COLUMNS, label
-from xpsim.microbenchmark import FENCES, MEMORIES, OPS, PATTERNS
-from xpsim.paths import user_cache
-from xpsim.table import Row
-from xpsim.units import counted, format_size
+from xpsim.engine.table import Row
+from xpsim.formats.errors import InputError
+from xpsim.formats.paths import user_cache
+from xpsim.formats.units import counted, format_size
+from xpsim.studies.sweep import SIZE_COLUMNS, label
+from xpsim.workloads.micro import FENCES, MEMORIES, OPS, PATTERNS
 
 if TYPE_CHECKING:
-    from xpsim.exploration.report import Exploration
+    from xpsim.studies.explore.report import Exploration
 
 _HEADINGS = {"bandwidth_gb_s": "GB/s", "latency_ns": "latency ns", "access_size": "size"}
 _HEADINGS |= {"bottleneck": "limited by"}
@@ -77,7 +77,7 @@ def command(
     --set takes a list (KEY=A,B,C) or a range (KEY=LOW..HIGH or KEY=LOW..HIGH:STEPS). If no
     parameter varies, xpsim recommends a thread count, access size and persist instruction.
     """
-    from xpsim.exploration.study import explore
+    from xpsim.studies.explore.study import explore
 
     if store and no_store:
         raise InputError("expected --store or --no-store, not both")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from xpsim.cli import output, why
 from xpsim.cli.options import Options
-from xpsim.fio.run import run_fio
+from xpsim.workloads.fio.run import run_fio
 
 _COLUMNS = {
     "job": "job",

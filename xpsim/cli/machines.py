@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.machine import DEFAULT_MACHINE, Machine, parameters, shipped_machines
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine, parameters, shipped_machines
 
 
 def command(

@@ -11,12 +11,12 @@ from typing import Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.errors import InputError
-from xpsim.files import check_plot_path
-from xpsim.machine import DEFAULT_MACHINE, Machine
-from xpsim.parallel import Runner
-from xpsim.simulation import MAX_PRECISION, MIN_PRECISION
-from xpsim.units import quoted
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.runner import Runner
+from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION
+from xpsim.formats.errors import InputError
+from xpsim.formats.files import check_plot_path
+from xpsim.formats.units import quoted
 
 MAX_JOBS = 4096
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.trace.recording import record
-from xpsim.units import format_size
+from xpsim.formats.units import format_size
+from xpsim.workloads.programs.recording import record
 
 
 def command(

@@ -7,12 +7,12 @@ import typer
 
 from xpsim.cli import output, why
 from xpsim.cli.options import JsonFile, Options, PlotFile, simulating
-from xpsim.errors import InputError
-from xpsim.trace.files import replay, trace_formats
-from xpsim.trace.result import Crash, Replay
-from xpsim.trace.settings import MEMORIES, Placement
-from xpsim.units import format_size, format_time, parse_size, parse_time, quoted
-from xpsim.workload import LINE
+from xpsim.engine.workload import LINE
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import format_size, format_time, parse_size, parse_time, quoted
+from xpsim.workloads.trace.files import replay, trace_formats
+from xpsim.workloads.trace.result import Crash, Replay
+from xpsim.workloads.trace.settings import MEMORIES, Placement
 
 RANGES_SHOWN = 5
 LOST_RANGES_SHOWN = 20

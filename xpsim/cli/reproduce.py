@@ -8,12 +8,12 @@ import typer
 
 from xpsim.cli import output
 from xpsim.cli.options import JsonFile, Options, simulating
-from xpsim.errors import InputError
-from xpsim.units import quoted
-from xpsim.writers import write_json
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import quoted
+from xpsim.formats.writers import write_json
 
 if TYPE_CHECKING:
-    from xpsim.findings.verdict import Verdict
+    from xpsim.studies.findings.verdict import Verdict
 
 _MOST_IN_FULL = 3
 """More findings than this are only summarised; the page has the rest."""
@@ -49,7 +49,8 @@ def command(
 
     Each finding has its own machine, which --machine replaces.
     """
-    from xpsim.findings import page, record, running
+    from xpsim.reports.pages import findings as page
+    from xpsim.studies.findings import record, running
 
     if only_list:
         findings = running.load_findings(names or ())
@@ -113,7 +114,7 @@ def _show(verdicts: "Sequence[Verdict]") -> None:
 
 
 def _detail(verdict: "Verdict") -> None:
-    from xpsim.findings.verdict import figure_table
+    from xpsim.studies.findings.verdict import figure_table
 
     output.say(verdict.title, "bold")
     output.say(verdict.citation, "dim")
@@ -131,8 +132,8 @@ def _detail(verdict: "Verdict") -> None:
 
 
 def _summarise(verdicts: "Sequence[Verdict]") -> None:
-    from xpsim.findings.file import TOLERANCE
-    from xpsim.findings.record import bandwidths_met
+    from xpsim.studies.findings.file import TOLERANCE
+    from xpsim.studies.findings.record import bandwidths_met
 
     rows, misses = [], []
     for verdict in verdicts:

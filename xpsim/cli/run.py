@@ -9,12 +9,12 @@ import typer
 
 from xpsim.cli import output, why
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, simulating
-from xpsim.errors import InputError
-from xpsim.microbenchmark import MEMORIES
-from xpsim.workload import Memory
+from xpsim.engine.workload import Memory
+from xpsim.formats.errors import InputError
+from xpsim.workloads.micro import MEMORIES
 
 if TYPE_CHECKING:
-    from xpsim.permabench.report import Section
+    from xpsim.workloads.permabench.report import Section
 
 FIO_SUFFIXES = (".fio", ".job", ".ini")
 
@@ -59,8 +59,8 @@ def command(
         run_job_file(options, path, explain, json, csv, plot)
         return
 
-    from xpsim.permabench.report import label
-    from xpsim.permabench.run import run_permabench
+    from xpsim.workloads.permabench.report import label
+    from xpsim.workloads.permabench.run import run_permabench
 
     with options.runner() as runner:
         results = run_permabench(
@@ -90,7 +90,7 @@ def command(
 
 def _show(halves: Sequence["Section"]) -> None:
     """One table for a benchmark. The reasons of a parallel run hold for both halves together."""
-    from xpsim.permabench.report import cell
+    from xpsim.workloads.permabench.report import cell
 
     columns: dict[str, list[object]] = {}
     for half in halves:

@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from xpsim import grid
 from xpsim.cli import output, why
 from xpsim.cli.options import CsvFile, Options, PlotFile, StoreDirectory, simulating
-from xpsim.errors import InputError
-from xpsim.microbenchmark import FENCES, MAX_THREADS, MEMORIES, OPS, PATTERNS
-from xpsim.units import format_size, parse_count, parse_size, quoted
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import format_size, parse_count, parse_size, quoted
+from xpsim.studies import sweep as grid
+from xpsim.workloads.micro import FENCES, MAX_THREADS, MEMORIES, OPS, PATTERNS
 
 
 def _option(name: str, metavar: str, meaning: str) -> Any:

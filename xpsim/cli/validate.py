@@ -7,8 +7,8 @@ import typer
 
 from xpsim.cli import output
 from xpsim.cli.options import CsvFile, HtmlFile, Options, simulating
-from xpsim.errors import InputError
-from xpsim.units import counted
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import counted
 
 if TYPE_CHECKING:
     from xpsim.measurements.row import Dataset
@@ -48,8 +48,8 @@ def command(
     server, or names the machine for results of your own. --check simulates the baseline's rows,
     with its seed and precision.
     """
-    from xpsim.validation import tables
-    from xpsim.validation.report import load, update_baseline, validate
+    from xpsim.reports import tables
+    from xpsim.studies.validate.report import load, update_baseline, validate
 
     if update and (check or where or options.machine_name or options.settings):
         raise InputError(

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.explain import Explanation, explain
-from xpsim.result import Result
-from xpsim.table import Row
+from xpsim.engine.explanation import Explanation, explain
+from xpsim.engine.result import Result
+from xpsim.engine.table import Row
 
 Flag = Annotated[bool, typer.Option("--why", help="Explain every result in full.")]
 

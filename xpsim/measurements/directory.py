@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
-from xpsim.errors import InputError
-from xpsim.files import read_text
+from xpsim.formats.errors import InputError
+from xpsim.formats.files import read_text
 from xpsim.measurements import graphs, lattester, lens, perma, remote
 from xpsim.measurements.row import Dataset, Dropped, Row
 

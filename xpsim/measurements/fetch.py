@@ -9,11 +9,11 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
-from xpsim.errors import InputError
+from xpsim.engine.runner import Progress
+from xpsim.formats.errors import InputError
+from xpsim.formats.paths import data_directory, user_cache
+from xpsim.formats.units import quoted
 from xpsim.measurements.table import read_table
-from xpsim.parallel import Progress
-from xpsim.paths import data_directory, user_cache
-from xpsim.units import quoted
 
 UPSTREAM = "https://raw.githubusercontent.com"
 MAX_BYTES = 64 << 20

@@ -4,7 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from xpsim.machine import Machine
+from xpsim.engine.machine import Machine
+from xpsim.engine.workload import (
+    GIB,
+    LINE,
+    MIB,
+    Memory,
+    Operation,
+    Order,
+    Range,
+    Step,
+    Threads,
+    Workload,
+)
 from xpsim.measurements.lattester import (
     GB_S,
     MAX_THREADS,
@@ -24,7 +36,6 @@ from xpsim.measurements.row import (
     in_collapse_region,
 )
 from xpsim.measurements.table import read_table
-from xpsim.workload import GIB, LINE, MIB, Memory, Operation, Order, Range, Step, Threads, Workload
 
 XPLINE = 256
 GRAPH_GB_S = 1024 * GB_S

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from xpsim import software
+from xpsim.engine.workload import GIB, KIB, LINE, MIB, Memory, Order, Range, Step
+from xpsim.formats.units import counted, format_size
 from xpsim.measurements.loops import REGION, STEPS, Loop, fast20, private
 from xpsim.measurements.row import (
     BANDWIDTH,
@@ -19,8 +20,7 @@ from xpsim.measurements.row import (
     in_collapse_region,
 )
 from xpsim.measurements.table import Record, read_table
-from xpsim.units import counted, format_size
-from xpsim.workload import GIB, KIB, LINE, MIB, Memory, Order, Range, Step
+from xpsim.workloads import software
 
 TICK_SECONDS = 1.024
 """LATTester counts MiB per tick of an untimed 1,000 ms sleep, which lasts this long."""

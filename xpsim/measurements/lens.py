@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from xpsim.errors import InputError
-from xpsim.machine import Machine
+from xpsim.engine.machine import Machine
+from xpsim.engine.result import Result
+from xpsim.engine.workload import GIB, LINE, Range, Step
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import format_size
 from xpsim.measurements.loops import Loop, fast20, timed_latency
 from xpsim.measurements.row import Curve, Dropped, Metric, Row, identity
 from xpsim.measurements.table import read_table
-from xpsim.result import Result
-from xpsim.units import format_size
-from xpsim.workload import GIB, LINE, Range, Step
 
 CYCLES_PER_NS = 2.195
 MAX_FOOTPRINT = 128 * GIB

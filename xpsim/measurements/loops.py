@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from xpsim import software
-from xpsim.machine import Machine
+from xpsim.engine.machine import Machine
+from xpsim.engine.result import Result
+from xpsim.engine.workload import GIB, Memory, Operation, Order, Range, Step, Threads, Workload
 from xpsim.measurements.row import Server
-from xpsim.result import Result
-from xpsim.workload import GIB, Memory, Operation, Order, Range, Step, Threads, Workload
+from xpsim.workloads import software
 
 REGION = 2 * GIB
 

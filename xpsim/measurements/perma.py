@@ -13,9 +13,13 @@ from typing import Any
 
 import pydantic
 
-from xpsim.errors import InputError
-from xpsim.files import read_text
-from xpsim.machine import Machine
+from xpsim.engine.machine import Machine
+from xpsim.engine.result import Result
+from xpsim.engine.workload import GIB, Workload
+from xpsim.formats.errors import InputError
+from xpsim.formats.files import read_text
+from xpsim.formats.units import format_size, quoted
+from xpsim.formats.yamlfile import first_fault
 from xpsim.measurements.loops import timed_latency
 from xpsim.measurements.row import (
     OWN,
@@ -27,11 +31,7 @@ from xpsim.measurements.row import (
     identity,
     in_collapse_region,
 )
-from xpsim.permabench import Config, to_workload
-from xpsim.result import Result
-from xpsim.units import format_size, quoted
-from xpsim.workload import GIB, Workload
-from xpsim.yamlfile import first_fault
+from xpsim.workloads.permabench import Config, to_workload
 
 HELD_OUT_THREADS = 8
 HELD_OUT_BENCHMARKS = ("hash_index_update", "hash_aggregation")

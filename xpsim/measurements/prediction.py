@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from xpsim.errors import InputError
-from xpsim.machine import DEFAULT_MACHINE, Machine, Value
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
+from xpsim.engine.runner import Runner
+from xpsim.engine.simulation import check, simulate
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import counted
 from xpsim.measurements.row import OWN, Benchmark, Metric, Row, Server
-from xpsim.parallel import Runner
-from xpsim.simulation import check, simulate
-from xpsim.units import counted
 
 
 @dataclass

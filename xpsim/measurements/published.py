@@ -6,15 +6,15 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from xpsim.engine.workload import GIB
+from xpsim.formats.paths import data_directory
+from xpsim.formats.units import format_size
+from xpsim.formats.yamlfile import read_yaml
 from xpsim.measurements.graphs import thread_count_row
 from xpsim.measurements.perma import HELD_OUT_THREADS, SERVERS, Run
 from xpsim.measurements.row import BANDWIDTH, Curve, Dataset, Row, identity, in_collapse_region
-from xpsim.microbenchmark import Microbenchmark
-from xpsim.paths import data_directory
-from xpsim.permabench import Config
-from xpsim.units import format_size
-from xpsim.workload import GIB
-from xpsim.yamlfile import read_yaml
+from xpsim.workloads.micro import Microbenchmark
+from xpsim.workloads.permabench import Config
 
 
 class _Series(BaseModel):

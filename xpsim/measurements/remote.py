@@ -8,13 +8,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from xpsim.errors import InputError
-from xpsim.machine import Machine
+from xpsim.engine.machine import Machine
+from xpsim.engine.workload import (
+    GIB,
+    KIB,
+    LINE,
+    MIB,
+    Memory,
+    Operation,
+    Range,
+    Step,
+    Threads,
+    Workload,
+)
+from xpsim.formats.errors import InputError
 from xpsim.measurements.loops import STEPS, Loop, fast20, private
 from xpsim.measurements.row import BANDWIDTH, Curve, Dropped, Metric, Row, Server, identity
 from xpsim.measurements.table import Record, read_table
-from xpsim.software import loop_cost
-from xpsim.workload import GIB, KIB, LINE, MIB, Memory, Operation, Range, Step, Threads, Workload
+from xpsim.workloads.software import loop_cost
 
 FAR_OVER_NEAR = Metric("far_over_near", "ratio", BANDWIDTH.extract)
 

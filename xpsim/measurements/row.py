@@ -8,9 +8,9 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
-from xpsim.machine import Machine, Value
-from xpsim.result import Result
-from xpsim.workload import Workload
+from xpsim.engine.machine import Machine, Value
+from xpsim.engine.result import Result
+from xpsim.engine.workload import Workload
 
 OWN = "own"
 """The machine of a result file that is not one of the public ones."""

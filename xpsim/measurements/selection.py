@@ -5,9 +5,9 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from xpsim.errors import InputError
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import quoted
 from xpsim.measurements.row import Row
-from xpsim.units import quoted
 
 MAX_CONDITION = 2000
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from xpsim.errors import InputError
-from xpsim.files import read_text
-from xpsim.units import quoted
+from xpsim.formats.errors import InputError
+from xpsim.formats.files import read_text
+from xpsim.formats.units import quoted
 
 Meaning = TypeVar("Meaning")
 

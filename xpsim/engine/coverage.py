@@ -1,0 +1,98 @@
+"""What a machine was calibrated on, and whether a run lies outside it.
+
+`calibrate` writes the ranges into the machine file, as `note.calibrated.*` lines.
+"""
+
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+
+from xpsim.engine.machine import Machine, parameters
+from xpsim.engine.workload import Workload
+from xpsim.formats.units import format_size
+
+SETTINGS = ("pmem.dimms", "pmem.power", "pmem.mode", "bus.mts", "cpu.prefetcher")
+FEATURES = {
+    "pmem": "Optane",
+    "dram": "DRAM",
+    "cxl": "CXL memory",
+    "far": "the other socket's memory",
+    "zipf": "Zipf-distributed addresses",
+}
+_PREFIX = "calibrated."
+
+
+class CalibrationWarning(UserWarning):
+    """A run lies outside what its machine was calibrated on."""
+
+
+def coverage_notes(runs: Iterable[tuple[Workload, Machine]]) -> dict[str, str]:
+    """The notes that state what these runs cover."""
+    values: dict[str, list[float]] = {}
+    used: set[str] = set()
+    for workload, machine in runs:
+        used |= _features(workload)
+        for key, value in _quantities(machine, workload):
+            values.setdefault(key, []).append(value)
+    notes = {key: f"{min(found):.12g} to {max(found):.12g}" for key, found in values.items()}
+    notes["on"] = " ".join(feature for feature in FEATURES if feature in used)
+    return {_PREFIX + key: note for key, note in notes.items()}
+
+
+def outside_calibration(machine: Machine, workload: Workload | None = None) -> tuple[str, ...]:
+    """A sentence for each way in which the run leaves what its machine was calibrated on."""
+    if _PREFIX + "on" not in machine.notes:
+        return ()
+    known = machine.notes[_PREFIX + "on"].split()
+    used = _features(workload) if workload else set()
+    limits = [f"without {words}" for key, words in FEATURES.items() if key in used - {*known}]
+    for key, value in _quantities(machine, workload):
+        with suppress(ValueError, IndexError, OverflowError):  # The note is missing, or free text.
+            low, high = map(float, machine.notes.get(_PREFIX + key, "").split(" to "))
+            if not low <= value <= high:
+                limits.append(f"only with {_range(key, low, high)}")
+    return tuple(
+        f"{machine.name} was calibrated {limit}; beyond that, results are extrapolated"
+        for limit in dict.fromkeys(limits)
+    )
+
+
+def warn_outside_calibration(runs: Iterable[tuple[Workload | None, Machine]]) -> None:
+    """Issues each of those sentences once, as a CalibrationWarning."""
+    found = (text for workload, machine in runs for text in outside_calibration(machine, workload))
+    for text in dict.fromkeys(found):
+        warnings.warn(text, CalibrationWarning, stacklevel=3)
+
+
+def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, float]]:
+    quantities = [(key, machine[key]) for key in SETTINGS if key in parameters()]
+    if workload:
+        groups = workload.groups
+        sizes = {step.size for group in groups for each in group.operations for step in each.steps}
+        quantities.append(("threads", sum(group.count for group in groups)))
+        quantities += [("size", size) for size in sizes]
+    return quantities
+
+
+def _features(workload: Workload) -> set[str]:
+    used: set[str] = set()
+    for group in workload.groups:
+        for operation in group.operations:
+            for addresses in filter(None, (step.range for step in operation.steps)):
+                used |= {addresses.memory, addresses.order}
+                if addresses.socket != group.socket or not group.pinned:
+                    used.add("far")
+    return used
+
+
+def _range(key: str, low: float, high: float) -> str:
+    ends = " to ".join(_value(key, end) for end in sorted({low, high}))
+    return {"threads": f"{ends} threads", "size": f"accesses of {ends}"}.get(key, f"{key} = {ends}")
+
+
+def _value(key: str, value: float) -> str:
+    if key not in SETTINGS:
+        return format_size(value) if key == "size" else f"{value:g}"
+    parameter = parameters()[key]
+    words = ("false", "true") if parameter.kind == "flag" else parameter.choices
+    return words[int(value)] if words else f"{value:g} {parameter.unit}".rstrip()

@@ -1,0 +1,97 @@
+"""Machines: a value for each parameter that the model declares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from xpsim import _core
+from xpsim.formats.paths import data_directory
+
+DEFAULT_MACHINE = "apache-128"
+SUFFIX = ".machine"
+
+Value = str | float | bool
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One entry of the model's declaration. Numbers are in `unit`."""
+
+    key: str
+    kind: str
+    """count, size, time, real, flag or choice."""
+    unit: str
+    default: float
+    minimum: float
+    maximum: float
+    choices: tuple[str, ...]
+    origin: str
+    """datasheet, published, fitted or assumed."""
+    meaning: str
+
+
+@cache
+def parameters() -> dict[str, Parameter]:
+    """Every parameter by key, in the order of the declaration."""
+    return {fields["key"]: Parameter(**fields) for fields in _core.parameters()}
+
+
+def shipped_directory() -> Path:
+    """Where the shipped machine files are."""
+    return data_directory("calibration") / "machines"
+
+
+def shipped_machines() -> list[str]:
+    """The names that Machine.load knows."""
+    return sorted(path.stem for path in shipped_directory().glob(f"*{SUFFIX}"))
+
+
+class Machine:
+    """An unchanging set of parameter values. `replace` derives another."""
+
+    def __init__(self, name: str, native: _core.Machine, notes: Mapping[str, str]) -> None:
+        self.name = name
+        self.native = native
+        self.notes = dict(notes)
+        """The `note.*` lines of its file and of that file's bases, without the prefix."""
+
+    @classmethod
+    def load(
+        cls, name: str | PathLike[str] = DEFAULT_MACHINE, changes: Mapping[str, Value] | None = None
+    ) -> "Machine":
+        """Reads a shipped machine by name, or a machine file by path, and applies the changes."""
+        native, notes = _core.read_machine(fspath(name), str(shipped_directory()))
+        return cls(Path(name).name.removesuffix(SUFFIX), native, notes).replace(changes or {})
+
+    def replace(self, changes: Mapping[str, Value]) -> "Machine":
+        """A copy with other values: text such as "18W", or numbers in the declared unit."""
+        native = self.native.copy()
+        for key, value in changes.items():
+            native.set(key, str(value))
+        native.check()
+        return Machine(self.name, native, self.notes)
+
+    def __getitem__(self, key: str) -> float:
+        """The value in the declared unit; 0 or 1 for a flag, the position for a choice."""
+        return self.native.get(key)
+
+    def text(self, key: str) -> str:
+        """The value with its unit, as a machine file has it."""
+        return self.native.text(key)
+
+    def settings(self) -> dict[str, str]:
+        """Every value as text."""
+        return {key: self.text(key) for key in parameters()}
+
+    def __repr__(self) -> str:
+        return f"<Machine {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self.name, self.settings(), self.notes)
+
+
+def _restore(name: str, settings: dict[str, str], notes: dict[str, str]) -> Machine:
+    return Machine(name, _core.Machine(), notes).replace(settings)

@@ -1,0 +1,59 @@
+"""Runs one workload on one machine."""
+
+import threading
+from contextvars import ContextVar
+
+from xpsim import _core
+from xpsim.engine.coverage import warn_outside_calibration
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.result import Counters, GroupResult, Latency, Result
+from xpsim.engine.workload import Workload
+from xpsim.formats.errors import InputError
+
+MIN_PRECISION, MAX_PRECISION = 0.01, 10_000
+
+cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
+"""Ctrl-C reaches only the main thread, so a pool gives its workers an event to watch."""
+
+
+def poll() -> None:
+    """The model calls this many times a second, which also lets Python handle Ctrl-C."""
+    event = cancelled.get()
+    if event is not None and event.is_set():
+        raise KeyboardInterrupt
+
+
+def check(workload: Workload, machine: Machine) -> None:
+    """Raises the InputError that simulating would, at once."""
+    _core.check(machine.native, workload)
+
+
+def simulate(
+    workload: Workload,
+    machine: Machine | str = DEFAULT_MACHINE,
+    *,
+    seed: int = 1,
+    precision: float = 1,
+) -> Result:
+    """Simulates the workload until its rate is steady. `precision` multiplies the run's length.
+
+    Other Python threads run meanwhile.
+    """
+    if not MIN_PRECISION <= precision <= MAX_PRECISION:
+        raise InputError(
+            f"precision is {precision:g}; expected {MIN_PRECISION:g} to {MAX_PRECISION:g}"
+        )
+    if isinstance(machine, str):
+        machine = Machine.load(machine)
+    if cancelled.get() is None:  # In a pool, the Runner warns once for all its points.
+        warn_outside_calibration([(workload, machine)])
+    run = _core.simulate(machine.native, workload, seed % 2**64, precision, poll)
+    groups = tuple(
+        GroupResult(
+            tuple(group["thread_bytes_per_second"]),
+            tuple(group["operations_per_second"]),
+            tuple(latency and Latency(**latency) for latency in group["latencies"]),
+        )
+        for group in run.pop("groups")
+    )
+    return Result(groups, Counters(run.pop("counters")), **run)

@@ -1,0 +1,60 @@
+"""Many results as rows of plain values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xpsim.engine.explanation import explain
+from xpsim.engine.presentation import Plottable
+from xpsim.engine.result import Result
+from xpsim.formats.writers import write_csv
+
+if TYPE_CHECKING:
+    import pandas
+    from numpy.typing import NDArray
+
+Row = dict[str, Any]
+
+
+def reasons(result: Result) -> Row:
+    """The columns that say why a result is what it is, and how well it was sampled."""
+    explanation = explain(result.counters)
+    return {
+        **explanation.figures,
+        "bottleneck": explanation.bottleneck,
+        "explanation": explanation.sentence,
+        "dimm_load": " ".join(f"{share:.3f}" for share in explanation.dimm_load),
+        "simulated_ns": result.simulated_ns,
+        "simulated_accesses": result.simulated_accesses,
+        "relative_error": result.relative_error,
+    }
+
+
+@dataclass(frozen=True)
+class Table(Plottable):
+    """Rows by column name, and for each the Result that it came from."""
+
+    rows: Sequence[Row] = field(repr=False)
+    results: Sequence[Result] = field(repr=False)
+
+    def __getitem__(self, column: str) -> "NDArray[Any]":
+        """A column as a numpy array, with NaN where a row lacks it."""
+        import numpy
+
+        if not any(column in row for row in self.rows):
+            raise KeyError(column)
+        values = [row.get(column, numpy.nan) for row in self.rows]
+        mixed = len({isinstance(value, str) for value in values}) > 1
+        return numpy.array(values, dtype=object if mixed else None)
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The rows as a pandas DataFrame."""
+        import pandas
+
+        return pandas.DataFrame(list(self.rows))
+
+    def to_csv(self, path: str | PathLike[str]) -> None:
+        """Writes the rows as CSV."""
+        write_csv(Path(path), self.rows)

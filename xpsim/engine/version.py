@@ -1,0 +1,28 @@
+"""Names the code behind a result, so that results of different models are never mixed."""
+
+import hashlib
+from pathlib import Path
+
+from xpsim import __version__, _core
+
+# What lies between a workload or trace and the model, and between the model and a result.
+_GLUE = (
+    "engine/simulation.py",
+    "engine/workload.py",
+    "engine/result.py",
+    "studies/explore/subjects.py",
+    "workloads/trace/*.py",
+)
+
+
+def _digest() -> str:
+    # The build stamps the module with a digest of model/. Reading the sources or the module's file
+    # instead would name what is on disk now, which may not be what this process runs.
+    digest = hashlib.sha256(_core.SOURCE_DIGEST.encode())
+    for pattern in _GLUE:
+        for file in sorted(Path(__file__).parents[1].glob(pattern)):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+MODEL_VERSION = f"{__version__}-{_digest()[:16]}"

@@ -1,0 +1,1 @@
+"""How xpsim reads and writes: files, units, YAML and expressions."""

@@ -1,0 +1,130 @@
+"""Regenerates the tables and plots of docs/accuracy.md from the CSV of a full validation.
+
+Usage: python -m xpsim.validation.manual ROWS.csv docs/accuracy.md
+"""
+
+import re
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from xpsim.formats.files import read_text, write_text
+from xpsim.formats.units import counted, format_size
+from xpsim.reports import plots, tables
+from xpsim.studies.validate import scores
+
+
+class Panel(NamedTuple):
+    """The rows of a plot, as a pandas query, and the column that tells its curves apart."""
+
+    title: str
+    rows: str
+    by: str
+
+
+_FIGURE_4 = "variant == 'figure 4' and memory == 'pmem'"
+_PERMA = "memory == 'pmem' and prefetcher and dimms > 1 and mts in (2666, 3200)"
+_BANDWIDTH = f"{_PERMA} and metric == 'throughput'"
+_CHAIN = f"{_PERMA} and family == 'operation_latency' and variant == 'rp_256,wp_256_cache'"
+_ONE_DIMM = "dimms == 1 and power == 15 and family == 'RandBW NTStore' and size <= 256"
+FIGURES = {
+    "fast20": [
+        Panel("Sequential 256 B, one DIMM", f"{_FIGURE_4} and dimms == 1", "op"),
+        Panel("Sequential 256 B, six DIMMs", f"{_FIGURE_4} and dimms == 6", "op"),
+        Panel("Random ntstore, one DIMM", f"{_ONE_DIMM} and metric != 'throughput'", "series"),
+        Panel("Pointer chase", "family == 'LENS Load' and size == 64", "dimms"),
+    ],
+    "perma-bench": [
+        Panel(
+            "Sequential 4 KiB reads",
+            f"{_BANDWIDTH} and family == 'sequential_reads' and size == 4096",
+            "machine",
+        ),
+        Panel(
+            "Random 256 B ntstore",
+            f"{_BANDWIDTH} and family == 'random_writes' and size == 256 and op == 'ntstore'",
+            "machine",
+        ),
+        Panel("Read and persist 256 B", f"{_CHAIN} and metric == 'latency'", "machine"),
+        Panel("Read and persist 256 B", f"{_CHAIN} and metric == 'p99_latency'", "machine"),
+    ],
+}
+
+
+def regenerate(rows: pd.DataFrame, page: Path) -> None:
+    """Replaces what stands between the page's `<!-- NAME -->` and `<!-- end -->`, and its plots."""
+    throughput = rows[rows["metric"] == "throughput"]
+    parts = {
+        "targets": tables.targets(scores.targets(rows)),
+        "machines": tables.errors(scores.summary(throughput, ["machine", "memory"]), ""),
+        "families": tables.errors(scores.summary(rows, ["family", "metric"]), ""),
+    }
+    text = re.sub(
+        rf"(?s)(<!-- ({'|'.join(parts)}) -->\n).*?(<!-- end -->)",
+        lambda match: f"{match[1]}\n{_markdown(parts[match[2]])}\n{match[3]}",
+        read_text(page),
+    )
+    write_text(
+        page, re.sub(r"from [\d,]+ measured values", f"from {len(rows):,} measured values", text)
+    )
+    images = page.parent / "images"
+    _scatter(throughput[throughput["held_out"]], images / "accuracy-held-out.png")
+    for name, panels in FIGURES.items():
+        with plots.figure(2, 2) as (figure, grid):
+            for panel, axes in zip(panels, grid.flat, strict=True):
+                _curves(axes, panel, rows.query(panel.rows))
+            figure.suptitle("Lines are simulated; squares are measured")
+            plots.save(figure, images / f"accuracy-{name}.png")
+
+
+def _markdown(table: tables.Table) -> str:
+    lines = [table.columns, ["---"] * len(table.columns), *table.rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def _curves(axes: Any, panel: Panel, rows: pd.DataFrame) -> None:
+    axes.set_title(panel.title)
+    if rows.empty:
+        return
+    groups = rows.sort_values(["size", panel.by]).groupby(panel.by, sort=False)
+    for color, (name, part) in zip(plots.COLORS, groups, strict=False):
+        medians = part.groupby("x")[["measured", "simulated"]].median()
+        label = counted(int(str(name)), "DIMM") if panel.by == "dimms" else name
+        axes.plot(medians["measured"], color=color, **plots.MEASURED | {"linestyle": "", "ms": 4})
+        axes.plot(medians["simulated"], color=color, label=label)
+    first = rows.iloc[0]
+    axes.set(xlabel=first["axis"], ylabel=f"{first['metric'].replace('_', ' ')} ({first['unit']})")
+    if first["axis"] != "threads":
+        axes.set_xscale("log", base=2)
+        ticks = [1 << power for power in range(10, 31, 5)]
+        axes.set_xticks(ticks, [format_size(tick) for tick in ticks])
+    axes.set_ylim(bottom=0)
+    axes.legend()
+
+
+def _scatter(rows: pd.DataFrame, path: Path) -> None:
+    with plots.figure(1, 2) as (figure, grid):
+        for unit, axes in zip(("GB/s", "Mop/s"), grid.flat, strict=True):
+            part = rows[rows["unit"] == unit]
+            for color, machine in zip(plots.COLORS, sorted(set(rows["machine"])), strict=False):
+                points = part[part["machine"] == machine]
+                if len(points):
+                    style = {"color": color, "s": 7, "alpha": 0.6, "linewidths": 0}
+                    order = 1 + 1 / len(points)  # Machines with few rows stay visible.
+                    x, y = points["measured"], points["simulated"]
+                    axes.scatter(x, y, label=machine, zorder=order, **style)
+            axes.set(xlabel=f"measured ({unit})", ylabel=f"simulated ({unit})")
+            axes.set_title("Held-out bandwidths" if unit == "GB/s" else "Held-out chain rates")
+            if len(part):
+                ends = [part["measured"].min(), part["measured"].max()]
+                axes.loglog(ends, ends, color="#555555", linewidth=0.8)
+                axes.legend(markerscale=2.5)
+        plots.save(figure, path)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    regenerate(pd.read_csv(sys.argv[1]), Path(sys.argv[2]))

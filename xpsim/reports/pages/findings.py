@@ -1,0 +1,54 @@
+"""Writes verdicts as one self-contained page, and each plot as a file beside it."""
+
+import base64
+import math
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from xpsim.formats.files import write_text
+from xpsim.studies.findings.expression import rounded
+from xpsim.studies.findings.file import TOLERANCE
+from xpsim.studies.findings.record import bandwidths_met
+from xpsim.studies.findings.verdict import Verdict, figure_table
+
+
+def write_findings(
+    verdicts: Sequence[Verdict], directory: str | PathLike[str], *, remark: str = ""
+) -> Path:
+    """Writes NAME.png for each verdict and index.html for all, and returns the page's path."""
+    import jinja2
+
+    from xpsim.reports import plots
+    from xpsim.reports.plots.finding import drawn
+
+    images = {}
+    for verdict in verdicts:
+        path = Path(directory, f"{verdict.name}.png")
+        with drawn(verdict) as figure:
+            plots.save(figure, path)
+        images[verdict.name] = base64.b64encode(path.read_bytes()).decode()
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    pages.filters["cell"] = _cell
+    text = pages.get_template("findings.html").render(
+        verdicts=verdicts,
+        images=images,
+        remark=remark,
+        bandwidths=bandwidths_met(verdicts),
+        tolerance=f"{TOLERANCE:.0%}",
+        figure_table=figure_table,
+    )
+    page = Path(directory, "index.html")
+    write_text(page, text)
+    return page
+
+
+def _cell(value: float | str) -> str:
+    if isinstance(value, str):
+        return value
+    return rounded(value) if math.isfinite(value) else "-"

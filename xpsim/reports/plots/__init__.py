@@ -1,0 +1,80 @@
+"""The look that all plots share. Importing this loads matplotlib, so import it late."""
+
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+from matplotlib.ticker import NullLocator
+
+from xpsim.formats.files import atomic_output, check_plot_path
+from xpsim.formats.units import format_size
+
+COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555", "#882255")
+"""Okabe and Ito's palette, which colour-blind readers can tell apart, with darker last entries."""
+
+SIMULATED: dict[str, Any] = {"linestyle": "-", "marker": "o", "markersize": 3.5}
+MEASURED: dict[str, Any] = {"linestyle": ":", "marker": "s", "markerfacecolor": "none"}
+
+_STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.prop_cycle": cycler(color=COLORS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 11,
+    "figure.constrained_layout.use": True,
+    "font.size": 10,
+    "grid.color": "#e6e6e6",
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "lines.linewidth": 1.8,
+    "savefig.dpi": 130,
+    "svg.hashsalt": "xpsim",
+}
+
+# Without dates, the same plot is the same bytes.
+_METADATA: dict[str, dict[str, Any]] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def figure(rows: int = 1, columns: int = 1, **subplots: Any) -> Iterator[tuple[Figure, Any]]:
+    """Yields a figure and a 2-D array of axes. Draw and save inside, where the style holds."""
+    with matplotlib.rc_context(_STYLE):
+        drawing = Figure(figsize=subplots.pop("figsize", (1 + 4.6 * columns, 0.5 + 3.4 * rows)))
+        yield drawing, drawing.subplots(rows, columns, squeeze=False, **subplots)
+
+
+def save(drawing: Figure, path: Path) -> None:
+    """Writes a PNG, SVG or PDF file atomically."""
+    check_plot_path(path)
+    with matplotlib.rc_context(_STYLE), atomic_output(path) as temporary:
+        drawing.savefig(temporary, metadata=_METADATA.get(path.suffix.lower()))
+
+
+def svg(drawing: Figure) -> str:
+    """The figure as an <svg> element for a page."""
+    text = io.StringIO()
+    with matplotlib.rc_context(_STYLE):
+        drawing.savefig(text, format="svg", metadata=_METADATA[".svg"])
+    return "<svg" + text.getvalue().partition("<svg")[2]
+
+
+def literal(text: object) -> str:
+    """A user's text as a label: matplotlib would read `$` as maths and hide a leading `_`."""
+    label = str(text).replace("$", r"\$")
+    return " " + label if label.startswith("_") else label
+
+
+def size_axis(axis: Axis, sizes: Iterable[int]) -> None:
+    """Makes an axis logarithmic, with ticks such as "4 KiB" at up to seven of the sizes."""
+    ticks = sorted(set(sizes))
+    ticks = ticks[:: (len(ticks) + 6) // 7]
+    (axis.axes.set_xscale if axis is axis.axes.xaxis else axis.axes.set_yscale)("log", base=2)
+    axis.set_ticks(ticks, [format_size(size) for size in ticks])
+    axis.set_minor_locator(NullLocator())

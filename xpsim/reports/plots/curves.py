@@ -1,0 +1,123 @@
+"""Lays rows out as small charts, with the measured and the simulated values on the same axes."""
+
+import math
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from xpsim.formats.units import format_size
+from xpsim.reports.plots import COLORS
+from xpsim.reports.tables import setup
+
+LEFT, RIGHT, TOP, BOTTOM = 44, 326, 8, 178
+"""The plotting area, inside a chart of 340 by 210."""
+
+Line = dict[Any, Any]
+
+
+@dataclass(frozen=True)
+class Point:
+    """A measured value, up to the end of its interval."""
+
+    x: float
+    y: float
+    upper: float
+    held_out: bool
+    tip: str
+
+
+@dataclass(frozen=True)
+class Series:
+    """Measured points, and the simulated line through the same x."""
+
+    name: str
+    color: str
+    points: list[Point]
+    line: list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Positions are in the chart's own pixels."""
+
+    title: str
+    axis: str
+    error: float
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    series: list[Series]
+
+
+def charts(rows: pd.DataFrame) -> Iterator[Chart]:
+    """The charts of one machine's family."""
+    panels: dict[tuple[str, str], list[Line]] = {}
+    for line in rows.sort_values(["size", "x"], kind="stable").to_dict("records"):
+        metric = f"{line['metric'].replace('_', ' ')} ({line['unit']})"
+        title = ", ".join(filter(None, [metric, line["panel"], setup(line)]))
+        panels.setdefault((title, line["axis"]), []).append(line)
+    for title, axis in sorted(panels, key=lambda panel: (panel[0][:10] != "throughput", panel)):
+        yield _chart(title, axis, panels[title, axis])
+
+
+def _chart(title: str, axis: str, lines: list[Line]) -> Chart:
+    scale = float if axis == "threads" else math.log2
+    low, high = (scale(pick(line["x"] for line in lines)) for pick in (min, max))
+    values = [line[key] for line in lines for key in ("upper", "simulated")]
+    y_values = _round_steps(max(value for value in values if math.isfinite(value)))
+
+    def across(x: float, lane: float = 0.5) -> float:
+        """Where there is only one x, each series has a lane of its own."""
+        share = (scale(x) - low) / (high - low) if high > low else lane
+        return round(LEFT + 6 + share * (RIGHT - LEFT - 12), 1)
+
+    def up(y: float) -> float:
+        return round(BOTTOM - y / y_values[-1] * (BOTTOM - TOP), 1)
+
+    groups: dict[str, list[Line]] = {}
+    for line in lines:
+        groups.setdefault(line["series"], []).append(line)
+    series = []
+    for index, (name, members) in enumerate(groups.items()):
+        lane = (index + 0.5) / len(groups)
+        points = [
+            Point(
+                across(row["x"], lane),
+                up(row["measured"]),
+                up(row["upper"]),
+                row["held_out"],
+                _tip(row),
+            )
+            for row in members
+        ]
+        simulated: dict[int, list[float]] = {}
+        for row in members:
+            if math.isfinite(row["simulated"]):
+                simulated.setdefault(row["x"], []).append(row["simulated"])
+        path = [(across(x, lane), up(statistics.median(ys))) for x, ys in sorted(simulated.items())]
+        series.append(Series(name, _color(index, len(groups)), points, path))
+    x_ticks: list[tuple[float, str]] = []
+    room = 18 if axis == "threads" else 48
+    xs = sorted({line["x"] for line in lines})
+    for x in [x for x in xs if x.bit_count() == 1 or axis == "threads"] or xs:
+        if not x_ticks or across(x) - x_ticks[-1][0] >= room:
+            x_ticks.append((across(x), str(x) if axis == "threads" else format_size(x)))
+    error = statistics.mean(abs(line["error_percent"]) for line in lines)
+    return Chart(title, axis, error, x_ticks, [(up(y), f"{y:g}") for y in y_values], series)
+
+
+def _round_steps(highest: float) -> list[float]:
+    """Up to seven round values, from 0 to just above the highest."""
+    unit = 10.0 ** math.floor(math.log10(highest / 6))
+    step = next(unit * factor for factor in (1, 2, 5, 10, 20) if unit * factor * 6 >= highest)
+    return [index * step for index in range(math.ceil(highest / step) + 1)]
+
+
+def _color(index: int, count: int) -> str:
+    return COLORS[index] if count <= len(COLORS) else f"hsl({280 - 280 * index // count},75%,40%)"
+
+
+def _tip(row: Line) -> str:
+    return f"{row['series']}: measured {row['measured']:.4g}, simulated {row['simulated']:.4g}"

@@ -1,0 +1,129 @@
+"""Draws an exploration."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+
+from xpsim.engine.table import Row
+from xpsim.reports.plots import COLORS, SIMULATED, figure, literal, save
+from xpsim.reports.plots.lines import grouped
+from xpsim.studies.explore.report import Exploration
+from xpsim.studies.explore.space import WIDE, Axis
+
+MAX_AXES = 7
+MAX_LINES = 10
+_COLUMNS = 3
+_LABELS = {"bandwidth_gb_s": "bandwidth (GB/s)", "latency_ns": "latency (ns)"}
+
+
+def write(result: Exploration, path: Path) -> None:
+    """A panel for the front, one for the effects, and one for each axis that matters most."""
+    axes = {axis.name: axis for axis in result._axes}
+    shown = [effect.name for effect in result.effects][:MAX_AXES]
+    count = 2 + len(shown)
+    columns = 2 if count == 4 else _COLUMNS
+    with figure(math.ceil(count / columns), columns) as (drawing, grid):
+        panels = list(grid.flat)
+        _front(panels[0], result, axes)
+        _effects(panels[1], result)
+        for panel, name in zip(panels[2:], shown, strict=False):
+            _along(panel, result, axes, name)
+        for panel in panels[count:]:
+            panel.remove()
+        drawing.suptitle(literal(result.title))
+        save(drawing, path)
+
+
+def _front(panel: Axes, result: Exploration, axes: Mapping[str, Axis]) -> None:
+    cost = result.costs[0]
+    _cloud(panel, result, axes, cost)
+    points = sorted(_points(result.front, result, axes, cost))
+    # With more costs than this one, the front is a surface and has no order here.
+    dash = "-" if len(result.costs) == 1 else ""
+    if points:
+        panel.plot(*zip(*points, strict=True), "o" + dash, ms=5, label="front", color=COLORS[0])
+    if result.recommended:
+        ((x, y),) = _points([result.recommended], result, axes, cost)
+        panel.plot(x, y, "*", markersize=14, color=COLORS[1], label="recommended")
+    panel.set_title("Trade-off front")
+    panel.legend()
+
+
+def _effects(panel: Axes, result: Exploration) -> None:
+    effects = result.effects[:15][::-1]
+    names = [literal(effect.name) for effect in effects]
+    panel.barh(
+        names, [each.largest_percent for each in effects], 0.6, color="#c6dbef", label="at most"
+    )
+    panel.barh(names, [each.mean_percent for each in effects], 0.6, color=COLORS[0], label="mean")
+    panel.set_xlabel("gap between its best and worst value (%)")
+    panel.set_title("What matters")
+    panel.set_xlim(left=0)
+    panel.set_ylim(-1.1, len(effects) - 0.5)
+    panel.grid(False, axis="y")
+    panel.legend(loc="lower right", ncols=2)
+
+
+def _along(panel: Axes, result: Exploration, axes: Mapping[str, Axis], name: str) -> None:
+    _cloud(panel, result, axes, name)
+    others = [other for other in axes if other != name]
+    lines = grouped(result.rows, others)
+    if len(result.rows) > len(lines) * (len(axes[name].values) + 1) / 2:
+        centre = result.recommended or result.rows[0]
+        shown, title = [lines[tuple(centre[each] for each in others)]], "the rest as recommended"
+    else:  # A search has whole lines only where it probed.
+        ends = {axes[name].values[0], axes[name].values[-1]}
+        shown = [rows for rows in lines.values() if ends <= {row[name] for row in rows}]
+        title = "a line holds the rest fixed"
+    for rows in shown[:MAX_LINES]:
+        xs, ys = zip(*sorted(_points(rows, result, axes, name)), strict=True)
+        panel.plot(xs, ys, color=COLORS[0], **SIMULATED)
+    panel.set_title(literal(f"{name}; {title}" if others else name))
+
+
+def _cloud(panel: Axes, result: Exploration, axes: Mapping[str, Axis], name: str) -> None:
+    excluded = [row for row in result.rows if not row["allowed"]]
+    for rows, marker, label in ((result.best, ".", "design"), (excluded, "x", "fails a condition")):
+        if points := _points(rows, result, axes, name):
+            xs, ys = zip(*points, strict=True)
+            panel.plot(xs, ys, marker, color="#b5b5b5", markersize=4, label=label)
+    panel.set_xlabel(literal(_LABELS.get(name, name)))
+    panel.set_ylabel(literal(_LABELS.get(result.objective, result.objective)))
+    low, high = panel.get_ylim()
+    if panel.dataLim.y0 >= 0 and high > 0:
+        panel.set_ylim(0, high + 0.03 * low)
+    if name in axes:
+        _ticks(panel, axes[name])
+
+
+def _ticks(panel: Axes, axis: Axis) -> None:
+    numbers = axis.numbers or range(len(axis.values))
+    places = [float(number) for number in numbers]
+    if not axis.numbers:
+        panel.set_xlim(-0.5, len(numbers) - 0.5)
+    elif 0 < WIDE * numbers[0] <= numbers[-1]:
+        panel.set_xscale("log")
+        panel.xaxis.set_minor_locator(NullLocator())
+        places = [math.log(number) for number in numbers]
+    ticks = [0]
+    for index, place in enumerate(places):
+        if place - places[ticks[-1]] > (places[-1] - places[0]) / (11 if places[9:] else 14):
+            ticks.append(index)
+    labels = [literal(axis.label(axis.values[index])) for index in ticks]
+    panel.set_xticks([numbers[index] for index in ticks], labels)
+    panel.tick_params("x", labelsize=8.5)
+
+
+def _points(
+    rows: Sequence[Row], result: Exploration, axes: Mapping[str, Axis], name: str
+) -> list[tuple[float, float]]:
+    def numbers(column: str) -> list[float]:
+        if (axis := axes.get(column)) is None:
+            return [row[column] for row in rows]
+        places = dict(zip(axis.values, axis.numbers or range(len(axis.values)), strict=True))
+        return [places[row[column]] for row in rows]
+
+    return list(zip(numbers(name), numbers(result.objective), strict=True))

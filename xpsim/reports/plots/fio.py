@@ -1,0 +1,30 @@
+"""The plot of a fio job file."""
+
+from pathlib import Path
+
+from matplotlib.ticker import LogLocator
+
+from xpsim.reports.plots import figure, literal, save
+from xpsim.workloads.fio.report import PERCENTILES, FioResults
+
+
+def write(results: FioResults, path: Path) -> None:
+    """A bar of bandwidth for each row, and beside it the latency percentiles."""
+    rows = results.rows
+    size = (10, min(1.8 + 0.35 * len(rows), 60))
+    with figure(1, 2, sharey=True, figsize=size) as (drawing, ((rates, latencies),)):
+        places = range(len(rows))
+        rates.barh(places, [row["bandwidth_gb_s"] for row in rows], 0.6)
+        rates.set_yticks(places, [literal(f"{r['job'][:40]}, {r['direction']}") for r in rows])
+        rates.invert_yaxis()
+        rates.set_xlabel("bandwidth (GB/s)")
+        for column, percent in PERCENTILES.items():
+            latencies.plot([row[column] for row in rows], places, "o", label=f"p{percent:g}")
+        latencies.set(xscale="log", xlabel="completion latency (ns)")
+        low, high = latencies.get_xlim()
+        latencies.set_xlim(low / 1.3, high * 1.3)
+        latencies.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))
+        latencies.xaxis.set_major_formatter("{x:.0f}")
+        latencies.xaxis.set_minor_formatter("")
+        drawing.legend(loc="outside upper right", ncols=len(PERCENTILES))
+        save(drawing, path)

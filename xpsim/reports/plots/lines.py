@@ -1,0 +1,61 @@
+"""One column of rows against another, as a line for each series."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from xpsim.engine.table import Row
+from xpsim.reports.plots import COLORS, literal, size_axis
+
+_LONGEST = 32
+_DASHES = ("-", "--", "-.", ":")
+_MARKERS = "os^Dvx+*"
+"""Hollow and unlike, so that series which coincide all show."""
+
+
+def grouped(rows: Iterable[Row], columns: Sequence[str]) -> dict[tuple[Any, ...], list[Row]]:
+    """The rows by their values in these columns."""
+    groups: dict[tuple[Any, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row.get(column) for column in columns), []).append(row)
+    return groups
+
+
+def draw_lines(
+    panel: Axes, lines: Mapping[str, Sequence[Row]], x: str, y: str, *, sizes: bool, legend: bool
+) -> None:
+    """Draws each named series. `x` holds sizes, other numbers or text."""
+    xs = [row[x] for rows in lines.values() for row in rows]
+    text = isinstance(xs[0], str)
+    for index, (name, rows) in enumerate(lines.items()):
+        points = rows if text else sorted(rows, key=lambda row: row[x])
+        panel.plot(
+            [literal(_short(row[x], xs)) if text else row[x] for row in points],
+            [row[y] for row in points],
+            label=literal(_short(name, list(lines))),
+            linestyle=_DASHES[index // len(COLORS) % len(_DASHES)],
+            marker=_MARKERS[index % len(_MARKERS)],
+            markerfacecolor="none",
+        )
+    if sizes and min(xs) > 0:
+        size_axis(panel.xaxis, xs)
+    elif text and max(map(len, xs)) * len(set(xs)) > 45:
+        panel.tick_params("x", labelrotation=90, labelsize=7)
+    elif isinstance(xs[0], int):
+        panel.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 4, 8], integer=True, min_n_ticks=1))
+    panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
+    if legend and 1 < len(lines) <= len(COLORS) * len(_DASHES):
+        if len(lines) > 5 or max(map(len, lines)) > 24:
+            panel.legend(fontsize=7, loc="upper left", bbox_to_anchor=(1, 1))
+        else:
+            panel.legend()
+
+
+def _short(name: str, names: Sequence[str]) -> str:
+    """Cuts a long name, and numbers it if another one starts alike."""
+    if len(name) <= _LONGEST:
+        return name
+    alike = [other for other in dict.fromkeys(names) if other.startswith(name[:_LONGEST])]
+    return name[:_LONGEST] + "…" + (f" #{alike.index(name) + 1}" if len(alike) > 1 else "")

@@ -1,0 +1,58 @@
+"""PerMA-Bench results: a panel for each benchmark."""
+
+import math
+import warnings
+from pathlib import Path
+
+from matplotlib.axes import Axes
+
+from xpsim.reports.plots import figure, literal, save
+from xpsim.reports.plots.lines import draw_lines, grouped
+from xpsim.workloads.permabench.report import PermaBenchResults, Section, label
+from xpsim.workloads.permabench.suite import SIZE_KEYS
+
+MAX_PANELS = 60
+
+_METRICS = {
+    "chain_avg_ns": "mean latency of a chain (ns)",
+    "bandwidth_gib_s": "bandwidth (GiB/s)",
+    "million_chains_s": "chains (million/s)",
+}
+
+
+def write(results: PermaBenchResults, path: Path) -> None:
+    """Latency where a benchmark samples it, else throughput; over threads where they vary."""
+    sections = [half for halves in results.sections for half in halves]
+    if len(sections) > MAX_PANELS:
+        warnings.warn(f"{path} shows {MAX_PANELS} of {len(sections)} benchmarks", stacklevel=2)
+    sections = sections[:MAX_PANELS]
+    columns = min(len(sections), 3)
+    rows = math.ceil(len(sections) / columns)
+    with figure(rows, columns, figsize=(7 * columns, 0.5 + 3.4 * rows)) as (drawing, panels):
+        drawing.suptitle(literal(sections[0].rows[0]["machine"]))
+        for panel, section in zip(panels.flat, sections, strict=False):
+            _draw(panel, section)
+        for panel in panels.flat[len(sections) :]:
+            panel.set_visible(False)
+        save(drawing, path)
+
+
+def _draw(panel: Axes, section: Section) -> None:
+    own = [axis for axis in section.axes if not axis.startswith("other.")]
+    x = own[0] if own and "number_threads" not in own else "number_threads"
+    series = [axis for axis in section.axes if axis != x]
+    rows = [
+        row | {"million_chains_s": row.get("ops_per_second", math.nan) / 1e6}
+        for row in section.rows
+    ]
+    y = next(metric for metric in _METRICS if metric in rows[0])
+    lines = {
+        label(part[0], series): [{y: math.nan} | row for row in part]
+        for part in grouped(rows, series).values()
+    }
+    draw_lines(panel, lines, x, y, sizes=x in SIZE_KEYS, legend=True)
+    panel.set(
+        title=literal(section.title),
+        xlabel=x.removeprefix("number_").replace("_", " "),
+        ylabel=_METRICS[y],
+    )

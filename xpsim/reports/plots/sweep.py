@@ -1,0 +1,79 @@
+"""A sweep as lines, and as a heat map over threads and access size."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy
+from matplotlib.axes import Axes
+
+from xpsim.engine.table import Row
+from xpsim.formats.units import format_size
+from xpsim.reports.plots import figure, literal, save
+from xpsim.reports.plots.lines import draw_lines, grouped
+from xpsim.studies.sweep import SIZE_COLUMNS, Sweep, label, title
+
+MAX_ROWS = 12
+"""Of panels in one figure."""
+
+_LABELS = {
+    "access_size": "access size",
+    "bandwidth_gb_s": "bandwidth (GB/s)",
+    "latency_ns": "mean latency (ns)",
+    "read_amplification": "read amplification (media / controller bytes)",
+    "region": "region per thread",
+    "write_amplification": "write amplification (media / controller bytes)",
+}
+
+
+def write(sweep: Sweep, path: Path) -> None:
+    """One row of panels, or with a heat map one for each combination of the other axes."""
+    *others, x = sweep.axes or ["threads"]
+    heat = others[-1:] == ["access_size"] and x == "threads"
+    series, facet_axes = (others[-1:], others[:-1]) if heat else (others, [])
+    facets = grouped(sweep.rows, facet_axes)
+    if len(facets) > MAX_ROWS:
+        warnings.warn(f"{path} shows {MAX_ROWS} of {len(facets)} heat maps", stacklevel=2)
+    amplifications = [
+        column
+        for column in ("write_amplification", "read_amplification")
+        if not all(math.isnan(row[column]) for row in sweep.rows)
+    ]
+    metrics = ["bandwidth_gb_s", *amplifications[:1], "latency_ns"][: 2 if heat else 3]
+
+    with figure(min(len(facets), MAX_ROWS), len(metrics) + heat) as (drawing, panels):
+        drawing.suptitle(literal(title(sweep)))
+        for axes, rows in zip(panels, facets.values(), strict=False):
+            lines = {_name(part[0], series): part for part in grouped(rows, series).values()}
+            for panel, metric in zip(axes, metrics, strict=False):
+                draw_lines(
+                    panel, lines, x, metric, sizes=x in SIZE_COLUMNS, legend=panel is axes[0]
+                )
+                panel.set(xlabel=_LABELS.get(x, x), ylabel=_LABELS[metric].replace(" (m", "\n(m"))
+            axes[0].set_title(literal(_name(rows[0], facet_axes)), loc="left")
+            if heat:
+                _heat_map(axes[-1], rows)
+        save(drawing, path)
+
+
+def _name(row: Row, columns: Sequence[str]) -> str:
+    return ", ".join(label(column, row[column]) for column in columns)
+
+
+def _heat_map(panel: Axes, rows: Sequence[Row]) -> None:
+    values = {(row["threads"], row["access_size"]): row["bandwidth_gb_s"] for row in rows}
+    threads, sizes = (sorted(set(axis)) for axis in zip(*values, strict=True))
+    cells: Any = numpy.array([[values[count, size] for size in sizes] for count in threads])
+    image = panel.imshow(cells, origin="lower", aspect="auto", cmap="viridis", vmin=0)
+    panel.figure.colorbar(image, ax=panel, label=_LABELS["bandwidth_gb_s"])
+    across, up = math.ceil(len(sizes) / 12), math.ceil(len(threads) / 12)
+    panel.set_xticks(range(0, len(sizes), across), map(format_size, sizes[::across]), rotation=45)
+    panel.set_yticks(range(0, len(threads), up), map(str, threads[::up]))
+    panel.set(xlabel="access size", ylabel="threads")
+    panel.grid(False)
+    if len(sizes) <= 10 and len(threads) <= 16:
+        for (y, x), value in numpy.ndenumerate(cells):
+            color = "black" if value > 0.6 * cells.max() else "white"
+            panel.text(x, y, f"{value:.1f}", ha="center", va="center", fontsize=8, color=color)

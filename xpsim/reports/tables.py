@@ -1,0 +1,129 @@
+"""A validation as tables, for the terminal, the HTML page and the manual."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+
+from xpsim.formats.units import counted, format_size
+
+if TYPE_CHECKING:
+    from xpsim.studies.validate.report import Validation
+
+_ERRORS = ("rows", "error", "distance")
+
+
+class Table(NamedTuple):
+    """A title and cells."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+def of_validation(validation: "Validation") -> list[Table]:
+    """The tables that have rows, with the most important last."""
+    by_machine = errors(validation.summary(["machine", "memory", "metric"]), "By machine")
+    if validation.dataset.published:
+        tables = [points(validation.rows, "Figures from papers"), by_machine]
+    else:
+        tables = [
+            errors(validation.summary(), "By machine and family"),
+            points(validation.worst(), "Worst points"),
+            by_machine,
+            targets(validation.targets()),
+        ]
+    if validation.comparison is not None:
+        tables.append(worse(validation.comparison))
+    return [table for table in tables if table.rows]
+
+
+def percent(value: float, sign: str = "") -> str:
+    """A percentage to one decimal, or "-" for NaN."""
+    return "-" if math.isnan(value) else f"{value:{sign}.1f}%"
+
+
+def errors(summary: pd.DataFrame, title: str) -> Table:
+    """The mean absolute errors of fitted and of held-out rows."""
+    keys = list(summary.columns[:-6])
+    rows = [
+        [line[key] for key in keys]
+        + [
+            line[f"{part}_{name}"] if name == "rows" else percent(line[f"{part}_{name}"])
+            for part in ("fitted", "held_out")
+            for name in _ERRORS
+        ]
+        for line in summary.to_dict("records")
+    ]
+    columns = [*keys, "fitted", "error", "distance", "held out", "error", "distance"]
+    return Table(f"{title}: mean absolute error, and distance to the interval", columns, rows)
+
+
+def targets(frame: pd.DataFrame) -> Table:
+    """The accuracy table."""
+    rows = [
+        [
+            line["what"],
+            line["rows"],
+            percent(line["error"]),
+            percent(line["distance"]),
+            *(["", ""] if pd.isna(line["target"]) else _verdict(line["target"], line["met"])),
+        ]
+        for line in frame.to_dict("records")
+    ]
+    title = "Accuracy on held-out rows; lines that say 'all' include fitted rows"
+    return Table(title, ["what", "rows", "error", "distance", "target", "verdict"], rows)
+
+
+def points(frame: pd.DataFrame, title: str) -> Table:
+    """Single rows."""
+    rows = [
+        [
+            line["machine"],
+            line["family"],
+            workload(line),
+            f"{line['metric']} ({line['unit']})",
+            line["measured"],
+            line["simulated"],
+            percent(line["error_percent"], "+"),
+        ]
+        for line in frame.to_dict("records")
+    ]
+    columns = ["machine", "family", "workload", "metric", "measured", "simulated", "error"]
+    return Table(title, columns, rows)
+
+
+def worse(comparison: pd.DataFrame) -> Table:
+    """The families that fail a check."""
+    keys = ["machine", "family", "metric", "rows"]
+    rows = [
+        [*(line[key] for key in keys), percent(line["baseline"]), percent(line["error"]), "WORSE"]
+        for line in comparison[comparison["worse"]].to_dict("records")
+    ]
+    return Table("Worse than the baseline", [*keys, "baseline", "now", "verdict"], rows)
+
+
+def workload(line: dict[Any, Any]) -> str:
+    """What tells a row from the others of its family."""
+    access = "" if line["op"] == "chain" else f"{format_size(line['size'])} {line['op']}"
+    threads = counted(line["threads"], "thread")
+    return ", ".join(filter(None, [threads, access, line["variant"], setup(line)]))
+
+
+def setup(line: dict[Any, Any]) -> str:
+    """The memory and how the server was set up."""
+    pmem = line["memory"] != "dram"
+    words = [
+        "remote" if line["far"] else "",
+        {"pmem": "", "dram": "DRAM"}.get(line["memory"], line["memory"]),
+        pmem and line["dimms"] and counted(line["dimms"], "DIMM"),
+        pmem and line["power"] and f"{line['power']:g} W",
+        line["mts"] not in (0, 2666, 3200) and f"{line['mts']} MT/s",
+        not line["prefetcher"] and "no prefetcher",
+    ]
+    return ", ".join(word for word in words if word)
+
+
+def _verdict(target: float, met: bool) -> list[str]:
+    return [f"{target:g}%", "met" if met else "MISSED"]

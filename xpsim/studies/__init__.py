@@ -1,0 +1,1 @@
+"""Questions that take many runs: sweeps, explorations, findings, validation and fits."""

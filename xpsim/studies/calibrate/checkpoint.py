@@ -1,0 +1,43 @@
+"""What a fit has done so far, saved after each generation so that it survives a kill."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+from xpsim.formats.errors import InputError
+from xpsim.formats.files import read_text, write_text
+
+FORMAT = 1
+
+
+class _State(pydantic.BaseModel):
+    format: int = pydantic.Field(default=FORMAT, ge=FORMAT, le=FORMAT)
+    losses: dict[str, list[list[float]]] = {}
+    answers: dict[str, Any] = {}
+
+
+class Checkpoint:
+    """Entries are named by a hash of all that they depend on, so stale ones are never used."""
+
+    def __init__(self, out: Path) -> None:
+        self.path = out.with_name(f"{out.name}.resume")
+        self.state = _State()
+        if self.path.exists():
+            try:
+                self.state = _State.model_validate_json(read_text(self.path))
+            except pydantic.ValidationError:
+                raise InputError(
+                    f"{self.path}: not a checkpoint of format {FORMAT}; delete it to start again"
+                ) from None
+
+    def save(self) -> None:
+        """Writes the state."""
+        write_text(self.path, json.dumps(self.state.model_dump()))
+
+    def discard(self) -> None:
+        """Removes the file, once the fit is written."""
+        with suppress(OSError):
+            self.path.unlink()

@@ -1,0 +1,50 @@
+"""Writes fitted values and notes into the text of a machine file, and keeps all else."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from xpsim.engine.machine import SUFFIX, shipped_directory, shipped_machines
+from xpsim.formats.files import read_text
+
+_LINE = re.compile(r"\s*([^\s=#]+)\s*=\s*([^#]*?)\s*(#.*)?")
+
+
+def starting_text(machine: str, out: Path, derive: bool) -> str:
+    """The text to change: the machine's own, or with `derive` one that has it as its base."""
+    if machine in shipped_machines():
+        if derive:
+            return f"format = 1\nbase = {machine}\n"
+        return read_text(shipped_directory() / f"{machine}{SUFFIX}")
+    path = Path(machine)
+    text = read_text(path)
+    base = _entries(text).get("base")
+    if base and base not in shipped_machines() and path.parent.resolve() != out.parent.resolve():
+        return updated(text, {"base": str((path.parent / base).resolve())})
+    return text
+
+
+def updated(text: str, entries: Mapping[str, str]) -> str:
+    """The text with these values. New parameters join the old ones, and new notes go last."""
+    lines = text.rstrip("\n").split("\n")
+    missing = {key: " ".join(value.replace("#", "").split()) for key, value in entries.items()}
+    values = dict(missing)
+    after_values = 0
+    for index, line in enumerate(lines):
+        if match := _LINE.fullmatch(line):
+            key = match[1].lower()
+            if not key.startswith("note.") or key == "note.description":
+                after_values = index + 1
+            if key in values:
+                lines[index] = f"{key} = {values[key]}" + (f"  {match[3]}" if match[3] else "")
+                missing.pop(key, None)
+    notes = [f"{key} = {value}" for key, value in missing.items() if key.startswith("note.")]
+    settings = [f"{key} = {value}" for key, value in missing.items() if not key.startswith("note.")]
+    if notes and after_values == len(lines):
+        notes.insert(0, "")
+    return "\n".join([*lines[:after_values], *settings, *lines[after_values:], *notes]) + "\n"
+
+
+def _entries(text: str) -> dict[str, str]:
+    matches = filter(None, map(_LINE.fullmatch, text.split("\n")))
+    return {match[1].lower(): match[2] for match in matches}

@@ -1,0 +1,136 @@
+"""Chooses which designs to simulate."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, product
+
+from xpsim.formats.errors import InputError
+from xpsim.studies.explore.designs import Design, Designs
+from xpsim.studies.explore.space import Axis, Position
+
+Line = tuple[Position, ...]
+"""Designs that differ on one axis alone, and span it."""
+Lines = list[list[Line]]
+"""For each axis."""
+
+_PROBED_SHARE = 0.35
+_SCATTERED_SHARE = 0.2
+_REACHES = (0.3, 0.2, 0.15, 0.1, 0.1, 0.05, 0.05, 0.03)
+"""How far each round of refinement moves along an axis, as a share of its length."""
+_POLISHING_ROUNDS = 4
+_TRIES = 200
+
+
+def grid(designs: Designs) -> Lines:
+    """Simulates every design."""
+    positions = list(product(*(range(len(axis.values)) for axis in designs.axes)))
+    designs.run(positions)
+    return [
+        [_line(each, index, range(len(axis.values))) for each in positions if each[index] == 0]
+        for index, axis in enumerate(designs.axes)
+    ]
+
+
+def survey(designs: Designs, chance: random.Random) -> Lines:
+    """Scatters designs over the space, and from some of them goes to the ends of every axis."""
+    axes, budget, cost = designs.axes, designs.planned, _probe_cost(designs.axes)
+    if budget < cost:
+        raise InputError(f"samples is {budget}; these axes need at least {cost}")
+    lines = _probes(axes, _scatter(axes, max(1, int(budget * _PROBED_SHARE) // cost), chance))
+    scattered = _scatter(axes, min(int(budget * _SCATTERED_SHARE), budget - cost), chance)
+    designs.run([*_positions(lines), *scattered])
+    return lines
+
+
+def refine(
+    designs: Designs, leaders: Callable[[], Sequence[Design]], chance: random.Random
+) -> Lines:
+    """Spends the rest of the budget near the leading designs, in ever smaller steps.
+
+    On the way it probes the best one, since other axes may matter there than elsewhere.
+    """
+    lines = _probes(designs.axes, [])
+    for left, reach in zip(range(len(_REACHES), 0, -1), _REACHES, strict=True):
+        parents = [design.position for design in leaders()]
+        if left == 3 and len(designs) + _probe_cost(designs.axes) <= designs.planned:
+            lines = _probes(designs.axes, parents[:1])
+            designs.run(_positions(lines))
+        wanted = -((len(designs) - designs.planned) // left)
+        children: dict[Position, None] = {}
+        candidates = _children(designs.axes, parents, reach, chance)
+        if parents and left <= _POLISHING_ROUNDS:
+            candidates = chain(_neighbours(designs.axes, parents[0], chance), candidates)
+        for _, child in zip(range(_TRIES * wanted), candidates, strict=False):
+            if child not in designs and len(children) < wanted:
+                children[child] = None
+            if len(children) == wanted:
+                break
+        designs.run(children)
+    return lines
+
+
+def _neighbours(axes: Sequence[Axis], centre: Position, chance: random.Random) -> list[Position]:
+    found = [
+        neighbour
+        for index, (axis, at) in enumerate(zip(axes, centre, strict=True))
+        for neighbour in _line(centre, index, {max(at - 1, 0), min(at + 1, len(axis.values) - 1)})
+    ]
+    return chance.sample(found, len(found))
+
+
+def _children(
+    axes: Sequence[Axis], parents: Sequence[Position], reach: float, chance: random.Random
+) -> Iterator[Position]:
+    lengths = [len(axis.values) for axis in axes]
+    free = [index for index, length in enumerate(lengths) if length > 1]
+    while not parents:  # Nothing has met the conditions yet.
+        yield tuple(map(chance.randrange, lengths))
+    while True:
+        first, second = chance.choice(parents), chance.choice(parents)
+        child = [b if chance.random() < 0.25 else a for a, b in zip(first, second, strict=True)]
+        while True:
+            index = chance.choice(free)
+            if axes[index].numbers:
+                step = round(chance.gauss(0, reach * lengths[index])) or chance.choice((-1, 1))
+                child[index] = min(max(child[index] + step, 0), lengths[index] - 1)
+            else:
+                child[index] = chance.randrange(lengths[index])
+            if chance.random() < 0.5:
+                break
+        yield tuple(child)
+
+
+def _scatter(axes: Sequence[Axis], count: int, chance: random.Random) -> list[Position]:
+    """A Latin hypercube: on every axis, each of `count` equal parts gets one design."""
+    columns = [
+        [
+            int((part + chance.random()) / count * len(axis.values))
+            for part in chance.sample(range(count), count)
+        ]
+        for axis in axes
+    ]
+    return list(zip(*columns, strict=True))
+
+
+def _probes(axes: Sequence[Axis], centres: Sequence[Position]) -> Lines:
+    return [
+        [_line(centre, index, sorted({centre[index], *_stops(axis)})) for centre in centres]
+        for index, axis in enumerate(axes)
+    ]
+
+
+def _probe_cost(axes: Sequence[Axis]) -> int:
+    """The most designs that probing from one centre takes."""
+    return 1 + sum(min(len(_stops(axis)), len(axis.values) - 1) for axis in axes)
+
+
+def _positions(lines: Lines) -> list[Position]:
+    return [position for group in lines for line in group for position in line]
+
+
+def _stops(axis: Axis) -> set[int]:
+    return {0, len(axis.values) - 1} if axis.numbers else set(range(len(axis.values)))
+
+
+def _line(position: Position, index: int, stops: Iterable[int]) -> Line:
+    return tuple((*position[:index], stop, *position[index + 1 :]) for stop in stops)

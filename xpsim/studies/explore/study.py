@@ -1,0 +1,235 @@
+"""Explores a design space."""
+
+import random
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.runner import Runner
+from xpsim.engine.table import Row
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import quoted
+from xpsim.studies.explore import analysis, search
+from xpsim.studies.explore.designs import Design, Designs, machine_columns
+from xpsim.studies.explore.formula import Columns, Formula, Goal
+from xpsim.studies.explore.report import Exploration
+from xpsim.studies.explore.space import (
+    Axis,
+    Values,
+    number_axis,
+    parameter_axis,
+    size_of,
+    word_axis,
+)
+from xpsim.studies.explore.subjects import Source, example_figures, microbenchmark, subject_of
+from xpsim.studies.sweep import MAX_POINTS, label
+from xpsim.workloads.micro import MEMORIES, Microbenchmark
+
+DEFAULT_SAMPLES = 200
+DEFAULT_WITHIN = 2.0
+
+_WRITES = ("ntstore", "clwb", "clflushopt")
+_THREADS = (1, 2, 4, 6, 8, 12, 16, 24, 32)
+_SIZES = "64,256,1K,4K,16K"
+_FAVOUR = (6, 2, 1, 1)
+"""How often the search builds on the best design, on the second best, and so on."""
+
+
+def explore(
+    workload: Source | None = None,
+    *,
+    settings: Mapping[str, Values] | None = None,
+    op: Values | None = None,
+    pattern: Values | None = None,
+    threads: Values | None = None,
+    size: Values | None = None,
+    fence: Values | None = None,
+    region: Values | None = None,
+    memory: Values = "pmem",
+    far: bool = False,
+    format: str | None = None,
+    maximize: str | None = None,
+    minimize: str | None = None,
+    costs: str | Iterable[str] = (),
+    where: str | Iterable[str] = (),
+    samples: int | None = None,
+    within: float = DEFAULT_WITHIN,
+    machine: Machine | str = DEFAULT_MACHINE,
+    runner: Runner | None = None,
+) -> Exploration:
+    """Finds the best designs for a workload, as `xpsim explore` does; see docs/explore.md.
+
+    `workload` is a Workload, several, a function from a machine to one, or the path of a trace or
+    of PerMA-Bench workloads. Without it, `op` to `region` describe a microbenchmark.
+    """
+    base = machine if isinstance(machine, Machine) else Machine.load(machine)
+    runner = runner or Runner()
+    if not 0 <= within < 100:
+        raise InputError(f"within is {within:g}; expected a percentage from 0 to below 100")
+    if maximize is not None and minimize is not None:
+        raise InputError("expected maximize or minimize, not both; a second goal is a cost")
+    changes = {key.strip().lower(): values for key, values in (settings or {}).items()}
+    axes = [parameter_axis(base, key, values) for key, values in changes.items()]
+    options = {"op": op, "pattern": pattern, "threads": threads, "size": size}
+    options = {
+        k: v for k, v in (options | {"fence": fence, "region": region}).items() if v is not None
+    }
+    if workload is None:
+        axes += _workload_axes(base, axes, options | {"memory": memory})
+        subject = microbenchmark(far)
+    elif options:
+        raise InputError(f"{next(iter(options))} describes a microbenchmark, not this workload")
+    else:
+        subject = subject_of(workload, _one_memory(memory), far, format)
+    if workload is None and format is not None:
+        raise InputError("format is that of a trace, and there is none")
+    space, planned = size_of(axes), _planned(axes, samples, subject.count)
+
+    example = {axis.name: axis.values[0] for axis in axes} | example_figures()
+    example |= machine_columns(base)
+    if minimize is None:
+        objective = Goal(maximize or "bandwidth_gb_s", "maximize", example, more=True)
+    else:
+        objective = Goal(minimize, "minimize", example, more=False)
+    prices = [Goal(text, "cost", example, more=False) for text in _texts(costs)]
+    conditions = [Formula(text, "where", example) for text in _texts(where)]
+    for condition in conditions:
+        condition.holds(example)
+
+    designs = Designs(base, axes, subject, objective, conditions, runner, planned)
+    chance = random.Random(runner.seed)
+    lines = search.grid(designs) if planned == space else search.survey(designs, chance)
+    effects = analysis.effects(designs, lines, within)
+    prices = prices or [_default_cost(axes, effects, objective, example)]
+    if planned < space:
+        more = search.refine(designs, lambda: _leaders(designs, prices, within), chance)
+        lines = [first + second for first, second in zip(lines, more, strict=True)]
+        effects = analysis.effects(designs, lines, within)
+    designs.finish()
+    return _report(designs, prices, effects, within)
+
+
+def _workload_axes(base: Machine, settings: Sequence[Axis], given: dict[str, Any]) -> list[Axis]:
+    """On a fixed machine, what is not given varies. Otherwise it takes one common value."""
+    fixed = size_of(settings) == 1
+    machine = base.replace({a.name: a.values[0] for a in settings if fixed})
+    hardware = int(machine["cpu.cores"] * machine["cpu.threads_per_core"])
+    counts = [count for count in _THREADS if count <= hardware]
+    usual: dict[str, Any] = {"op": "ntstore", "threads": min(16, hardware), "size": 256}
+    varied: dict[str, Any] = {"op": "write", "threads": counts, "size": _SIZES}
+    given = {"pattern": "individual", **(varied if fixed else usual), **given}
+    # Under eADR a plain store is durable too.
+    writes = _WRITES + (("store",) if machine["cpu.eadr"] else ())
+    ops = word_axis("op", given["op"]).values
+    axes = [
+        word_axis("memory", given["memory"]),
+        word_axis("op", [each for op in ops for each in (writes if op == "write" else [op])]),
+        word_axis("pattern", given["pattern"]),
+        *([word_axis("fence", given["fence"])] if "fence" in given else []),
+        *([number_axis("region", given["region"], sizes=True)] if "region" in given else []),
+        number_axis("access_size", given["size"], sizes=True),
+        number_axis("threads", given["threads"], sizes=False),
+    ]
+    for axis in axes:  # A misspelt value is an error, not a design to leave out.
+        for value in axis.values:
+            alone = {"size" if axis.name == "access_size" else axis.name: value}
+            Microbenchmark(**{"op": "load", "size": 64} | alone)  # type: ignore[arg-type]
+    return axes
+
+
+def _one_memory(memory: Values) -> str:
+    values = word_axis("memory", memory).values
+    if len(values) > 1 or values[0] not in MEMORIES:
+        raise InputError(f"memory is {quoted(memory)}; expected one of {', '.join(MEMORIES)}")
+    return str(values[0])
+
+
+def _planned(axes: Sequence[Axis], samples: int | None, runs: int) -> int:
+    space = size_of(axes)
+    if space == 1:
+        raise InputError("nothing varies; expected a range or a list, as in --set pmem.dimms=1..6")
+    if samples is None:
+        samples = DEFAULT_SAMPLES if any(axis.ranged for axis in axes) else space
+    if samples < 1:
+        raise InputError(f"samples is {samples}; expected 1 or more")
+    if (simulations := min(samples, space) * runs) > MAX_POINTS:
+        raise InputError(
+            f"that takes {simulations} simulations; the limit is {MAX_POINTS}, so use fewer samples"
+        )
+    return min(samples, space)
+
+
+def _texts(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(dict.fromkeys(given))
+
+
+def _default_cost(
+    axes: Sequence[Axis], effects: Sequence[analysis.Effect], objective: Goal, example: Columns
+) -> Goal:
+    """The machine parameter that matters most, on the side that helps; else threads or latency."""
+    numeric = {axis.name for axis in axes if axis.numbers and len(axis.values) > 1}
+    names = [(each.name, not each.rising) for each in effects if "." in each.name]
+    names = [(name, more) for name, more in [*names, ("threads", False)] if name in numeric]
+    names += [("latency_ns", False), ("bandwidth_gb_s", True)]
+    name, more = next(pair for pair in names if pair[0] != objective.name)
+    return Goal(name, "cost", example, more=more)
+
+
+def _allowed(designs: Designs) -> list[Design]:
+    return analysis.ranked(design for design in designs.done.values() if design.allowed)
+
+
+def _leaders(designs: Designs, costs: Sequence[Goal], within: float) -> list[Design]:
+    """The best designs and those on the front, with equal chances for both kinds."""
+    allowed = _allowed(designs)
+    best = [design for design, times in zip(allowed, _FAVOUR, strict=False) for _ in range(times)]
+    front = analysis.front(allowed, costs, within)
+    return best * max(1, len(front)) + front * len(best)
+
+
+def _report(
+    designs: Designs, costs: Sequence[Goal], effects: Sequence[analysis.Effect], within: float
+) -> Exploration:
+    allowed = _allowed(designs)
+    if not allowed:
+        cause = "meets the conditions" if designs.conditions else f"has a {designs.objective.name}"
+        warnings.warn(f"no design {cause}", stacklevel=3)
+    front = analysis.front(allowed, costs, within)
+    on_front = {design.position for design in front}
+    others = [design for design in designs.done.values() if not design.allowed]
+    for design in (*allowed, *others):
+        for goal in (designs.objective, *costs):
+            design.row.setdefault(goal.name, goal.formula.number(design.columns))
+        design.row.update(allowed=design.allowed, on_front=design.position in on_front)
+
+    def choice(among: Sequence[Design]) -> Row:
+        return analysis.recommended(among, costs, within).row
+
+    sizes: dict[int, list[Design]] = {}
+    for design in allowed:
+        sizes.setdefault(design.row.get("access_size", 0), []).append(design)
+    fixed = [label(a.name, a.values[0]) for a in designs.axes if len(a.values) == 1]
+    return Exploration(
+        rows=[design.row for design in (*allowed, *others)],
+        results=(),
+        title=": ".join(
+            filter(
+                None, [designs.base.name, ", ".join(filter(None, [designs.subject.name, *fixed]))]
+            )
+        ),
+        objective=designs.objective.name,
+        maximized=designs.objective.more,
+        costs=tuple(cost.name for cost in costs),
+        within=within,
+        front=[design.row for design in front],
+        effects=effects,
+        recommended=choice(allowed) if allowed else None,
+        by_size=[choice(sizes[size]) for size in sorted(sizes)] if len(sizes) > 1 else [],
+        space=size_of(designs.axes),
+        simulations=designs.simulations,
+        stored=designs.stored,
+        seed=designs.runner.seed,
+        precision=designs.runner.precision,
+        _axes=[axis for axis in designs.axes if len(axis.values) > 1],
+    )

@@ -1,0 +1,205 @@
+"""Reads a finding's file, and refuses a faulty one before anything is simulated."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat
+
+from xpsim.engine.machine import DEFAULT_MACHINE
+from xpsim.formats.errors import InputError
+from xpsim.formats.yamlfile import Node, read_yaml
+from xpsim.studies.findings.expression import DEFAULT_METRIC, FUNCTIONS
+from xpsim.studies.findings.kinds import Measure, prepare
+
+MAX_POINTS = 10_000
+TOLERANCE = 0.15
+FIGURES = "figures"
+"""What a plot names as its run to show the printed figures beside the simulated ones."""
+
+Item = TypeVar("Item")
+OneOrMore = Annotated[
+    list[Item],
+    BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+    Field(min_length=1),
+]
+Positive = Annotated[FiniteFloat, Field(gt=0)]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Run(_Entry):
+    """A grid of simulations. Other keys are the kind's arguments, and each list is an axis."""
+
+    model_config = ConfigDict(extra="allow")
+    kind: str
+    machine: OneOrMore[str] | None = None
+    set: dict[str, OneOrMore[str]] = {}
+    cases: dict[str, dict[str, Any] | None] = {}
+    measured: list[FiniteFloat] = []
+
+
+class Rule(_Entry):
+    """One condition of the pass rule."""
+
+    what: str
+    holds: str
+    each: list[str] = []
+
+
+class Figure(_Entry):
+    """A number that the paper prints, or one for each of several labels."""
+
+    id: OneOrMore[str] = []
+    what: str
+    printed: Annotated[
+        dict[str, FiniteFloat],
+        BeforeValidator(lambda value: value if isinstance(value, dict) else {"": value}),
+    ]
+    up_to: FiniteFloat | None = None
+    bound: Literal["none", "lower", "upper"] = "none"
+    unit: str
+    simulated: str
+
+
+class View(_Entry):
+    """Some of a run's points, to show."""
+
+    run: str
+    where: dict[str, OneOrMore[str]] = {}
+    title: str = ""
+    y: OneOrMore[str] = [DEFAULT_METRIC]
+    labels: dict[str, str] = {}
+
+
+class Listing(View):
+    """A table of them."""
+
+    bar: str = ""
+
+
+class Plot(View):
+    """One panel of the finding's plot."""
+
+    style: Literal["lines", "bars", "heatmap"] = "lines"
+    x: str
+
+
+class Document(_Entry):
+    """The file as it stands."""
+
+    format: Literal["1"]
+    title: str
+    citation: str
+    claim: str
+    mechanism: str
+    notes: list[str] = []
+    machine: str = DEFAULT_MACHINE
+    set: dict[str, str] = {}
+    prices: dict[str, Positive] = {}
+    runs: Annotated[dict[str, Run], Field(min_length=1)]
+    rules: list[Rule] = []
+    figures: list[Figure] = []
+    figures_needed: Annotated[int, Field(ge=0)] = 0
+    tables: list[Listing] = []
+    plots: Annotated[list[Plot], Field(min_length=1, max_length=12)]
+
+
+@dataclass(frozen=True)
+class Task:
+    """One point of a run, ready to simulate."""
+
+    axes: dict[str, str]
+    workload: str
+    """Its kind and arguments as text: equal for equal workloads."""
+    measure: Measure
+    machine: str
+    fixed: dict[str, str]
+    varied: dict[str, str]
+    """Parameters that the run varies, which therefore outrank the user's."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A published finding: its file, and the simulations that it needs."""
+
+    name: str
+    document: Document
+    tasks: dict[str, list[Task]]
+    root: Node
+
+    @contextmanager
+    def at(self, section: str, entry: str | int | None = None) -> Iterator[None]:
+        """Gives errors the line of a section, or of an entry in it."""
+        node: Any = self.root.mapping("a finding").get(section, self.root)
+        node = node if entry is None else node.value[entry]
+        try:
+            yield
+        except InputError as error:
+            raise node.error(str(error)) from None
+
+
+def read_finding(path: Path) -> Finding:
+    """The finding in a file, named after it."""
+    root = read_yaml(path)
+    root.mapping("a finding", Document.model_fields)
+    document = root.validate(Document)
+    finding = Finding(path.stem, document, {}, root)
+    if not document.rules and not document.figures_needed:
+        raise root.error("no pass rule; expected `rules` or `figures_needed`")
+    for name, run in document.runs.items():
+        with finding.at("runs", name):
+            if not name.isidentifier() or name in (*FUNCTIONS, FIGURES):
+                raise InputError(f"a run cannot be named {name}; expected a plain word of your own")
+            finding.tasks[name] = list(_tasks(document, run))
+    return finding
+
+
+def _tasks(document: Document, run: Run) -> Iterator[Task]:
+    """The run's grid: machines outermost, then parameters, cases and arguments in order."""
+    arguments = run.model_extra or {}
+    machines = run.machine or [document.machine]
+    varied = {key: values for key, values in run.set.items() if len(values) > 1}
+    lists = {key: values for key, values in arguments.items() if isinstance(values, list)}
+    grid: dict[str, list[Any]] = {"machine": machines} if len(machines) > 1 else {}
+    grid |= varied | ({"case": list(run.cases)} if run.cases else {}) | lists
+    _check_grid(grid, run)
+    fixed = document.set | {key: values[0] for key, values in run.set.items()}
+    for values in itertools.product(*grid.values()):
+        point = dict(zip(grid, values, strict=True))
+        own = arguments | {key: point[key] for key in lists}
+        own |= (run.cases[point["case"]] or {}) if run.cases else {}
+        machine, changes = own.pop("machine", point.get("machine", machines[0])), own.pop("set", {})
+        if not isinstance(machine, str) or not _is_flat(changes):
+            raise InputError("a case takes one machine, and one value for each key under `set`")
+        yield Task(
+            axes={key.replace(".", "_"): value for key, value in point.items()},
+            workload=repr((run.kind, sorted(own.items()))),
+            measure=prepare(run.kind, own),
+            machine=machine,
+            fixed=fixed,
+            varied={key: point[key] for key in varied} | changes,
+        )
+
+
+def _check_grid(grid: Mapping[str, list[Any]], run: Run) -> None:
+    for axis, values in grid.items():
+        if not values or not all(isinstance(value, str) for value in values):
+            raise InputError(f"{axis}: expected a list of plain values such as [1, 2]")
+        if len(set(values)) < len(values):
+            raise InputError(f"{axis}: a value is listed twice")
+    count = math.prod(map(len, grid.values()))
+    if count > MAX_POINTS:
+        raise InputError(f"a grid of {count} points; the limit is {MAX_POINTS}")
+    if len(run.measured) not in (0, count):
+        raise InputError(f"{len(run.measured)} measured values; expected one a point, {count}")
+
+
+def _is_flat(changes: object) -> bool:
+    return isinstance(changes, dict) and all(isinstance(text, str) for text in changes.values())

@@ -1,0 +1,105 @@
+"""The points of a finding's runs, and how rules and plots pick from them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import format_size, parse_size, quoted
+from xpsim.formats.yamlfile import suggestion
+
+Metrics = Mapping[str, float | str]
+
+_LABELS = {
+    "bandwidth_gb_s": "bandwidth (GB/s)",
+    "bandwidth_gib_s": "bandwidth (GiB/s)",
+    "operations_m_s": "operations (M/s)",
+    "operation_ns": "operation latency (ns)",
+    "latency_ns": "latency (ns)",
+    "write_amplification": "write amplification (×)",
+    "read_amplification": "read amplification (×)",
+    "size": "access size",
+    "number_threads": "threads",
+    "pmem_dimms": "DIMMs",
+    "bus_mts": "MT/s",
+    "cpu_prefetcher": "prefetcher",
+}
+
+
+@dataclass(frozen=True)
+class Point:
+    """One simulation of a run."""
+
+    axes: Mapping[str, str]
+    """Its value on each axis, as the file spells it."""
+    metrics: Metrics | None = None
+    """None before it has run."""
+
+    def value(self, name: str) -> float | str:
+        """An axis or a metric."""
+        if name in self.axes:
+            return comparable(self.axes[name])
+        if self.metrics is None:
+            return math.nan
+        if name not in self.metrics:
+            raise InputError(f"no metric {quoted(name)}; {suggestion(name, self.metrics)}")
+        return self.metrics[name]
+
+    def number(self, name: str) -> float:
+        """An axis or a metric that must be a number."""
+        value = self.value(name)
+        if isinstance(value, str):
+            raise InputError(f"{name} is {quoted(value)}; expected a number")
+        return value
+
+    def text(self, axis: str) -> str:
+        """Its value on an axis, to show."""
+        value = self.value(axis)
+        if is_size(axis) and not isinstance(value, str):
+            return format_size(value)
+        return self.axes[axis]
+
+
+def is_size(axis: str) -> bool:
+    """Whether an axis counts bytes."""
+    return axis.endswith(("size", "region"))
+
+
+def label(name: str) -> str:
+    """An axis or a metric as a heading."""
+    return _LABELS.get(name, name.replace("_", " "))
+
+
+def comparable(value: object) -> float | str:
+    """The same for 4096, "4096" and "4K", and for any letter case."""
+    with suppress(InputError):
+        return float(parse_size(str(value)))
+    with suppress(ValueError):
+        return float(str(value))
+    return str(value).lower()
+
+
+def select(points: Sequence[Point], wanted: Mapping[str, Any]) -> list[Point]:
+    """The points that have the wanted value, or one of a list, on each named axis."""
+    chosen = list(points)
+    for axis, values in wanted.items():
+        check_axis(points, axis)
+        values = values if isinstance(values, list) else [values]
+        if not values:
+            raise InputError(f"expected at least one value for {axis}")
+        present = {point.value(axis) for point in chosen}
+        for value in values:
+            if comparable(value) not in present:
+                known = dict.fromkeys(point.axes[axis] for point in chosen)
+                raise InputError(f"{axis} is never {value}; expected one of {', '.join(known)}")
+        chosen = [point for point in chosen if point.value(axis) in map(comparable, values)]
+    return chosen
+
+
+def check_axis(points: Sequence[Point], axis: str) -> None:
+    """Raises unless the points vary along it."""
+    if axis not in points[0].axes:
+        known = ", ".join(points[0].axes) or "none"
+        raise InputError(f"no axis {quoted(axis)} in this run; its axes: {known}")

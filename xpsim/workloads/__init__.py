@@ -1,0 +1,1 @@
+"""Each kind of workload, and how it becomes jobs for a machine."""

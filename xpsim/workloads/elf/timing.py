@@ -1,0 +1,122 @@
+"""Turns what searches read into arrays of accesses, and simulates them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
+
+import numpy as np
+
+from xpsim.engine.machine import Machine
+from xpsim.engine.result import Counters
+from xpsim.engine.workload import GIB, LINE, MIB, Memory
+from xpsim.workloads.elf.caching import NaiveCache
+from xpsim.workloads.elf.index import WORD, Read
+from xpsim.workloads.trace.arrays import Accesses, Op, replay_arrays
+from xpsim.workloads.trace.settings import Placement
+
+# The address space: the index, then the cache's copies, hash table and recency list.
+_COPIES, _TABLE, _RECENCY, _END = (n * 16 * GIB for n in range(1, 5))
+_SLOT = 32
+_SUBTREE = 256 * MIB + 65 * LINE
+"""From one subtree to the next in each of those: not a power of two, or all would share sets."""
+
+# Assumed costs of the search's own code, which can run only once its data has arrived.
+_NS_PER_WORD = 0.3
+"""Two cycles for each (value, pointer) pair."""
+_NS_PER_READ = 7
+"""A mispredicted branch at the end of the scan, and a call."""
+_NS_PER_PROBE = 5
+"""A hash and a comparison."""
+
+_LOAD, _STORE, _CLOCK = int(Op.DEPENDENT_LOAD), int(Op.STORE), int(Op.CLOCK)
+
+_Access = tuple[int, int, int, float]
+"""The address, the size, the operation, and the time that its data then keeps the thread busy."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The mean over the timed queries."""
+
+    query_ns: float
+    dram_share: float
+    """The share of reads from nodes that a copy in DRAM served."""
+    counters: Counters
+
+
+def time_queries(
+    queries: Sequence[Sequence[Read]],
+    machine: Machine,
+    *,
+    memory: Memory = "pmem",
+    cache: NaiveCache | None = None,
+    subtrees: int = 1,
+    seed: int = 1,
+) -> Timing:
+    """Runs the queries on one thread. The first half only warms the CPU's caches.
+
+    With several `subtrees`, the index stands for each part of one that many times larger, and each
+    query goes to one part at random.
+    """
+    warm_up = len(queries) // 2
+    clock: list[_Access] = [(0, 1, _CLOCK, 0)]
+    pieces = [list(_accesses(query, cache)) for query in queries]
+    pieces = [*pieces[:warm_up], clock, *pieces[warm_up:], clock]
+    address, size, op, busy = (
+        np.fromiter(map(itemgetter(field), chain.from_iterable(pieces)), kind)
+        for field, kind in enumerate((np.int64, np.int64, np.uint8, np.float64))
+    )
+    parts = np.random.default_rng(seed % 2**64).integers(subtrees, size=len(pieces))
+    address += np.repeat(parts * _SUBTREE, [len(piece) for piece in pieces])
+    # Instructions before a dependent load wait for the earlier data; a delay would overlap it.
+    instructions = np.roll(busy, 1) * machine["cpu.instruction_rate"]
+    replay = replay_arrays(
+        [Accesses(address, op, size, instructions=instructions)],
+        machine,
+        memory=memory,
+        placements=[Placement(_COPIES, _END - _COPIES, "dram")],
+        seed=seed,
+    )
+    start, end = replay.clocks_ns[0]
+    copied = float(np.mean(address[(op == _LOAD) & (address < _TABLE)] >= _COPIES))
+    return Timing((end - start) / (len(queries) - warm_up), copied, replay.counters)
+
+
+def warm(cache: NaiveCache, queries: Iterable[Sequence[Read]]) -> None:
+    """Lets a cache see queries that are not simulated."""
+    for query in queries:
+        for read in query:
+            if _probes(read, cache):
+                cache.visit(read.node)
+
+
+def _probes(read: Read, cache: NaiveCache) -> bool:
+    return 0 <= read.level < cache.levels and (read.skip == 0 or read.level == 0)
+
+
+def _accesses(query: Sequence[Read], cache: NaiveCache | None) -> Iterator[_Access]:
+    for read in query:
+        start = read.node * WORD
+        if cache:
+            if _probes(read, cache):
+                yield from _look_up(read.node, cache)
+            if read.node in cache.copies:
+                start = _COPIES + cache.copies[read.node] * WORD
+        busy = _NS_PER_READ + read.words * _NS_PER_WORD
+        yield start + read.skip * WORD, read.words * WORD, _LOAD, busy
+
+
+def _look_up(node: int, cache: NaiveCache) -> Iterator[_Access]:
+    scattered = node * 0x9E3779B97F4A7C15 >> 32
+    slot = _TABLE + scattered % (2 * cache.capacity) * _SLOT  # The table is half full.
+    yield slot, _SLOT, _LOAD, _NS_PER_PROBE
+    if cache.visit(node):
+        size = cache.elf.lists[node][1] * WORD
+        yield node * WORD, size, _LOAD, 0
+        yield _COPIES + cache.copies[node] * WORD, size, _STORE, 0
+        yield slot, _SLOT, _STORE, 0
+    if cache.reorders:
+        entry = _RECENCY + scattered % cache.capacity * _SLOT
+        yield entry, _SLOT, _LOAD, 0
+        yield entry, _SLOT, _STORE, 0

@@ -1,0 +1,167 @@
+"""Results in the shape of fio's JSON."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import xpsim
+from xpsim.engine.explanation import explain
+from xpsim.workloads.fio.flows import Flow, TeamResult, flows_of, latency_of
+from xpsim.workloads.fio.job import DIRECTIONS
+from xpsim.workloads.fio.latency import percent_below
+
+FORMAT = 1
+
+_BUCKETS = (2, 4, 10, 20, 50, 100, 250, 500, 750, 1000)
+_DEPTHS = ("2", "4", "8", "16", "32", ">=64")
+_BATCHES = ("0", "4", "8", "16", "32", "64", ">=64")
+
+
+def to_document(teams: Sequence[TeamResult], machine: str, notes: Sequence[str]) -> dict[str, Any]:
+    """The results as `fio --output-format=json` has them, with fio's units."""
+    groups: list[list[TeamResult]] = []
+    for index, result in enumerate(teams):
+        job = result.team.job
+        starts = job is not teams[index - 1].team.job and (job.stonewall or job.new_group)
+        if starts or not groups:
+            groups.append([])
+        groups[-1].append(result)
+    jobs = []
+    for number, group in enumerate(groups):
+        # As in fio, a thread with group_reporting joins the entry before it in its group.
+        entries: list[list[TeamResult]] = []
+        for result in group:
+            if not result.team.job.group_reporting:
+                alone = replace(result, team=replace(result.team, count=1))
+                entries += [[alone] for _ in range(result.team.count)]
+            elif entries:
+                entries[-1].append(result)
+            else:
+                entries.append([result])
+        jobs += [_job(entry, number, group) for entry in entries]
+    shared = teams[-1].team.job.section.inherited
+    return {
+        "fio version": f"xpsim-{xpsim.__version__}",
+        "global options": {name: option.value for name, option in shared.items()},
+        "jobs": jobs,
+        "xpsim": {"format": FORMAT, "machine": machine, "notes": list(notes)},
+    }
+
+
+def _job(results: Sequence[TeamResult], number: int, group: Sequence[TeamResult]) -> dict[str, Any]:
+    job, run = results[0].team.job, results[0].run
+    ios = flows_of(results, *DIRECTIONS)
+    first_touches = sum(count for _, count, flow in ios if flow.first_touch)
+    syncs = flows_of(results, "sync")
+    why = explain(run.counters)
+    return {
+        "jobname": job.name,
+        "groupid": number,
+        "error": 0,
+        **({"desc": job.description} if job.description else {}),
+        "eta": 0,
+        "elapsed": math.ceil(max(result.seconds for result in results) + job.ramp_time),
+        "job options": {option.name: option.value for option in job.section.own},
+        **{kind: _direction(results, kind, group) for kind in (*DIRECTIONS, "trim")},
+        "sync": {
+            "total_ios": round(sum(count for _, count, _ in syncs)),
+            "lat_ns": _statistics(syncs, job.percentiles),
+        },
+        "job_runtime": round(sum(r.seconds * r.team.count for r in results) * 1000),
+        "iodepth_level": {"1": 100.0} | dict.fromkeys(_DEPTHS, 0.0),
+        "iodepth_submit": dict.fromkeys(_BATCHES, 0.0) | {"4": 100.0},
+        "iodepth_complete": dict.fromkeys(_BATCHES, 0.0) | {"4": 100.0},
+        **_histogram(ios),
+        "xpsim": {
+            "route": results[0].route.name,
+            "first_touch_share": first_touches / sum(count for _, count, _ in ios),
+            "bottleneck": why.bottleneck,
+            "explanation": why.sentence,
+            "simulated_ns": run.simulated_ns,
+            "relative_error": run.relative_error,
+            "write_amplification": run.counters.write_amplification,
+            "read_amplification": run.counters.read_amplification,
+        },
+    }
+
+
+def _direction(
+    results: Sequence[TeamResult], kind: str, group: Sequence[TeamResult]
+) -> dict[str, Any]:
+    def totals(of: Sequence[TeamResult]) -> tuple[float, float, float]:
+        """I/Os, bytes and seconds. Like fio, takes the longest thread's time for all."""
+        flows = flows_of(of, kind)
+        return (
+            sum(count for _, count, _ in flows),
+            sum(count * flow.size for _, count, flow in flows),
+            max((result.seconds for result in of if flows_of([result], kind)), default=0),
+        )
+
+    ios, size, seconds = totals(results)
+    _, group_size, group_seconds = totals(group)
+    iops, bandwidth = (ios / seconds, size / seconds) if seconds else (0.0, 0.0)
+    kib = round(bandwidth) // 1024
+    flows = flows_of(results, kind)
+    # A steady state has one sample, which is its least, its most and its mean.
+    return {
+        "io_bytes": round(size),
+        "io_kbytes": round(size) // 1024,
+        "bw_bytes": round(bandwidth),
+        "bw": kib,
+        "iops": iops,
+        "runtime": round(seconds * 1000),
+        "total_ios": round(ios),
+        "short_ios": 0,
+        "drop_ios": 0,
+        "slat_ns": _statistics([], ()),
+        "clat_ns": _statistics(flows, results[0].team.job.percentiles),
+        "lat_ns": _statistics(flows, ()),
+        "bw_min": kib,
+        "bw_max": kib,
+        "bw_agg": min(100 * bandwidth * group_seconds / group_size, 100.0) if size else 0.0,
+        "bw_mean": bandwidth / 1024,
+        "bw_dev": 0.0,
+        "bw_samples": int(bool(flows)),
+        "iops_min": round(iops),
+        "iops_max": round(iops),
+        "iops_mean": iops,
+        "iops_stddev": 0.0,
+        "iops_samples": int(bool(flows)),
+    }
+
+
+def _statistics(
+    flows: Sequence[tuple[float, float, Flow]], percents: Sequence[float]
+) -> dict[str, Any]:
+    latency = latency_of(flows, percents)
+    calls = round(sum(count for _, count, _ in flows))
+    if latency is None:
+        unknown = None if calls else 0
+        return dict.fromkeys(("min", "max", "mean", "stddev"), unknown) | {"N": calls}
+    percentiles = {f"{percent:f}": round(latency.percentiles[percent]) for percent in percents}
+    return {
+        "min": round(latency.percentiles[0]),
+        "max": round(latency.percentiles[100]),
+        "mean": latency.mean,
+        "stddev": latency.std_dev,
+        "N": calls,
+        **({"percentile": percentiles} if percents else {}),
+    }
+
+
+def _histogram(flows: Sequence[tuple[float, float, Flow]]) -> dict[str, dict[str, float]]:
+    """fio's buckets: the percentage of I/Os up to each latency and above the one before."""
+    parts = [(count, flow.latency) for _, count, flow in flows if flow.latency]
+    total = sum(count for count, _ in parts) or 1
+    histogram: dict[str, dict[str, float]] = {}
+    before = 0.0
+    for unit, ns in (("ns", 1), ("us", 1e3), ("ms", 1e6)):
+        edges = {str(edge): edge * ns for edge in _BUCKETS}
+        if unit == "ms":
+            edges |= {"2000": 2000 * ns, ">=2000": math.inf}
+        for name, edge in edges.items():
+            below = sum(count * percent_below(part, edge) for count, part in parts) / total
+            histogram.setdefault(f"latency_{unit}", {})[name] = below - before
+            before = below
+    return histogram

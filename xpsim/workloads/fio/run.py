@@ -1,0 +1,194 @@
+"""Simulates a job file, one set of concurrent jobs at a time."""
+
+import math
+import warnings
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from xpsim.engine.coverage import warn_outside_calibration
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.result import GroupResult, Result
+from xpsim.engine.runner import Runner
+from xpsim.engine.simulation import MIN_PRECISION, simulate
+from xpsim.engine.workload import Threads, Workload
+from xpsim.formats.errors import InputError
+from xpsim.workloads.fio.flows import Flow, TeamResult
+from xpsim.workloads.fio.job import Job, read_job
+from xpsim.workloads.fio.jobfile import read_sections
+from xpsim.workloads.fio.latency import rescaled
+from xpsim.workloads.fio.placement import Allocator, place
+from xpsim.workloads.fio.report import FioResults, report
+from xpsim.workloads.fio.server import Server
+from xpsim.workloads.fio.translate import Action, Translator
+
+_PILOT_PRECISION = 0.2
+_FEW_SAMPLES = 10
+_FOR_EVER = 1e15
+"""I/Os."""
+
+
+def run_fio(
+    path: str | PathLike[str],
+    machine: Machine | str = DEFAULT_MACHINE,
+    *,
+    runner: Runner | None = None,
+) -> FioResults:
+    """Simulates a fio job file. Warns of each option that it does not model."""
+    machine = Machine.load(machine) if isinstance(machine, str) else machine
+    warn_outside_calibration([(None, machine)])
+    server = Server.of(machine)
+    return run_jobs(
+        [read_job(section, server) for section in read_sections(Path(path))],
+        machine,
+        runner or Runner(),
+    )
+
+
+def run_jobs(jobs: Sequence[Job], machine: Machine, runner: Runner) -> FioResults:
+    """Simulates jobs in order; a stonewall makes a job wait for those before it."""
+    phases = plan(jobs, machine)
+    notes = [note for job in jobs for note in job.notes]
+    notes += [note for phase in phases for note in _caveats(phase)]
+    notes = _warn(notes)
+    results = runner.map(lambda phase: _run_phase(phase, machine, runner), phases)
+    teams = [team for teams in results for team in teams]
+    notes += _warn(
+        result.team.job.describe(f"had few {kind}s timed; raise --precision for their latency")
+        for result in teams
+        for kind in dict.fromkeys(flow.kind for flow in result.flows)
+        if sum(f.latency.count for f in result.flows if f.latency and f.kind == kind) < _FEW_SAMPLES
+    )
+    return report(teams, machine.name, notes)
+
+
+def _warn(notes: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(notes))
+    for note in distinct:
+        warnings.warn(note, stacklevel=4)
+    return distinct
+
+
+def plan(jobs: Sequence[Job], machine: Machine) -> list[list[Translator]]:
+    """The teams that run at the same time, for each stretch between stonewalls."""
+    starts = [index for index, job in enumerate(jobs) if job.stonewall or not index]
+    phases = []
+    for start, end in zip(starts, [*starts[1:], len(jobs)], strict=True):
+        allocator = Allocator(Server.of(machine))
+        teams = place(jobs[start:end], machine, allocator)
+        phases.append([Translator(team, machine, allocator) for team in teams])
+    return phases
+
+
+def _caveats(phase: Sequence[Translator]) -> list[str]:
+    notes = []
+    for translator in phase:
+        job, route, team = translator.job, translator.route, translator.team
+        writes = any(transfer.direction == "write" for transfer in job.transfers)
+        if route.page_cache and writes and not (job.sync_every or translator.syncs_each_write):
+            notes.append(job.describe("never syncs, and background write-back is not modelled"))
+        if team.socket != team.file.socket and translator.machine.text("os.file_socket") != "far":
+            notes.append(
+                job.describe(
+                    f"runs {team.count} of its threads on socket {team.socket}, and its file is "
+                    f"taken to be on socket {team.file.socket}; see os.file_socket"
+                )
+            )
+        stays_cached = route.page_cache and route.first_touch_share(job, _FOR_EVER) < 1e-6
+        files = job.size * (team.count if team.file.spacing else 1)
+        if stays_cached and files > Server.of(translator.machine).dram_bytes:
+            notes.append(job.describe("may outgrow the DRAM; page-cache eviction is not modelled"))
+    return notes
+
+
+def _run_phase(phase: Sequence[Translator], machine: Machine, runner: Runner) -> list[TeamResult]:
+    def run(shares: Sequence[float], precision: float) -> tuple[list[list[Action]], Result]:
+        actions = [t.actions(share) for t, share in zip(phase, shares, strict=True)]
+        groups = tuple(
+            Threads(t.team.count, tuple(a.operation for a in own), t.team.socket, timed_every=1)
+            for t, own in zip(phase, actions, strict=True)
+        )
+        try:
+            return actions, simulate(
+                Workload(groups), machine, seed=runner.seed, precision=precision
+            )
+        except InputError as error:
+            raise phase[0].job.error(f"cannot be simulated: {error}") from None
+
+    # The share of first touches can depend on how many I/Os fit in the run time. A short run with
+    # both kinds of I/O then finds how long each takes.
+    shares = [_fixed_share(translator) for translator in phase]
+    if None in shares:
+        trial = [0.5 if share is None else share for share in shares]
+        actions, pilot = run(trial, max(runner.precision * _PILOT_PRECISION, MIN_PRECISION))
+        shares = [
+            _timed_share(t, own, group) if share is None else share
+            for share, t, own, group in zip(shares, phase, actions, pilot.groups, strict=True)
+        ]
+    actions, result = run([share or 0 for share in shares], runner.precision)
+    return [
+        _team_result(translator, own, group, result)
+        for translator, own, group in zip(phase, actions, result.groups, strict=True)
+    ]
+
+
+def _fixed_share(translator: Translator) -> float | None:
+    job, route = translator.job, translator.route
+    if not job.runtime and not job.ramp_time:
+        return route.first_touch_share(job, job.ios_per_loop * job.loops)
+    early, late = route.first_touch_share(job, 1), route.first_touch_share(job, _FOR_EVER)
+    return early if math.isclose(early, late, rel_tol=1e-3) else None
+
+
+def _timed_share(translator: Translator, actions: Sequence[Action], group: GroupResult) -> float:
+    job, route = translator.job, translator.route
+    seconds = {False: 0.0, True: 0.0}  # For an I/O that finds its pages, and one that does not.
+    for action, latency in zip(actions, group.latencies, strict=True):
+        for cold in seconds:
+            if latency and (action.kind == "sync" or action.first_touch == cold):
+                weight = action.operation.weight * (1 if action.kind == "sync" else 2)
+                seconds[cold] += weight * latency.mean * 1e-9
+    warm = seconds[False] or seconds[True] or 1e-6
+    extra = max(seconds[True] - warm, 0)
+
+    def ios_within(time: float) -> float:
+        low, high = 0.0, time / warm
+        for _ in range(50):
+            ios = (low + high) / 2
+            taken = ios * (warm + extra * route.first_touch_share(job, ios))
+            low, high = (ios, high) if taken < time else (low, ios)
+        return high
+
+    skipped = ios_within(job.ramp_time)
+    ios = math.inf if job.time_based else job.ios_per_loop * job.loops
+    if job.runtime:
+        ios = min(ios, ios_within(job.ramp_time + job.runtime) - skipped)
+    return route.first_touch_share(job, ios, skipped)
+
+
+def _team_result(
+    translator: Translator, actions: Sequence[Action], group: GroupResult, result: Result
+) -> TeamResult:
+    job, team = translator.job, translator.team
+    # The mix is known exactly, so only the total rate is taken from the sample.
+    weights = sum(action.operation.weight for action in actions)
+    rate = sum(group.operations_per_second) / weights / team.count
+    if not rate:
+        raise job.error(
+            "did no I/O in the simulated time; expected a higher --precision, or a stonewall "
+            "between it and much faster jobs"
+        )
+    seconds = job.runtime
+    if not job.time_based:
+        seconds = min(job.ios_per_loop * job.loops / rate, job.runtime or math.inf)
+    flows = tuple(
+        Flow(
+            action.kind,
+            action.size,
+            action.first_touch,
+            rate * action.operation.weight / action.pieces,
+            latency and rescaled(latency, action.untimed_ns, action.pieces),
+        )
+        for action, latency in zip(actions, group.latencies, strict=True)
+    )
+    return TeamResult(team, translator.route, seconds, flows, result)

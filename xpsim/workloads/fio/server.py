@@ -1,0 +1,85 @@
+"""The simulated machine as Linux shows it to fio: numbered CPUs, NUMA nodes and capacities."""
+
+import re
+from dataclasses import dataclass
+
+from xpsim.engine.machine import Machine
+from xpsim.engine.workload import KIB, MIB
+from xpsim.workloads.fio.options import Options
+
+PAGE = 4 * KIB
+
+
+@dataclass(frozen=True)
+class Server:
+    """CPUs are numbered socket by socket, and then their hyper-threads in the same order."""
+
+    sockets: int
+    cores: int
+    threads_per_core: int
+    pmem_bytes: int
+    dram_bytes: int
+    """Like the cores and the PMem, for each socket."""
+
+    @classmethod
+    def of(cls, machine: Machine) -> "Server":
+        """The server that a machine describes."""
+        return cls(
+            int(machine["cpu.sockets"]),
+            int(machine["cpu.cores"]),
+            int(machine["cpu.threads_per_core"]),
+            int(machine["pmem.dimms"] * machine["pmem.dimm_capacity"]),
+            int(machine["dram.capacity"]),
+        )
+
+    @property
+    def cpus(self) -> range:
+        """The number of each hardware thread."""
+        return range(self.sockets * self.cores * self.threads_per_core)
+
+    def socket_of(self, cpu: int) -> int:
+        """The socket that holds a CPU."""
+        return cpu // self.cores % self.sockets
+
+    def keywords(self) -> dict[str, int]:
+        """What `$name` stands for in a job file."""
+        memory = self.sockets * self.dram_bytes // MIB
+        return {"pagesize": PAGE, "ncpus": len(self.cpus), "mb_memory": memory}
+
+    def allowed_cpus(self, options: Options) -> frozenset[int]:
+        """The CPUs that a job's options leave it; none if it is not pinned."""
+        options.choice("cpus_allowed_policy", ("shared", "split"))  # Either way, a CPU each.
+        nodes, listed = options.get("numa_cpu_nodes"), options.get("cpus_allowed", "cpumask")
+        if nodes:  # fio applies it last, so it overrides a list of CPUs.
+            if listed:
+                options.note(listed, "is overridden by numa_cpu_nodes, as in fio")
+            sockets = range(self.sockets) if nodes.value == "all" else options.numbers(nodes)
+            if max(sockets) >= self.sockets:
+                raise nodes.error(f"nodes of this machine: 0 to {self.sockets - 1}")
+            return frozenset(cpu for cpu in self.cpus if self.socket_of(cpu) in sockets)
+        if not listed:
+            return frozenset()
+        if listed.name == "cpumask":
+            mask = options.parse(listed, listed.value, 1)
+            cpus = frozenset(bit for bit in range(mask.bit_length()) if mask >> bit & 1)
+        else:
+            cpus = options.numbers(listed)
+        if max(cpus) not in self.cpus:
+            raise listed.error(f"CPUs of this machine: 0 to {self.cpus[-1]}")
+        first_threads = self.sockets * self.cores
+        if any(cpu >= first_threads for cpu in cpus):
+            options.note(listed, "names hyper-threads; threads take a socket's free cores first")
+        return cpus
+
+    def bound_node(self, options: Options) -> int | None:
+        """The socket of a job's DRAM, if `numa_mem_policy` names one."""
+        option = options.get("numa_mem_policy")
+        if not option or option.value.lower() in ("default", "local"):
+            return None
+        match = re.fullmatch(r"(?:bind|prefer|interleave):([0-9]{1,4})", option.value.lower())
+        if not match:
+            options.note(option, "is not modelled; each thread uses its own socket's DRAM")
+            return None
+        if int(match[1]) >= self.sockets:
+            raise option.error(f"a node of this machine: 0 to {self.sockets - 1}")
+        return int(match[1])

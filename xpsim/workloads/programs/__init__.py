@@ -1,0 +1,1 @@
+"""Real programs, and how their accesses are recorded."""

@@ -1,0 +1,126 @@
+"""Records what an unmodified program asks of libpmem, as a trace in xpsim's format."""
+
+import gzip
+import os
+import subprocess
+import tempfile
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from io import BufferedIOBase
+from os import PathLike
+from pathlib import Path
+
+from xpsim import _core
+from xpsim.formats.errors import InputError
+from xpsim.formats.files import atomic_output
+
+LIBRARY = Path(__file__).with_name("librecorder.so")
+FILE_SPACING = 1 << 40
+# The recorder fills a log in windows of this size, and no line crosses from one into the next.
+_WINDOW_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class Recording:
+    """What was recorded. Counts are of the trace's lines."""
+
+    status: int
+    """The program's exit status, or minus the number of the signal that ended it."""
+    threads: int
+    files: tuple[str, ...]
+    """Byte b of file n has the address n TiB + b."""
+    reads: int
+    writes: int
+    flushes: int
+    fences: int
+    read_bytes: int
+    write_bytes: int
+
+
+def record(command: Sequence[str | PathLike[str]], output: str | PathLike[str]) -> Recording:
+    """Runs the command and writes its trace, packed with gzip if the name ends in .gz.
+
+    The program and its children are told that their files are persistent memory.
+    """
+    if isinstance(command, str) or not command:
+        raise InputError("expected a program and its arguments, as a list")
+    if not LIBRARY.is_file():
+        raise InputError("this installation has no recorder, which is built on Linux only")
+    with tempfile.TemporaryDirectory(prefix="xpsim-") as name, atomic_output(Path(output)) as path:
+        session = Path(name)
+        with path.open("wb") as file:  # Before the program runs, in case it cannot be written.
+            status = _run([os.fspath(word) for word in command], session)
+            logs = _numbered(session, "thread")
+            if not logs:
+                ending = f" and ended with status {status}" if status else ""
+                raise InputError(
+                    f"{os.fspath(command[0])} made no call to libpmem{ending}, so there is no "
+                    "trace. It must be linked dynamically to libpmem or libpmemobj"
+                )
+            links = _numbered(session, "file")
+            files = tuple(str(link.readlink()).partition("|")[2] for link in links)
+            if Path(output).suffix.lower() == ".gz":
+                with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
+                    totals = _write(packed, files, logs)
+            else:
+                totals = _write(file, files, logs)
+    if status:
+        warnings.warn(f"the program ended with status {status}", stacklevel=2)
+    return Recording(status, len(logs), files, **totals)
+
+
+def _run(command: list[str], session: Path) -> int:
+    # The loader splits LD_PRELOAD at blanks and colons, which the package's path may have.
+    library = session / LIBRARY.name
+    if set(str(library)) & set(" :"):
+        raise InputError(f"{session.parent}: expected a TMPDIR without blanks or colons")
+    library.symlink_to(LIBRARY)
+    intact = session / "intact-0"
+    intact.touch()
+    environment = {"PMEM_IS_PMEM_FORCE": "1", **os.environ, "XPSIM_RECORDING": str(session)}
+    environment["LD_PRELOAD"] = f"{os.environ.get('LD_PRELOAD', '')} {library}".strip()
+    try:
+        program = subprocess.Popen(command, env=environment)
+    except OSError as error:
+        raise InputError(f"{command[0]}: cannot run it: {error.strerror}") from None
+    try:
+        status = program.wait()
+    except KeyboardInterrupt:
+        # Ctrl-C is how a server is stopped, so its trace is kept. The terminal has told it too.
+        try:
+            status = program.wait()
+        except KeyboardInterrupt:
+            program.kill()
+            raise
+    if not intact.exists():
+        raise InputError(
+            f"the recording in {session.parent} failed; set TMPDIR to a disk with room"
+        )
+    return status
+
+
+def _numbered(session: Path, kind: str) -> list[Path]:
+    return sorted(session.glob(f"{kind}-*"), key=lambda path: int(path.name.partition("-")[2]))
+
+
+def _write(output: BufferedIOBase, files: Sequence[str], logs: Sequence[Path]) -> dict[str, int]:
+    """Writes the trace and, on the way, has the reader check and count it."""
+
+    def chunks() -> Iterator[bytes]:
+        yield b"xpsim-trace 1\n"
+        for number, name in enumerate(files):
+            yield f"# {number * FILE_SPACING:#x} is the start of {name!a}\n".encode()
+        for log in logs:
+            with log.open("rb") as file:
+                while window := file.read(_WINDOW_BYTES):
+                    yield window[: window.rfind(b"\n") + 1]
+
+    pending = filter(None, chunks())
+
+    def copy() -> bytes:
+        chunk = next(pending, b"")
+        output.write(chunk)
+        return chunk
+
+    return _core.count_trace("the recording", copy, "xpsim")

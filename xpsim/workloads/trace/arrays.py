@@ -1,0 +1,102 @@
+"""Replays numpy arrays of accesses, one set for each thread, without copying them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from xpsim import _core
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.workload import LINE, Memory
+from xpsim.formats.errors import InputError
+from xpsim.workloads.trace.result import Replay, make_replay
+from xpsim.workloads.trace.settings import MAX_THREADS, Placement, native_settings
+
+_FRACTIONAL = ("delay_ns", "instructions")
+
+
+class Op(IntEnum):
+    """What an access does. Fences and CLOCK ignore their address and size."""
+
+    LOAD = 0
+    DEPENDENT_LOAD = 1
+    """A load whose address needs all the data of the load before it."""
+    STORE = 2
+    NTSTORE = 3
+    CLWB = 4
+    CLFLUSHOPT = 5
+    SFENCE = 6
+    MFENCE = 7
+    CLOCK = 8
+    """Notes the time in Replay.clocks_ns, once earlier loads have their data."""
+
+
+@dataclass(frozen=True, eq=False)
+class Accesses:
+    """One thread's accesses in program order. Each field is an array, or one value for all."""
+
+    address: ArrayLike
+    op: ArrayLike = Op.LOAD
+    size: ArrayLike = LINE
+    delay_ns: ArrayLike = 0
+    """Time for which the thread is busy before the access."""
+    instructions: ArrayLike = 0
+    """Other instructions that come before the access."""
+
+
+def replay_arrays(
+    threads: Sequence[Accesses],
+    machine: Machine | str = DEFAULT_MACHINE,
+    *,
+    memory: Memory = "pmem",
+    placements: Sequence[Placement] = (),
+    crash_at_ns: float | None = None,
+    seed: int = 1,
+) -> Replay:
+    """Runs each thread's accesses to their end, from cold caches.
+
+    Addresses that no placement covers are in `memory`. Other Python threads run meanwhile, and
+    must leave the arrays as they are.
+    """
+    if not 1 <= len(threads) <= MAX_THREADS:
+        raise InputError(f"{len(threads)} threads; expected 1 to {MAX_THREADS}")
+    if isinstance(machine, str):
+        machine = Machine.load(machine)
+    settings = native_settings(
+        memory=memory, placements=placements, seed=seed, crash_at_ns=crash_at_ns
+    )
+    columns = [_columns(thread, f"thread {index}") for index, thread in enumerate(threads)]
+    return make_replay(_core.replay_arrays(machine.native, columns, settings), machine, crash_at_ns)
+
+
+def _columns(accesses: Accesses, place: str) -> dict[str, NDArray[Any]]:
+    """Views of equal length."""
+    columns = {
+        field.name: _column(getattr(accesses, field.name), field.name, place)
+        for field in fields(accesses)
+    }
+    lengths = {name: len(column) for name, column in columns.items() if column.ndim}
+    if len(set(lengths.values())) > 1:
+        found = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise InputError(f"{place}: {found}; expected arrays of one length")
+    length = max(lengths.values(), default=1)
+    return {name: np.broadcast_to(column, length) for name, column in columns.items()}
+
+
+def _column(values: ArrayLike, name: str, place: str) -> NDArray[Any]:
+    column = np.asarray(values)
+    if column.ndim > 1:
+        raise InputError(f"{place}: {name} has {column.ndim} dimensions; expected 1")
+    if not column.size:
+        return np.empty(0, np.uint8)
+    fractional = name in _FRACTIONAL
+    readable = column.dtype.kind in "iu" or (fractional and column.dtype.char in "fd")
+    if not readable or not column.dtype.isnative:
+        expected = "integers, float32 or float64" if fractional else "integers"
+        raise InputError(
+            f"{place}: {name} holds {column.dtype}; expected {expected} in native byte order"
+        )
+    return column

@@ -1,0 +1,219 @@
+"""What a replay returns."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from xpsim.engine.coverage import warn_outside_calibration
+from xpsim.engine.explanation import Explanation, explain
+from xpsim.engine.machine import Machine
+from xpsim.engine.presentation import Plottable
+from xpsim.engine.result import Counters
+from xpsim.formats.writers import write_json
+
+FORMAT = 1
+PS_PER_NS = 1000
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A stretch of the timeline. Rates are in 10^9 bytes a second."""
+
+    start_ns: float
+    end_ns: float
+    read_gb_s: float
+    """At the controllers, for all memories together; likewise `write_gb_s`."""
+    write_gb_s: float
+    media_read_gb_s: float
+    media_write_gb_s: float
+
+
+@dataclass(frozen=True)
+class HotRange:
+    """A range of the trace's addresses, and what was written to it."""
+
+    start: int
+    size: int
+    write_bytes: int
+    """By the controllers."""
+    media_write_bytes: int
+
+    @property
+    def write_amplification(self) -> float:
+        return self.media_write_bytes / self.write_bytes if self.write_bytes else math.nan
+
+
+@dataclass(frozen=True)
+class Crash:
+    """The 64 B lines of persistent memory that are written but not in the WPQ when power fails."""
+
+    at_ns: float
+    domain: Literal["adr", "eadr"]
+    """The machine's own, which also shaped the timing."""
+    in_cache: tuple[int, ...] = field(repr=False)
+    in_flight: tuple[int, ...] = field(repr=False)
+    """Past the caches, and waiting for the WPQ."""
+
+    @property
+    def lost_under_adr(self) -> tuple[int, ...]:
+        """All of them: only the WPQ is saved."""
+        return tuple(sorted(self.in_cache + self.in_flight))
+
+    @property
+    def lost_under_eadr(self) -> tuple[int, ...]:
+        """None of them: the caches, and all that lies between them and the WPQ, are saved."""
+        return ()
+
+    @property
+    def lost(self) -> tuple[int, ...]:
+        """On this machine."""
+        return self.lost_under_eadr if self.domain == "eadr" else self.lost_under_adr
+
+
+@dataclass(frozen=True)
+class Replay(Plottable):
+    """A whole trace. Each access, flush and fence counts once, whatever its size."""
+
+    trace_format: str
+    machine: str
+    reads: int
+    writes: int
+    flushes: int
+    fences: int
+    read_bytes: int
+    write_bytes: int
+    simulated_ns: float
+    """Until the last read had its data, and the last write that left the caches was durable."""
+    thread_ns: tuple[float, ...]
+    """When each thread finished, in the order of their numbers. Empty without cores."""
+    clocks_ns: tuple[tuple[float, ...], ...] = field(repr=False)
+    """For each thread, the time of each Op.CLOCK."""
+    counters: Counters = field(repr=False)
+    timeline: tuple[Interval, ...] = field(repr=False)
+    hot_ranges: tuple[HotRange, ...] = field(repr=False)
+    """Up to ten ranges whose media writes most exceed the bytes written to them, worst first."""
+    crash: Crash | None
+    notes: tuple[str, ...]
+    """What was assumed or changed in order to run the trace."""
+
+    @property
+    def bandwidth_gb_s(self) -> float:
+        """The bytes that the trace reads and writes over its time, in 10^9 a second."""
+        return (self.read_bytes + self.write_bytes) / self.simulated_ns if self.simulated_ns else 0
+
+    @property
+    def explanation(self) -> Explanation:
+        """What limited the run."""
+        return explain(self.counters)
+
+    def to_json(self, path: str | PathLike[str]) -> None:
+        """Writes everything as JSON. Addresses are hex strings, which every reader keeps exact."""
+        totals = ("reads", "writes", "flushes", "fences", "read_bytes", "write_bytes")
+        scalars = ("trace_format", "machine", *totals, "simulated_ns", "bandwidth_gb_s")
+        why = self.explanation
+        document = {
+            "format": FORMAT,
+            **{name: getattr(self, name) for name in scalars},
+            **why.figures,
+            "bottleneck": why.bottleneck,
+            "explanation": why.sentence,
+            "dimm_load": why.dimm_load,
+            "notes": self.notes,
+            "thread_ns": self.thread_ns,
+            "hot_ranges": [
+                asdict(hot)
+                | {"start": hex(hot.start), "write_amplification": hot.write_amplification}
+                for hot in self.hot_ranges
+            ],
+            "crash": self.crash and _crash_json(self.crash),
+            "timeline": [asdict(interval) for interval in self.timeline],
+            "counters": self.counters.values,
+        }
+        write_json(Path(path), document)
+
+
+def _crash_json(crash: Crash) -> dict[str, object]:
+    lists = ("in_cache", "in_flight", "lost_under_adr", "lost_under_eadr", "lost")
+    addresses = {name: [hex(address) for address in getattr(crash, name)] for name in lists}
+    return {"at_ns": crash.at_ns, "domain": crash.domain, **addresses}
+
+
+def make_replay(
+    run: dict[str, Any], machine: Machine, crash_at_ns: float | None, delays: bool = True
+) -> Replay:
+    """From what the model returned."""
+    warn_outside_calibration([(None, machine)])
+    crash = None
+    if crash_at_ns is not None:
+        domain: Any = "eadr" if machine["cpu.eadr"] else "adr"
+        crash = Crash(crash_at_ns, domain, tuple(run["cached"]), tuple(run["travelling"]))
+    return Replay(
+        trace_format=run.get("format", "arrays"),
+        machine=machine.name,
+        **run["totals"],
+        simulated_ns=run["finished"] / PS_PER_NS,
+        thread_ns=tuple(finished / PS_PER_NS for _, _, finished, _ in run["threads"]),
+        clocks_ns=tuple(tuple(t / PS_PER_NS for t in clocks) for *_, clocks in run["threads"]),
+        counters=Counters(run["counters"]),
+        timeline=tuple(_timeline(run)),
+        hot_ranges=tuple(HotRange(*hot) for hot in run["hot_ranges"]),
+        crash=crash,
+        notes=tuple(_notes(run, delays)),
+    )
+
+
+_RATES = {
+    "read_gb_s": ("pmem.read_bytes", "dram.read_bytes"),
+    "write_gb_s": ("pmem.write_bytes", "dram.write_bytes"),
+    "media_read_gb_s": ("media.read_bytes",),
+    "media_write_gb_s": ("media.write_bytes",),
+}
+
+
+def _timeline(run: dict[str, Any]) -> Iterator[Interval]:
+    start_ns, before = 0.0, dict.fromkeys(_RATES, 0.0)
+    for time, values in run["timeline"]:
+        counters = dict(zip(run["counters"], values, strict=True))
+        totals = {rate: sum(counters.get(name, 0) for name in _RATES[rate]) for rate in _RATES}
+        if (end_ns := time / PS_PER_NS) > start_ns:
+            rates = {rate: (totals[rate] - before[rate]) / (end_ns - start_ns) for rate in _RATES}
+            yield Interval(start_ns, end_ns, **rates)
+            start_ns, before = end_ns, totals
+
+
+def _notes(run: dict[str, Any], delays: bool) -> Iterator[str]:
+    if not run["threads"]:
+        yield "This format records traffic at the memory, so it bypasses the cores and caches."
+        counters = Counters(run["counters"])
+        if counters["source.refusals"] and explain(counters).bottleneck == "request rate":
+            yield (
+                "Requests waited for the credits of their source, which are those of one core. "
+                "A smaller --source-region spreads them over more sources."
+            )
+    if run.get("cycle_ns") and delays:
+        yield f"A cycle of the trace lasts {run['cycle_ns']:g} ns; --cycle changes that."
+    if run["moved_pages"]:
+        small = run["small_pages"]
+        pages = _count(run["moved_pages"] - small, "page") + " of 2 MiB"
+        pages += f" and {small:,} of 4 KiB" if small else ""
+        yield (
+            "Virtual addresses beyond the memory's size were mapped to it page by page, on first "
+            f"touch: {pages}. Addresses shown are the trace's own."
+        )
+    if run["wrapped"]:
+        yield "Addresses beyond the memory's size wrapped around. Addresses shown are wrapped."
+    if far := sum(socket for _, socket, _, _ in run["threads"]):
+        yield f"Socket 0 has too few hardware threads, so {_count(far, 'thread')} ran on socket 1."
+    if run["dirty_at_end"]:
+        lines = _count(run["dirty_at_end"], "line")
+        yield f"At the end, {lines} of persistent memory had not left the caches."
+    if run.get("skipped_packets"):
+        packets = _count(run["skipped_packets"], "packet")
+        yield f"Left out {packets} with no data for a memory: clean evictions and upgrades."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
