@@ -3,7 +3,8 @@
 import hashlib
 from pathlib import Path
 
-from xpsim import __version__, _core
+from xpsim import _core
+from xpsim._version import __version__
 
 # What lies between a workload or trace and the model, and between the model and a result.
 _GLUE = (

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
-from xpsim import __version__
+from xpsim._version import __version__
 from xpsim.formats.files import write_text
 from xpsim.reports import tables
 from xpsim.reports.plots import curves

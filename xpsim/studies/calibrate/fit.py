@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import TypeAdapter
 
-from xpsim import __version__
+from xpsim._version import __version__
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION

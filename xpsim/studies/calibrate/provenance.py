@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from xpsim import __version__
+from xpsim._version import __version__
 from xpsim.engine.coverage import coverage_notes
 from xpsim.engine.machine import parameters
 from xpsim.measurements.prediction import Machines

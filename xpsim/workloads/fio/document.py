@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import xpsim
+from xpsim._version import __version__
 from xpsim.engine.explanation import explain
 from xpsim.workloads.fio.flows import Flow, TeamResult, flows_of, latency_of
 from xpsim.workloads.fio.job import DIRECTIONS
@@ -42,7 +42,7 @@ def to_document(teams: Sequence[TeamResult], machine: str, notes: Sequence[str])
         jobs += [_job(entry, number, group) for entry in entries]
     shared = teams[-1].team.job.section.inherited
     return {
-        "fio version": f"xpsim-{xpsim.__version__}",
+        "fio version": f"xpsim-{__version__}",
         "global options": {name: option.value for name, option in shared.items()},
         "jobs": jobs,
         "xpsim": {"format": FORMAT, "machine": machine, "notes": list(notes)},
