@@ -187,7 +187,7 @@ def test_a_trace_is_known_by_its_content(tmp_path):
         ("--maximize bandwith_gb_s", "did you mean 'bandwidth_gb_s'"),
         ("--maximize threads --minimize threads", "not both"),
         ("--cost op", "is text"),
-        ("--cost threads**2", "cannot read"),
+        ("--cost threads<<2", "cannot read"),
         ("--where op>1", "mixes text and numbers"),
         ("--where open('x')", "cannot read"),
         ("--where access_size<4K", "plain numbers"),

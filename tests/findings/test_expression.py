@@ -47,6 +47,8 @@ def test_numbers(text, value):
         ("near(max(run), 9, 0.1)", False, "10 within 10% of 9"),
         ("max(run) == 10 and min(run) > 2", False, "10 = 10 and 2 > 2"),
         ("max(run) == 10 or min(run) > 2", True, "(10 = 10 or 2 > 2)"),
+        ("not max(run) != 10", True, "not (10 != 10)"),
+        ("best(run, 'size') in (64, 256)", True, "256 in [64, 256]"),
     ],
 )
 def test_conditions_show_their_numbers(text, holds, evidence):
@@ -57,6 +59,9 @@ def test_an_undefined_number_never_passes():
     assert math.isnan(SCOPE.number("max(1, run / run.idle)"))
     for sign in ("<", "<=", ">", ">=", "=="):
         assert not SCOPE.test(f"max(1, run / run.idle) {sign} 1")[0]
+    for rule in ("{} != 1", "not {} < 1", "not ({} < 1 or 1 > 2)", "{} not in (1, 2)"):
+        assert not SCOPE.test(rule.format("max(run / run.idle)"))[0]
+        assert SCOPE.test(rule.format("max(run)"))[0]
     assert not SCOPE.test("near(run / run.idle, 1, 100)")[0]
 
 
@@ -73,7 +78,8 @@ def test_an_undefined_number_never_passes():
         ('price("disk")', "no price for disk"),
         ("max(other)", "expected a number, a run"),
         ('open("file")', "expected a number, a run"),
-        ("2 ** 3", "expected a number, a run"),
+        ("2 << 3", "cannot read"),
+        ("best(1, 'size')", "expected a run first"),
         ("max(run", "cannot read"),
         ("1" * 400, "too large"),
         ("-" * 590 + "1", "nested"),

@@ -1,6 +1,8 @@
 """Sizes, counts and times, as users write them and as xpsim shows them."""
 
+import difflib
 import re
+from collections.abc import Collection
 from fractions import Fraction
 
 from xpsim.formats.errors import InputError
@@ -56,6 +58,12 @@ def quoted(text: object) -> str:
     """A user's text, shortened and quoted for a message."""
     text = str(text)
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    """The end of an error about an unknown word."""
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"did you mean {close[0]!r}?" if close else f"expected one of {', '.join(known)}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -3,7 +3,6 @@
 Scalars stay text: the reader that knows what a key means converts its value.
 """
 
-import difflib
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ import yaml
 
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import read_text
-from xpsim.formats.units import quoted
+from xpsim.formats.units import quoted, suggestion
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
@@ -101,12 +100,6 @@ def first_fault(error: pydantic.ValidationError) -> tuple[tuple[int | str, ...],
         expected = fault["msg"].replace("Input should be", "expected").split(", unable")[0]
         cause = f"{expected}, not {quoted(fault['input'] if fault['input'] is not None else '')}"
     return fault["loc"], cause if not key or cause.startswith(key) else f"{key}: {cause}"
-
-
-def suggestion(word: str, known: Collection[str]) -> str:
-    """The end of an error about an unknown word."""
-    close = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"did you mean {close[0]!r}?" if close else f"expected one of {', '.join(known)}"
 
 
 def read_yaml(path: Path) -> Node:

@@ -1,52 +1,19 @@
 """Chooses rows: by a condition, and as a stratified sample."""
 
-import ast
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from xpsim.formats.errors import InputError
-from xpsim.formats.units import quoted
+from xpsim.formats.expression import Expression
 from xpsim.measurements.row import Row
-
-MAX_CONDITION = 2000
-
-_SYNTAX = (
-    *(ast.Expression, ast.BoolOp, ast.UnaryOp, ast.Compare, ast.Name, ast.Constant),
-    *(ast.List, ast.Tuple, ast.boolop, ast.cmpop, ast.Not, ast.Load),
-)
-_EXAMPLE = "op == 'load' and threads in (1, 4)"
 
 
 def select(rows: Sequence[Row], condition: str, place: str = "--where") -> list[Row]:
-    """The rows that meet a condition on their columns, such as "op == 'load' and threads > 4".
-
-    Only names, constants, comparisons, `in`, `and`, `or` and `not` are allowed, so a condition
-    can run no code.
-    """
+    """The rows that meet a condition on their columns, such as "op == 'load' and threads > 4"."""
     if not condition.strip() or not rows:
         return list(rows)
-    fault = InputError(f"{place}: cannot read {quoted(condition)}; expected the like of {_EXAMPLE}")
-    if len(condition) > MAX_CONDITION:
-        raise InputError(f"{place}: longer than the limit of {MAX_CONDITION} characters")
-    try:
-        tree = ast.parse(" ".join(condition.split()), mode="eval")
-        code = compile(tree, place, "eval")
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise fault from None
-    columns = rows[0].describe()
-    for node in ast.walk(tree):
-        if not isinstance(node, _SYNTAX):
-            raise fault
-        if isinstance(node, ast.Name) and node.id not in columns:
-            raise InputError(
-                f"{place}: no column {quoted(node.id)}; expected text in quotes, or one of "
-                + ", ".join(columns)
-            )
-    try:
-        return [row for row in rows if eval(code, {"__builtins__": {}}, row.describe())]
-    except TypeError:
-        raise InputError(f"{place}: {quoted(condition)} compares text with a number") from None
+    expression = Expression(condition, place, loose=True)
+    return [row for row in rows if expression.holds(row.describe())]
 
 
 def sample(rows: Iterable[Row], count: int, seed: int = 1, balance: float = 0) -> list[Row]:

@@ -15,8 +15,7 @@ from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import write_text
-from xpsim.formats.units import quoted
-from xpsim.formats.yamlfile import suggestion
+from xpsim.formats.units import quoted, suggestion
 from xpsim.measurements.directory import read_measurements
 from xpsim.measurements.perma import SERVERS
 from xpsim.measurements.prediction import Machines, check_rows

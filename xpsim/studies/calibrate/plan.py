@@ -12,8 +12,8 @@ from xpsim.engine.machine import Machine, parameters
 from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION
 from xpsim.formats.errors import InputError
 from xpsim.formats.paths import data_directory
-from xpsim.formats.units import quoted
-from xpsim.formats.yamlfile import Node, read_yaml, suggestion
+from xpsim.formats.units import quoted, suggestion
+from xpsim.formats.yamlfile import Node, read_yaml
 
 OWN_PLAN = "perma-bench"
 """The plan for a user's own results."""
@@ -73,7 +73,7 @@ class _Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     where: str = ""
-    """A condition on the rows; see xpsim.measurements.selection.select."""
+    """A condition on the rows; see docs/expressions.md."""
     machines: tuple[str, ...] = ()
     """Whose rows are fitted. None: those of the plan's machine."""
     sample: int = Field(60, ge=1, le=100_000)

@@ -12,8 +12,8 @@ from xpsim.engine.machine import Machine
 from xpsim.engine.simulation import simulate
 from xpsim.engine.workload import GIB, Memory, Operation, Threads, Workload
 from xpsim.formats.errors import InputError
-from xpsim.formats.units import parse_size, quoted
-from xpsim.formats.yamlfile import first_fault, suggestion
+from xpsim.formats.units import parse_size, quoted, suggestion
+from xpsim.formats.yamlfile import first_fault
 from xpsim.studies.findings.points import Metrics
 from xpsim.workloads.micro import DEFAULT_REGION, Microbenchmark
 from xpsim.workloads.permabench import Config, to_workload

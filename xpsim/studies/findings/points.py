@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xpsim.formats.errors import InputError
-from xpsim.formats.units import format_size, parse_size, quoted
-from xpsim.formats.yamlfile import suggestion
+from xpsim.formats.units import format_size, parse_size, quoted, suggestion
 
 Metrics = Mapping[str, float | str]
 

@@ -12,8 +12,7 @@ from xpsim.engine.machine import Machine, Value
 from xpsim.engine.runner import Runner
 from xpsim.formats.errors import InputError
 from xpsim.formats.paths import data_directory
-from xpsim.formats.units import quoted
-from xpsim.formats.yamlfile import suggestion
+from xpsim.formats.units import quoted, suggestion
 from xpsim.studies.findings.file import Finding, Task, read_finding
 from xpsim.studies.findings.kinds import Measure
 from xpsim.studies.findings.points import Metrics, Point

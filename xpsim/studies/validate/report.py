@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from xpsim.engine.presentation import Presenter
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
+from xpsim.engine.presentation import Presenter
 from xpsim.engine.runner import Runner
 from xpsim.formats.errors import InputError
 from xpsim.formats.writers import write_csv

@@ -1,12 +1,11 @@
 """Reads a job's options as fio does, and remembers which of them nothing has read."""
 
-import ast
 import difflib
-import operator
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from xpsim.formats.errors import InputError
+from xpsim.formats.expression import Expression
 from xpsim.workloads.fio.jobfile import Option
 
 MAX_NUMBER = 1 << 62
@@ -16,14 +15,6 @@ MAX_CPU = 4095
 _NUMBER = r"(0x[0-9a-f]{1,16}|[0-9]{1,19})"
 _SECONDS = {"us": 1e-6, "usec": 1e-6, "ms": 1e-3, "msec": 1e-3, "s": 1, "sec": 1}
 _SECONDS |= {"m": 60, "h": 3600, "d": 86400}
-_OPERATORS: dict[type, Callable[[float, float], float]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Mod: operator.mod,
-    ast.Pow: operator.pow,
-}
 
 
 class Options:
@@ -133,12 +124,12 @@ class Options:
                 text,
             )
             if arithmetic and re.fullmatch(r"[0-9.+*/%^() -]+", plain):
-                value = int(_evaluate(ast.parse(plain.replace("^", "**"), mode="eval").body))
+                value = int(Expression(plain.replace("^", "**")).number({}))
             elif re.fullmatch("[0-9]+", plain) and re.fullmatch(_NUMBER + r"\s*[a-z]*", text):
                 value = int(plain)
             else:
                 raise ValueError(text)
-        except (ValueError, SyntaxError, ArithmeticError, TypeError):
+        except (ValueError, OverflowError):
             raise option.error("a whole number, such as 512, 4k or (3*4096)") from None
         if not low <= value <= high:
             raise option.error(f"{low} to {high}" if high < MAX_NUMBER else f"{low} to 2^62")
@@ -153,11 +144,3 @@ class Options:
                 self.note(option, "counts in powers of 1000, as in fio; k, m and g count in 1024")
         power = "kmgtp".index(prefix) + 1 if prefix else 0
         return int(int(digits, 16 if digits.startswith("0x") else 10) * kilo**power)
-
-
-def _evaluate(node: ast.expr) -> float:
-    if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
-        return float(node.value)
-    if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
-        return _OPERATORS[type(node.op)](_evaluate(node.left), _evaluate(node.right))
-    raise ValueError(node)
