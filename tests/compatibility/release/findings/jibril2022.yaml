@@ -1,0 +1,138 @@
+format: 1
+title: Caching the top of an index in DRAM wins back much of what PMem costs
+citation: >-
+  Jibril, Götze, Broneske and Sattler, "Selective caching: a persistent memory approach for
+  multi-dimensional index structures", Distributed and Parallel Databases 40, 2022, sections 5.3,
+  5.4 and 6.
+claim: >-
+  Exact-match queries on an Elf index take 223% longer in PMem than in DRAM, and about 150% longer
+  with the top four levels cached in DRAM. Of the dynamic caches, naive and LLA can pay off, and LRU
+  never does.
+mechanism: >-
+  A search is a chain of dependent loads, so it pays PMem's whole latency for each node that misses
+  the CPU's caches; a DRAM copy saves that for the nodes that many searches share, but the hash
+  table that finds the copy adds a miss of its own.
+notes:
+  - >-
+    Scaled down about sevenfold. The paper indexes 100 million uniform rows of 10 columns with 100
+    values each. Here one of that index's 100 subtrees is built, with a million rows and nodes of
+    the paper's lengths, and is laid out 14 times; each query goes to one of the 14. The CPU's
+    caches (14.75 MiB for one thread), the AIT cache and the dynamic caches (1 and 4 million lists)
+    shrink in proportion. Thousands of queries are timed, where the paper times up to a million.
+  - >-
+    The paper does not say which columns its partial matches leave open; here they are the third,
+    sixth and ninth, so those figures are shown but only their order is judged. A scan is a 100%
+    range over ten thousand adjacent rows. The TPC-H data and parallel queries are not simulated.
+  - >-
+    The search's instructions are assumed costs, not fitted to the paper, and TLB misses are not
+    modelled. The top four levels are a larger share of this Elf than the 3% that the paper reports.
+machine: apache-128
+set: {cache.size: 2M, ait.reach: 2M}
+
+runs:
+  elf:
+    kind: elf
+    subtrees: 14
+    cases:
+      exact: {query: exact, cached_lists: 10000}
+      range: {query: range, cached_lists: 40000}
+      partial: {query: partial, cached_lists: 40000}
+    placement: [dram, pmem, static, naive, lru, lla]
+  scans: {kind: elf, subtrees: 14, query: scan, placement: [dram, pmem]}
+
+figures:
+  - id: [jibril2022-010, jibril2022-011, jibril2022-013]
+    what: Overhead of PMem over DRAM
+    printed: {exact: 223, range: 210, partial: 236}
+    unit: "%"
+    simulated: >-
+      100 * elf.query_ns(case=each, placement="pmem") / elf.query_ns(case=each, placement="dram")
+      - 100
+  - id: [jibril2022-031, jibril2022-032, jibril2022-033]
+    what: With the top four levels in DRAM
+    printed: {exact: 150, range: 110, partial: 140}
+    unit: "%"
+    simulated: >-
+      100 * elf.query_ns(case=each, placement="static") / elf.query_ns(case=each, placement="dram")
+      - 100
+  - id: jibril2022-012
+    what: Overhead of a 100% range
+    printed: 70
+    unit: "%"
+    simulated: 100 * scans.query_ns(placement="pmem") / scans.query_ns(placement="dram") - 100
+  - id: jibril2022-019
+    what: Gain of LLA over PMem alone, exact
+    printed: 25
+    unit: "%"
+    simulated: >-
+      100 * elf.query_ns(case="exact", placement="pmem") /
+      elf.query_ns(case="exact", placement="lla") - 100
+  - id: jibril2022-022
+    what: Gain of naive over PMem alone, range
+    printed: 20
+    unit: "%"
+    simulated: >-
+      100 * elf.query_ns(case="range", placement="pmem") /
+      elf.query_ns(case="range", placement="naive") - 100
+
+rules:
+  - what: The index returns what a scan of the table returns
+    holds: sum(elf.wrong_answers, scans.wrong_answers) == 0
+  - what: Exact matches take 3.23 times as long in PMem
+    holds: >-
+      near(elf.query_ns(case="exact", placement="pmem") /
+      elf.query_ns(case="exact", placement="dram"), 3.23, 0.2)
+  - what: With static caching they take 2.5 times as long
+    holds: >-
+      near(elf.query_ns(case="exact", placement="static") /
+      elf.query_ns(case="exact", placement="dram"), 2.5, 0.2)
+  - what: Static caching lies between DRAM and PMem
+    each: [exact, range, partial]
+    holds: >-
+      elf.query_ns(case=each, placement="dram") < elf.query_ns(case=each, placement="static") <
+      elf.query_ns(case=each, placement="pmem")
+  - what: Static caching beats every dynamic cache
+    each: [exact, range, partial]
+    holds: >-
+      elf.query_ns(case=each, placement="static") <
+      elf.query_ns(case=each, placement=["naive", "lru", "lla"])
+  - what: LLA pays off for exact matches
+    holds: elf.query_ns(case="exact", placement="lla") < elf.query_ns(case="exact", placement="pmem")
+  - what: The naive cache pays off for ranges
+    holds: >-
+      elf.query_ns(case="range", placement="naive") < elf.query_ns(case="range", placement="pmem")
+  - what: LRU does not pay off
+    each: [exact, range]
+    holds: elf.query_ns(case=each, placement="lru") >= elf.query_ns(case=each, placement="pmem")
+  - what: A 100% range suffers less from PMem than a 2% range
+    holds: >-
+      scans.query_ns(placement="pmem") / scans.query_ns(placement="dram") <
+      elf.query_ns(case="range", placement="pmem") / elf.query_ns(case="range", placement="dram")
+
+tables:
+  - run: elf
+    y: [query_ns, reads_from_cache, index_in_cache]
+    labels: {case: query, query_ns: time (ns)}
+
+plots:
+  - title: Exact matches
+    run: elf
+    where: {case: exact}
+    style: bars
+    x: placement
+    y: query_ns
+    labels: {query_ns: time for a query (ns)}
+  - title: 2% ranges
+    run: elf
+    where: {case: range}
+    style: bars
+    x: placement
+    y: query_ns
+    labels: {query_ns: time for a query (ns)}
+  - title: 2% partial matches
+    run: elf
+    where: {case: partial}
+    style: bars
+    x: placement
+    y: query_ns
+    labels: {query_ns: time for a query (ns)}

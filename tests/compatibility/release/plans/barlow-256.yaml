@@ -1,0 +1,41 @@
+# What differs from apache-256: the next generation of both CPU and DIMM. The machine file also
+# turns dimm.forwarding off, which the double flushes call for; a search cannot vary a flag.
+format: 1
+machine: barlow-256
+
+defaults:
+  precision: 0.2
+  sample: 80
+  population: 8
+  generations: 6
+  spread: 0.03
+  # Nearly every access misses a cache of either size, and this one is quick to warm.
+  meanwhile: {cache.size: 2M}
+
+stages:
+  all:
+    parameters:
+      cpu.turbo: [0, 1]
+      cpu.fill_buffers: [12, 24]
+      cpu.replay_window: [2, 300]
+      cpu.store_lookahead: [3, 56]
+      cpu.flush_issue: [2ns, 30ns]
+      prefetch.trigger: [1, 20]
+      prefetch.distance: [4, 48]
+      prefetch.throttle: [200ns, 20000ns]
+      controller.read_latency: [40ns, 120ns]
+      controller.write_latency: [110ns, 220ns]
+      controller.write_back_latency: [70ns, 200ns]
+      controller.write_interval: [0ns, 30ns]
+      controller.write_disorder: [0.03, 1]
+      bus.mode_switch: [0ns, 600ns]
+      media.read_latency: [110ns, 260ns]
+      media.write_rate: [1.8, 4]
+      media.read_energy: [0.6, 2]
+      media.write_energy: [2, 5]
+      dram.write_transfers: [8, 20]
+      software.listed: [0, 80]
+      software.chain: [5, 200]
+      software.chain_read: [5, 200]
+      software.chain_round: [0, 300]
+      software.chain_line: [0, 16]
