@@ -1,16 +1,40 @@
 """Fixtures for all tests."""
 
+import fcntl
 import os
+import pkgutil
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
+import xpsim
 from xpsim.cli import main
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# A test's own list of health checks would replace this one, so this also allows `tmp_path`.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    """Hypothesis draws some values from the constants of the modules that are loaded.
+
+    With all of them loaded, its examples do not depend on which tests a worker ran before.
+    """
+    if item.get_closest_marker("hypothesis"):
+        for module in pkgutil.walk_packages(xpsim.__path__, "xpsim."):
+            if module.name.rpartition(".")[2] not in ("__main__", "librecorder"):
+                with suppress(xpsim.InputError):  # It needs an extra that is not installed.
+                    import_module(module.name)
 
 
 @dataclass
@@ -40,6 +64,15 @@ def cli(capfd, monkeypatch, tmp_path):
 @pytest.fixture(scope="session")
 def checkout():
     return Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture
+def building(checkout):
+    """Keeps the other test workers from building in the checkout during this test."""
+    (checkout / "build").mkdir(exist_ok=True)
+    with (checkout / "build" / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def _folder(variable, holds):

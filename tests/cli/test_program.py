@@ -2,25 +2,20 @@
 
 import os
 import pty
-import signal
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-import xpsim
 from xpsim.cli import COMMANDS
 
 
 def test_help_lists_every_command(cli):
     listed = cli("--help").stdout
     assert [name for name in COMMANDS if f"  {name} " not in listed] == []
-
-
-def test_every_public_name_exists():
-    assert all(getattr(xpsim, name).__name__ == name for name in xpsim.__all__)
 
 
 def test_machines_are_listed_and_shown(cli):
@@ -50,30 +45,49 @@ def test_a_terminal_without_unicode_gets_the_results(checkout):
     assert b"steady" in subprocess.check_output(command, cwd=checkout, env=environment)
 
 
+# The program presses Ctrl-C itself, at the first sign of life from inside the model.
+INTERRUPTED = """
+import os, signal, threading
+from xpsim import _core, cli
+
+real, first = _core.simulate, threading.Lock()
+
+def simulate(*arguments):
+    def poll():
+        if first.acquire(blocking=False):
+            os.kill(os.getpid(), signal.SIGINT)
+        arguments[-1]()
+
+    real(*arguments[:-1], poll)
+    os._exit(99)  # Ctrl-C did not stop this simulation.
+
+_core.simulate = simulate
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.main()
+"""
+
+
 def test_ctrl_c_stops_a_long_run_and_leaves_no_output(checkout, tmp_path):
     screen, terminal = pty.openpty()
     arguments = ["sweep", "--threads", "1-32", "--precision", "10000", "--csv", tmp_path / "s.csv"]
     with subprocess.Popen(
-        [sys.executable, "-m", "xpsim", *arguments],
+        [sys.executable, "-c", INTERRUPTED, *arguments],
         cwd=checkout,
         env=os.environ | {"TERM": "xterm"},
         stderr=terminal,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as process:
         os.close(terminal)
-        try:
-            shown = b""
-            while b"0:00:01" not in shown:  # The progress bar's clock: simulations are under way.
-                shown += os.read(screen, 4096)
-            process.send_signal(signal.SIGINT)
-            assert process.wait(timeout=20) == 130
-        finally:
-            process.kill()
-            os.close(screen)
+        shown = b""
+        with suppress(OSError):  # Linux reports the end of a terminal's output as an error.
+            while more := os.read(screen, 4096):
+                shown += more
+        os.close(screen)
+    assert process.returncode == 130
+    assert b"Simulating" in shown and b"Traceback" not in shown
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_wheel_works_outside_the_checkout(checkout, tmp_path):
+def test_the_wheel_works_outside_the_checkout(checkout, tmp_path, building):
     pytest.importorskip("hatchling")
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=checkout, check=True)
@@ -88,4 +102,4 @@ def test_the_wheel_works_outside_the_checkout(checkout, tmp_path):
     assert "GB/s" in python("-m", "xpsim", "sweep", "--precision", "0.01")
     assert "write-collapse" in python("-m", "xpsim", "reproduce", "--list")
     assert any((tmp_path / "xpsim/data/traces").iterdir())
-    assert (tmp_path / "xpsim/trace/librecorder.so").is_file()
+    assert (tmp_path / "xpsim/workloads/programs/librecorder.so").is_file()

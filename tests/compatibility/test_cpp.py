@@ -1,6 +1,5 @@
 """C++ programs written for release 0.1.0 still build with `scons library` and xpsim.h, and run."""
 
-import fcntl
 import os
 import re
 import shlex
@@ -13,12 +12,9 @@ import pytest
 from tests.docs.examples import BLOCK
 
 
-@pytest.fixture(scope="module")
-def library(checkout):
-    (checkout / "build").mkdir(exist_ok=True)
-    with (checkout / "build" / "lock").open("w") as lock:  # Test workers must not build at once.
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        subprocess.run([sys.executable, "-m", "SCons", "-Q", "library"], cwd=checkout, check=True)
+@pytest.fixture
+def library(checkout, building):
+    subprocess.run([sys.executable, "-m", "SCons", "-Q", "library"], cwd=checkout, check=True)
     return checkout / "build" / "libxpsim.a"
 
 

@@ -1,7 +1,9 @@
 """The benchmarks still run, and their figures reach the page. Nothing here judges a time."""
 
+import itertools
 import shutil
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -35,6 +37,7 @@ def test_peak_memory_is_the_programs_own():
 def test_the_models_benchmarks_run(monkeypatch):
     monkeypatch.setattr(model, "_PRECISION", 0.01)
     monkeypatch.setattr(model, "_REPEATS", 1)
+    monkeypatch.setattr(model, "time", SimpleNamespace(process_time=itertools.count().__next__))
     report = model.scaling()
     assert report.target.value == max(row[-1] for row in report.rows) > 0
 

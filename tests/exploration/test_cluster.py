@@ -19,6 +19,8 @@ from xpsim import InputError, Runner
 distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+PATIENCE_S = 86_400
+TIME_OUTS = ("comm__timeouts__connect", "comm__timeouts__tcp", "scheduler__worker_ttl")
 QUICK = ("--precision", 0.05)
 PLAN = """format: 1
 stages:
@@ -37,6 +39,8 @@ class Cluster:
         self.folder = folder
         self.file = folder / "scheduler.json"
         self.environment = os.environ | {"PYTHONPATH": str(checkout)}
+        for name in TIME_OUTS:
+            self.environment[f"DASK_DISTRIBUTED__{name.upper()}"] = f"{PATIENCE_S}s"
         self.processes = []
 
     def __enter__(self):
@@ -64,15 +68,21 @@ class Cluster:
         return self.start("worker", self.address, *options)
 
     def wait_for_workers(self, count):
-        with distributed.Client(self.address, set_as_default=False) as client:
+        with distributed.Client(self.address, timeout=PATIENCE_S, set_as_default=False) as client:
             self.wait(lambda: len(client.nthreads()) == count)
 
     def wait(self, ready):
-        for _ in range(2400):
-            if ready():
-                return
+        """A busy computer may take any time, so only a process that has ended is a failure."""
+        while not ready():
+            if any(process.poll() is not None for process in self.processes):
+                pytest.fail((self.folder / "log").read_text())
             time.sleep(0.05)
-        pytest.fail((self.folder / "log").read_text())
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """No connection is given up because the computer is busy."""
+    monkeypatch.setattr("xpsim.engine.cluster.CONNECT_SECONDS", PATIENCE_S)
 
 
 @pytest.fixture(scope="module")
@@ -86,8 +96,7 @@ def cluster(tmp_path_factory, checkout):
 # One test holds all that needs the two workers, so that only one of pytest's processes starts them.
 def test_the_output_is_that_of_a_local_run(cluster, cli, tmp_path, monkeypatch):
     runner = Runner(scheduler=cluster.address)
-    ids = runner.map(lambda _: (time.sleep(0.02), os.getpid())[1], range(20))
-    assert set(ids) == {worker.pid for worker in cluster.workers}
+    check_both_workers_take_part(cluster)
 
     data = perma(tmp_path / "mine.json", random=[run(n, operation="write") for n in (2, 8)])
     (tmp_path / "plan.yaml").write_text(PLAN)
@@ -125,6 +134,20 @@ def test_the_output_is_that_of_a_local_run(cluster, cli, tmp_path, monkeypatch):
     check_losing_the_scheduler(cluster)
 
 
+def check_both_workers_take_part(cluster):
+    folder = cluster.folder
+
+    def meet(_):
+        """Waits for the other worker, so that a quick one cannot take every task."""
+        (folder / f"{os.getpid()}.arrived").touch()
+        while len(list(folder.glob("*.arrived"))) < 2:
+            time.sleep(0.01)
+        return os.getpid()
+
+    ids = Runner(scheduler=cluster.address).map(meet, range(20))
+    assert set(ids) == {worker.pid for worker in cluster.workers}
+
+
 def check_losing_a_worker(cluster):
     victim = cluster.workers[0]
 
@@ -136,14 +159,16 @@ def check_losing_a_worker(cluster):
         runner = Runner(precision=0.3, **options)
         return json.dumps(xpsim.sweep("ntstore", threads=range(1, 33), runner=runner).rows)
 
-    assert rows(scheduler=cluster.address, progress=kill_midway) == rows()
+    # With few jobs at once, most points are still to come when the worker dies.
+    assert rows(scheduler=cluster.address, jobs=4, progress=kill_midway) == rows()
     assert victim.wait() == -signal.SIGKILL
 
 
 def check_losing_the_scheduler(cluster):
-    runner = Runner(scheduler=cluster.address, progress=lambda *_: cluster.scheduler.kill())
+    """The task kills the scheduler, so its answer can never arrive."""
+    scheduler = cluster.scheduler.pid
     with pytest.raises(InputError, match="lost the Dask scheduler"):
-        runner.map(time.sleep, [0.1] * 100)
+        Runner(scheduler=cluster.address).map(lambda _: os.kill(scheduler, signal.SIGKILL), [0])
 
 
 def test_it_says_that_it_waits_for_workers(tmp_path, checkout, monkeypatch):

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.fio.helpers import machine, section, write
@@ -38,7 +38,7 @@ SYSTEMS = [{}, {"os_dax": False}, {"os_namespace": "sector"}, {"os_page_size": "
 
 
 @pytest.mark.filterwarnings("ignore")
-@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=100)
 @given(OPTIONS, st.sampled_from(SYSTEMS))
 def test_a_job_runs_or_is_refused_before_it_reaches_the_model(tmp_path, options, system):
     path = write(tmp_path, section(" ".join(map("=".join, options.items()))))

@@ -3,7 +3,7 @@
 import dataclasses
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.fio.helpers import SERVER, job, jobs, section, write
@@ -190,7 +190,7 @@ LINES = st.builds(
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=250, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=250)
 @given(st.lists(LINES | st.text(max_size=12), max_size=2))
 def test_any_text_gives_a_whole_job_or_an_error_with_its_place(tmp_path, lines):
     try:

@@ -4,7 +4,7 @@ import gzip
 import re
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import xpsim
@@ -217,7 +217,7 @@ def test_gem5_packets(run, generator):
             run(content)
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=150)
 @given(st.sampled_from(FORMATS), st.integers(0, 300), st.integers(0, 9), st.binary(max_size=4))
 def test_a_damaged_trace_runs_or_is_refused_in_words(checkout, run, name, at, cut, noise):
     content = example(checkout, name)[:600]

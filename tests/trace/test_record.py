@@ -1,4 +1,4 @@
-"""The recorder, on real programs."""
+"""The recorder, on real programs. Its delays are real times, so no test replays them."""
 
 import ctypes.util
 import json
@@ -75,7 +75,7 @@ def test_a_transaction_records_the_bytes_that_it_writes(tmp_path, capfd):
     changed[:8192] = False  # libpmemobj keeps run-time pointers here, and never flushes them.
     assert changed.sum() >= size
     assert written[changed].all()
-    replayed = xpsim.replay(tmp_path / "t", crash_at_ns=1e12)
+    replayed = xpsim.replay(tmp_path / "t", delays=False, crash_at_ns=1e12)
     assert (replayed.write_bytes, replayed.crash.lost) == (recording.write_bytes, ())
 
 
@@ -95,7 +95,7 @@ def test_fio_records_the_bytes_that_it_reports(tmp_path, options):
     jobs = json.loads((tmp_path / "fio.json").read_text())["jobs"]
     assert recording.write_bytes == sum(job["write"]["io_bytes"] for job in jobs) == 2 << 20
     assert (recording.status, recording.threads, len(recording.files)) == (0, 2, 2)
-    replayed = xpsim.replay(tmp_path / "t.gz")
+    replayed = xpsim.replay(tmp_path / "t.gz", delays=False)
     assert replayed.write_bytes == replayed.counters["pmem.write_bytes"] == 2 << 20
 
 
