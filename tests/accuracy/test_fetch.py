@@ -34,6 +34,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr("xpsim.measurements.fetch.TIMEOUT_SECONDS", None)  # Load must not matter.
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.delenv("XPSIM_DATA", raising=False)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:

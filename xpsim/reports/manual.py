@@ -1,6 +1,6 @@
 """Regenerates the tables and plots of docs/accuracy.md from the CSV of a full validation.
 
-Usage: python -m xpsim.validation.manual ROWS.csv docs/accuracy.md
+Usage: python -m xpsim.reports.manual ROWS.csv docs/accuracy.md
 """
 
 import re
