@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-import yaml
+from ruamel.yaml import YAML
 
 from hosts.study import launch, manual, streams
 from xpsim.formats.files import read_text, write_text
@@ -24,7 +24,7 @@ def in_scratch(task: Callable[..., Answer], *arguments: object) -> Answer:
 
 def measured_collapse() -> tuple[list[int], list[float]]:
     """Threads and GB/s of FAST'20 figure 4: non-temporal stores to one DIMM."""
-    finding = yaml.safe_load(
+    finding = YAML(typ="safe").load(
         read_text(launch.CHECKOUT / "validation" / "findings" / "write-collapse.yaml")
     )
     run = finding["runs"]["writes"]

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-import yaml
+from ruamel.yaml import YAML
 
 from xpsim.formats.errors import InputError
 
@@ -93,7 +93,7 @@ def ramulator2_traces(*arguments: object, folder: Path) -> dict[str, dict[str, f
     """The statistics of examples/run_trace.py, under `frontend` and `memory_system`."""
     script = CHECKOUT / "hosts" / "ramulator2" / "examples" / "run_trace.py"
     output = ramulator2(script, *arguments, folder=folder)
-    return dict(yaml.safe_load(output[output.index("frontend:") :]))
+    return dict(YAML(typ="safe").load(output[output.index("frontend:") :]))
 
 
 def sst(script: str | Path, *arguments: object, folder: Path) -> str:

@@ -1,6 +1,7 @@
 """`xpsim data fetch`, against a server on the loopback interface."""
 
 import hashlib
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -104,6 +105,22 @@ def test_a_wrong_or_missing_file_fails_alone_and_leaves_nothing(server, fetch, t
     assert [path.name for path in (tmp_path / "here").rglob("*.*")] == ["long.bin"]
     del server.files["data/bandwidth.csv"]
     assert "answered 404" in fetch("--into", "here", status=1).stderr
+
+
+def test_a_file_past_the_limit_is_refused_and_leaves_nothing(server, fetch, monkeypatch):
+    monkeypatch.setattr("xpsim.measurements.fetch.MAX_BYTES", len(LONG) - 1)
+    assert "long.bin: larger than the limit" in fetch(status=1).stderr
+    assert not list(server.folder.glob("long*"))
+
+
+def test_a_server_that_is_down_is_named_once(server, fetch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        server.address = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        (line,) = fetch(status=1).stderr.splitlines()
+    assert "and 1 more: cannot reach 127.0.0.1" in line
+    assert line.endswith("Connection refused")
+    assert not [path for path in server.folder.rglob("*") if path.is_file()]
 
 
 def test_a_list_cannot_write_outside_the_directory(server, fetch, tmp_path):

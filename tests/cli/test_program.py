@@ -37,6 +37,7 @@ def test_a_sweep_loads_no_heavy_library(checkout):
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numpy", "pandas", "matplotlib", "yaml", "jinja2", "distributed"}
+    assert not loaded & {"ruamel.yaml", "scipy", "pooch", "charset_normalizer", "simpleeval"}
 
 
 def test_a_terminal_without_unicode_gets_the_results(checkout):

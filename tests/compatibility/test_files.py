@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 
 import pytest
-import yaml
+from ruamel.yaml import YAML
 
 import xpsim
 from tests.compatibility.survey import RUNNER, STUDIES
@@ -46,7 +46,7 @@ def test_shipped_plans_open_with_each_stage_and_parameter(release):
     files = list((release / "plans").iterdir())
     assert len(files) == 6
     for file in files:
-        written = yaml.safe_load(file.read_text())["stages"]
+        written = YAML(typ="safe").load(file.read_text())["stages"]
         opened = {
             stage.name: [each.key for each in stage.bounds] for stage in read_plan(str(file)).stages
         }

@@ -1,6 +1,6 @@
 """Reads users' text files as people save them, and writes outputs without ever losing one."""
 
-import codecs
+import math
 import os
 import uuid
 from collections.abc import Iterator
@@ -11,9 +11,15 @@ from xpsim.formats.errors import InputError
 
 MAX_TEXT_BYTES = 256 << 20
 
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "mac_roman"]
+"""In order of preference. The first two count only after a byte order mark; any bytes are
+printable in the last, so that a comment in some other encoding stops no file."""
+
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """The file's text with plain newlines, from UTF-8, UTF-16 with its mark, or Windows-1252."""
+    """The file's text with plain newlines, from Unicode or Windows-1252."""
+    import charset_normalizer
+
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -21,11 +27,12 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     if len(data) > limit:
         raise InputError(f"{path}: larger than the limit of {limit >> 20} MiB")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    # The library's own ranking goes by how much a text looks like prose, and misreads short
+    # files: it takes the UTF-8 of "5±1" for "5Â±1". So it rejects nothing, and our order decides.
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    text = str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1

@@ -4,13 +4,16 @@ Scalars stay text: the reader that knows what a key means converts its value.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pydantic
-import yaml
+from ruamel import yaml
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.reader import ReaderError
 
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import read_text
@@ -23,7 +26,10 @@ MAX_NODES = 200_000
 
 Model = TypeVar("Model", bound=pydantic.BaseModel)
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_PASTED = str.maketrans("\xa0\x85\u2028\u2029", " \n\n\n")
+"""Text that was pasted from a web page has no-break spaces and Unicode's own line breaks."""
+_TOO_MANY = f"more than the limit of {MAX_NODES} values, aliases written out"
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 
 
 @dataclass(frozen=True)
@@ -104,20 +110,44 @@ def first_fault(error: pydantic.ValidationError) -> tuple[tuple[int | str, ...],
 
 def read_yaml(path: Path) -> Node:
     """The file's one document."""
-    # Text that was pasted from a web page has no-break spaces.
-    text = _without_tabs(read_text(path, MAX_BYTES).replace("\xa0", " "), path)
+    text = _without_tabs(read_text(path, MAX_BYTES).translate(_PASTED), path)
+    # The parser would take many seconds to get through so many items, so they are counted first.
+    for item in islice(re.finditer(r"(?m),|^ *- ", text), MAX_NODES, None):
+        raise InputError(f"{path}:{_line(text, item.start())}: {_TOO_MANY}")
+    tree = _Tree(path)
+    documents = [tree.node(document) for document in _compose(text, path)]
+    documents = [document for document in documents if document.value is not None]
+    if len(documents) > 1:
+        raise documents[1].error("a second YAML document; expected one in a file")
+    return documents[0] if documents else Node(None, f"{path}:1")
+
+
+def _compose(text: str, path: Path) -> list[yaml.Node]:
+    # Only the parser in Python heeds max_depth; the one in C would overflow its stack.
+    loader = yaml.YAML(typ="base", pure=True)
+    loader.max_depth = MAX_DEPTH + 1
+    loader.composer.warn_double_anchors = False
     try:
-        return _Composer(path, yaml.parse(text, _Loader)).document()
-    except yaml.MarkedYAMLError as error:
-        last = text.rstrip("\n").count("\n") + 1
-        line = min(error.problem_mark.line + 1, last) if error.problem_mark else 1
+        return list(loader.compose_all(text))
+    except MaxDepthExceededError as error:
+        line, cause = error.problem_mark.line + 1, _TOO_DEEP
+    except ReaderError as error:
+        line, cause = _line(text, error.position), "broken YAML: a control character"
+    except yaml.error.MarkedYAMLError as error:
+        line = min(error.problem_mark.line + 1, _line(text, len(text.rstrip("\n"))))
         start = error.context_mark
         context = f" ({error.context} from line {start.line + 1})" if start else ""
-        raise InputError(f"{path}:{line}: broken YAML: {error.problem}{context}") from None
-    except yaml.YAMLError:
-        bad = yaml.reader.Reader.NON_PRINTABLE.search(text)
-        line = text.count("\n", 0, bad.start() if bad else 0) + 1
-        raise InputError(f"{path}:{line}: broken YAML: a control character") from None
+        problem = error.problem.replace("found undefined alias", "no anchor before the alias")
+        cause = f"broken YAML: {problem}{context}"
+    except (AssertionError, ValueError, OverflowError):
+        # The library has no error of its own for an unknown version or character code.
+        bad = re.search(r"%YAML (?!1\.[12]\b)\S*|\\U(?!000|0010)\w*", text)
+        line, cause = _line(text, bad.start() if bad else 0), "broken YAML: no such version or code"
+    raise InputError(f"{path}:{line}: {cause}")
+
+
+def _line(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
 
 
 def _without_tabs(text: str, path: Path) -> str:
@@ -125,71 +155,49 @@ def _without_tabs(text: str, path: Path) -> str:
     text = re.sub(r"(?m)^[ \t]+(?=#|$)", "", text) if "\t" in text else text
     tabbed = re.search(r"(?m)^ *\t", text)
     if tabbed and re.search(r"(?m)^\t* ", text):
-        line = text.count("\n", 0, tabbed.start()) + 1
+        line = _line(text, tabbed.start())
         raise InputError(f"{path}:{line}: indented by both tabs and spaces; expected spaces only")
     return text.expandtabs(4)
 
 
-class _Composer:
-    """Builds nodes from the parser's events, within the limits."""
+@dataclass
+class _Tree:
+    """Turns the library's nodes into ours.
 
-    def __init__(self, path: Path, events: Iterator[yaml.Event]) -> None:
-        self.path = path
-        self.events = events
-        self.nodes = 0
-        self.anchors: dict[str, Node] = {}
+    The library does not limit what aliases expand to, and its nodes leave repeated keys and `<<`
+    unresolved, so those are handled here.
+    """
 
-    def document(self) -> Node:
-        documents = [
-            self.node(next(self.events), 0)
-            for event in self.events
-            if isinstance(event, yaml.DocumentStartEvent)
-        ]
-        documents = [document for document in documents if document.value is not None]
-        if len(documents) > 1:
-            raise documents[1].error("a second YAML document; expected one in a file")
-        return documents[0] if documents else Node(None, f"{self.path}:1")
+    path: Path
+    values: int = 0
+    furthest: int = 0
+    """The last line reached. Within an alias, that is where the alias is used."""
 
-    def node(self, event: Any, depth: int) -> Node:
-        here = Node(None, f"{self.path}:{event.start_mark.line + 1}")
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise here.error(f"the alias {quoted(event.anchor)} has no anchor before it")
-            self.count(self.anchors[event.anchor], depth, here)
-            return self.anchors[event.anchor]
-        self.count(here, depth, here)
-        if isinstance(event, yaml.ScalarEvent):
-            empty = not event.style and event.value in ("", "~", "null")
-            node = Node(None if empty else event.value, here.place)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            node = Node(list(self.children(depth)), here.place)
-        else:
-            node = Node(self.entries(self.children(depth)), here.place)
-        if event.anchor:
-            self.anchors[event.anchor] = node
-        return node
+    def node(self, source: yaml.Node, depth: int = 0) -> Node:
+        line = source.start_mark.line + 1
+        self.furthest = max(self.furthest, line)
+        self.values += 1
+        if self.values > MAX_NODES or depth > MAX_DEPTH:
+            cause = _TOO_DEEP if depth > MAX_DEPTH else _TOO_MANY
+            raise InputError(f"{self.path}:{self.furthest}: {cause}")
+        value = source.value
+        if isinstance(source, yaml.SequenceNode):
+            value = [self.node(item, depth + 1) for item in value]
+        elif isinstance(source, yaml.MappingNode):
+            value = self.entries(value, depth + 1)
+        elif isinstance(source, yaml.ScalarNode) and not source.style:
+            value = None if value in ("", "~", "null") else value
+        return Node(value, f"{self.path}:{line}")
 
-    def children(self, depth: int) -> Iterator[Node]:
-        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
-            yield self.node(event, depth + 1)
-
-    def entries(self, children: Iterator[Node]) -> dict[str, Node]:
+    def entries(self, pairs: list[tuple[yaml.Node, yaml.Node]], depth: int) -> dict[str, Node]:
         entries: dict[str, Node] = {}
-        for key, node in zip(children, children, strict=True):
+        for key_source, source in pairs:
+            key = self.node(key_source, depth)
+            self.values -= 1  # A key is no value.
             if key.text("a key") in entries:
                 raise key.error(f"the key {quoted(key.value)} appears twice")
-            entries[key.text("a key")] = Node(node.value, key.place)
+            entries[key.text("a key")] = Node(self.node(source, depth).value, key.place)
         if merge := entries.pop("<<", None):
-            for source in merge.value if isinstance(merge.value, list) else [merge]:
-                entries = source.mapping("'<<'") | entries
+            for other in merge.value if isinstance(merge.value, list) else [merge]:
+                entries = other.mapping("'<<'") | entries
         return entries
-
-    def count(self, node: Node, depth: int, here: Node) -> None:
-        self.nodes += 1
-        if self.nodes > MAX_NODES:
-            raise here.error(f"more than the limit of {MAX_NODES} values, aliases written out")
-        if depth > MAX_DEPTH:
-            raise here.error(f"nested deeper than the limit of {MAX_DEPTH} levels")
-        if isinstance(node.value, dict | list):
-            for child in node.value.values() if isinstance(node.value, dict) else node.value:
-                self.count(child, depth + 1, here)

@@ -1,13 +1,13 @@
 """Downloads the public measurements, which belong to their authors and so do not ship here."""
 
-import hashlib
-import http.client
+import io
 import os
 import re
-import urllib.error
-import urllib.request
+import ssl
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from xpsim.engine.runner import Progress
 from xpsim.formats.errors import InputError
@@ -45,6 +45,10 @@ class _Failure(Exception):
     """One file could not be had."""
 
 
+class _Broken(_Failure):
+    """Another attempt may get it."""
+
+
 class _Unreachable(_Failure):
     """No file can be had."""
 
@@ -74,6 +78,8 @@ def fetch_measurements(
     A file gets its name only once its checksum is right. A later call skips those, and continues
     a broken download where it stopped.
     """
+    import pooch
+
     if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./~%+-]*)?", mirror, re.ASCII):
         raise InputError(f"the mirror {quoted(mirror)} is no address; expected http(s)://HOST/PATH")
     directory = cache_directory() if into is None else Path(into)
@@ -83,18 +89,18 @@ def fetch_measurements(
     for done, source in enumerate(listed, 1):
         path = directory / source.file
         try:
-            if _matches(path, source):
+            if path.is_file() and pooch.file_hash(path) == source.sha256:
                 present.append(path)
             elif unreachable:
                 failed[path] = unreachable
             else:
-                _download(f"{mirror.rstrip('/')}/{source.address}", path, source)
+                _download(f"{mirror.rstrip('/')}/{source.address}", path, source.sha256)
                 downloaded.append(path)
         except _Failure as failure:
             failed[path] = str(failure)
             unreachable = str(failure) if isinstance(failure, _Unreachable) else ""
         except OSError as error:
-            raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+            raise InputError(f"{path}: cannot write it: {error.strerror or error}") from None
         if progress:
             progress(done, len(listed))
     return Fetched(directory, tuple(downloaded), tuple(present), failed)
@@ -117,50 +123,58 @@ def _read_sources(path: Path) -> list[_Source]:
     return sources
 
 
-def _matches(path: Path, source: _Source) -> bool:
-    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == source.sha256
+class _Part(io.FileIO):
+    """A download in progress. pooch has no limit on a file's size, so this sets one."""
+
+    def write(self, data: Any) -> int:
+        if self.tell() + len(data) > MAX_BYTES:
+            Path(str(self.name)).unlink()
+            raise _Failure(f"larger than the limit of {MAX_BYTES >> 20} MiB")
+        return super().write(data)
 
 
-def _download(address: str, path: Path, source: _Source) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+def _download(address: str, path: Path, sha256: str) -> None:
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
     part = path.with_name(f"{path.name}.part")
-    failure = _Failure("its checksum is wrong")
     for _ in range(ATTEMPTS):
         resumed = part.exists()
         try:
-            _append(address, part)
-        except (ConnectionError, TimeoutError, http.client.HTTPException) as error:
-            failure = _Failure(f"the download broke off ({type(error).__name__})")
-            continue
-        if _matches(part, source):
-            part.replace(path)
+            downloader = partial(_resume, part)
+            pooch.retrieve(address, sha256, path.name, path.parent.absolute(), None, downloader)
             return
-        part.unlink(missing_ok=True)
-        failure = _Failure("its checksum is wrong")
-        if not resumed:
-            break
-    raise failure
+        except _Broken as broken:
+            cause = str(broken)
+        except ValueError:
+            cause = "its checksum is wrong"
+            if not resumed:
+                break
+    raise _Failure(cause)
 
 
-def _append(address: str, part: Path) -> None:
-    """Adds what the server has beyond the part's end."""
-    have = part.stat().st_size if part.exists() else 0
-    request = urllib.request.Request(address, headers={"Range": f"bytes={have}-"} if have else {})
+def _resume(part: Path, address: str, output: str, _: object) -> None:
+    """pooch would start a broken download anew, so the bytes collect in a file that stays."""
+    import pooch
+    import requests
+
+    # The system's certificates count, and not only those that come with requests.
+    options = {"timeout": TIMEOUT_SECONDS, "verify": ssl.get_default_verify_paths().cafile or True}
     try:
-        response = urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS)
-    except urllib.error.HTTPError as error:
-        if error.code == http.HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return
-        raise _Failure(f"the server answered {error.code} {error.reason}") from None
-    except (urllib.error.URLError, TimeoutError, http.client.InvalidURL, ValueError) as error:
-        host = address.split("/")[2]
-        raise _Unreachable(f"cannot reach {host}: {getattr(error, 'reason', error)}") from None
-    continued = response.status == http.HTTPStatus.PARTIAL_CONTENT
-    with response, part.open("ab" if continued else "wb") as file:
-        while block := response.read1(1 << 16):
-            file.write(block)
-            if file.tell() > MAX_BYTES:
-                part.unlink()
-                raise _Failure(f"larger than the limit of {MAX_BYTES >> 20} MiB")
-        if response.length:
-            raise http.client.IncompleteRead(b"", response.length)
+        with _Part(part, "a") as file:
+            rest = {"Range": f"bytes={file.tell()}-", "Accept-Encoding": "identity"}
+            headers = rest if file.tell() else {}
+            pooch.HTTPDownloader(chunk_size=1000, headers=headers, **options)(address, file, None)
+        part.replace(output)
+    except (requests.RequestException, ValueError) as error:
+        answer, reason = getattr(error, "response", None), getattr(error.args[0], "reason", None)
+        stale = answer is not None and answer.status_code == requests.codes.range_not_satisfiable
+        if stale or not part.stat().st_size:
+            part.unlink()
+        if answer is not None:
+            cause = f"the server answered {answer.status_code} {answer.reason}"
+            raise _Broken(cause) if stale else _Failure(cause) from None
+        if reason or isinstance(error, requests.Timeout | ValueError):
+            cause = str(reason or error).split(": ")[-1]
+            raise _Unreachable(f"cannot reach {address.split('/')[2]}: {cause}") from None
+        raise _Broken("the download broke off") from None

@@ -102,14 +102,11 @@ def _children(
 
 def _scatter(axes: Sequence[Axis], count: int, chance: random.Random) -> list[Position]:
     """A Latin hypercube: on every axis, each of `count` equal parts gets one design."""
-    columns = [
-        [
-            int((part + chance.random()) / count * len(axis.values))
-            for part in chance.sample(range(count), count)
-        ]
-        for axis in axes
-    ]
-    return list(zip(*columns, strict=True))
+    from scipy.stats import qmc
+
+    lengths = [len(axis.values) for axis in axes]
+    shares = qmc.LatinHypercube(len(axes), rng=chance.getrandbits(64)).random(count)
+    return list(map(tuple, (shares * lengths).astype(int).tolist()))
 
 
 def _probes(axes: Sequence[Axis], centres: Sequence[Position]) -> Lines:
