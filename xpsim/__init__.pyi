@@ -29,7 +29,7 @@ from .studies.sweep import sweep as sweep
 from .studies.validate.report import Validation as Validation
 from .studies.validate.report import update_baseline as update_baseline
 from .studies.validate.report import validate as validate
-from .workloads.fio.run import run_fio as run_fio
+from .workloads.fio.subject import run_fio as run_fio
 from .workloads.permabench.report import PermaBenchResults as PermaBenchResults
 from .workloads.permabench.run import run_permabench as run_permabench
 from .workloads.programs.recording import Recording as Recording

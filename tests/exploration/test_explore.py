@@ -194,7 +194,7 @@ def test_a_trace_is_known_by_its_content(tmp_path):
         ("--within nan", "expected a percentage"),
         ("absent.trace --set pmem.dimms=1,2", "absent.trace: cannot read it"),
         ("absent.yaml --threads 1,2", "describes a microbenchmark"),
-        ("disk.fio --set pmem.dimms=1,2", "not a fio job"),
+        ("disk.fio --set pmem.dimms=1,2", "disk.fio: cannot read it"),
         ("--store s --no-store", "not both"),
     ],
 )

@@ -3,19 +3,20 @@
 import math
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from xpsim.cli import output
+from xpsim.cli.arguments import Far, FullReads, MemoryName, TraceFormat, WorkloadFile
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.engine.table import Row
 from xpsim.formats.errors import InputError
 from xpsim.formats.paths import user_cache
 from xpsim.formats.units import counted, format_size
 from xpsim.studies.sweep import SIZE_COLUMNS, label
-from xpsim.workloads.micro import FENCES, MEMORIES, OPS, PATTERNS
+from xpsim.workloads.micro import FENCES, PATTERNS
+from xpsim.workloads.operations import OPS
 
 if TYPE_CHECKING:
     from xpsim.studies.explore.report import Exploration
@@ -32,12 +33,7 @@ def _option(metavar: str, meaning: str, *names: str) -> Any:
 @simulating
 def command(
     options: Options,
-    workload: Annotated[
-        Path | None,
-        typer.Argument(
-            metavar="[FILE|DIR]", help="A trace, or PerMA-Bench workloads. Else a microbenchmark."
-        ),
-    ] = None,
+    workload: WorkloadFile = None,
     op: Annotated[
         str | None, _option("|".join([*OPS, "write"]), "write: each way to persist.")
     ] = None,
@@ -46,9 +42,10 @@ def command(
     size: Annotated[str | None, _option("64,256|64..4K", "Bytes in one access.", "--size")] = None,
     fence: Annotated[str | None, _option("|".join(FENCES), "As for sweep.")] = None,
     region: Annotated[str | None, _option("SIZE", "Bytes that each thread visits.")] = None,
-    memory: Annotated[str, _option("|".join(MEMORIES), "Where the data is.")] = "pmem",
-    far: Annotated[bool, typer.Option("--far", help="Run on the other socket.")] = False,
-    format: Annotated[str | None, _option("NAME", "The trace's format, as for replay.")] = None,
+    memory: MemoryName = "pmem",
+    far: Far = False,
+    format: TraceFormat = None,
+    full_reads: FullReads = False,
     maximize: Annotated[
         str | None, _option("FORMULA", "The objective.  [default: bandwidth_gb_s]")
     ] = None,
@@ -95,6 +92,7 @@ def command(
             memory=memory,
             far=far,
             format=format,
+            full_reads=full_reads,
             maximize=maximize,
             minimize=minimize,
             costs=cost or (),
@@ -104,9 +102,7 @@ def command(
             machine=options.base_machine(),
             runner=runner,
         )
-    for path, write in ((csv, result.to_csv), (json, result.to_json), (plot, result.plot)):
-        if path:
-            write(path)
+    output.save(result, csv=csv, json=json, plot=plot)
     _show(result, top)
     if store:
         simulations = counted(result.simulations, "simulation")

@@ -30,6 +30,13 @@ def note(text: str) -> None:
     _console(stderr=True).print(_text(text, "dim"), soft_wrap=True)
 
 
+def save(result: object, **paths: Path | None) -> None:
+    """Writes the files that were asked for: `csv`, `json` and `plot`."""
+    for kind, path in paths.items():
+        if path:
+            getattr(result, kind if kind == "plot" else f"to_{kind}")(path)
+
+
 def wrote(*paths: Path | None) -> None:
     """Names the files that a command wrote."""
     if any(paths):

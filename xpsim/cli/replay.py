@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from xpsim.cli import output, why
+from xpsim.cli.arguments import option
 from xpsim.cli.options import JsonFile, Options, PlotFile, simulating
 from xpsim.engine.workload import LINE
 from xpsim.formats.errors import InputError
@@ -20,10 +21,6 @@ LOST_RANGES_SHOWN = 20
 _PLACEMENT = re.compile(r"(0x[0-9a-f]{1,16}|[^:]+):([^:]+):([a-z]+)(?::([01]))?")
 
 
-def _option(name: str, metavar: str, meaning: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=meaning)
-
-
 @simulating
 def command(
     options: Options,
@@ -36,28 +33,28 @@ def command(
     ],
     format: Annotated[
         str | None,
-        _option("--format", "NAME", f"{', '.join(trace_formats())}.  [default: detect it]"),
+        option("--format", "NAME", f"{', '.join(trace_formats())}.  [default: detect it]"),
     ] = None,
     memory: Annotated[
-        str, _option("--memory", "|".join(MEMORIES), "Where the trace's addresses are.")
+        str, option("--memory", "|".join(MEMORIES), "Where the trace's addresses are.")
     ] = "pmem",
     far: Annotated[bool, typer.Option("--far", help="On the other socket.")] = False,
     place: Annotated[
         list[str] | None,
-        _option("--place", "START:SIZE:MEMORY[:SOCKET]", "Put a range elsewhere. Repeatable."),
+        option("--place", "START:SIZE:MEMORY[:SOCKET]", "Put a range elsewhere. Repeatable."),
     ] = None,
     wrap: Annotated[
         bool, typer.Option("--wrap", help="Take addresses modulo the memory's size.")
     ] = False,
     cycle: Annotated[
-        str | None, _option("--cycle", "TIME", "What one of the trace's cycles lasts.")
+        str | None, option("--cycle", "TIME", "What one of the trace's cycles lasts.")
     ] = None,
     no_delays: Annotated[
         bool, typer.Option("--no-delays", help="Ignore the trace's delays and time stamps.")
     ] = False,
     source_region: Annotated[
         str | None,
-        _option(
+        option(
             "--source-region",
             "SIZE",
             "At the memory, each such region is one sender.  [default: 1G]",
@@ -65,7 +62,7 @@ def command(
     ] = None,
     crash_at: Annotated[
         str | None,
-        _option("--crash-at", "TIME", "List the lines that are not durable then, as in 20us."),
+        option("--crash-at", "TIME", "List the lines that are not durable then, as in 20us."),
     ] = None,
     explain: why.Flag = False,
     json: JsonFile = None,
@@ -91,11 +88,8 @@ def command(
             seed=options.seed,
             progress=progress,
         )
-    if json:
-        result.to_json(json)
-    if plot:
-        result.plot(plot)
-    _show(result, explain)
+    output.save(result, json=json, plot=plot)
+    show(result, explain)
     output.wrote(json, plot)
 
 
@@ -113,7 +107,8 @@ def _placement(text: str) -> Placement:
     return Placement(start, size, memory, int(match[4] or 0))
 
 
-def _show(result: Replay, explain: bool) -> None:
+def show(result: Replay, explain: bool) -> None:
+    """Prints the totals, what limited the run, and the ranges that waste most."""
     threads = len(result.thread_ns)
     title = f"{result.trace_format} trace on {result.machine}"
     figures = {

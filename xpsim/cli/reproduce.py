@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.cli.options import JsonFile, Options, simulating
+from xpsim.cli.options import JsonFile, Options, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
 from xpsim.formats.writers import write_json
@@ -44,6 +44,7 @@ def command(
     update: Annotated[
         bool, typer.Option("--update-record", help="Run all, and record what holds.")
     ] = False,
+    store: StoreDirectory = None,
 ) -> None:
     """Simulate published findings beside the printed figures.
 
@@ -59,7 +60,7 @@ def command(
     departures = _departures(options, price or [])
     if update and (names or departures or check):
         raise InputError("--update-record runs all findings as they stand; drop the other options")
-    with options.runner() as runner:
+    with options.runner(store=store) as runner:
         verdicts = running.reproduce(
             *names or (),
             machine=options.machine_name,

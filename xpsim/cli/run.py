@@ -1,23 +1,33 @@
 """`xpsim run`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from xpsim.cli import output, why
-from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, simulating
-from xpsim.engine.workload import Memory
-from xpsim.formats.errors import InputError
-from xpsim.workloads.micro import MEMORIES
+from xpsim.cli.arguments import FILES, Far, FullReads, MemoryName, TraceFormat
+from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
+from xpsim.workloads.kinds import subject_of
 
 if TYPE_CHECKING:
-    from xpsim.workloads.permabench.report import Section
+    from xpsim.workloads.fio.report import FioResults
+    from xpsim.workloads.permabench.report import PermaBenchResults, Section
+    from xpsim.workloads.trace.subject import TraceResults
 
-FIO_SUFFIXES = (".fio", ".job", ".ini")
-
+_FIO_COLUMNS = {
+    "job": "job",
+    "route": "path",
+    "threads": "threads",
+    "direction": "I/O",
+    "iops": "IOPS",
+    "bandwidth_gb_s": "GB/s",
+    "p50_ns": "p50 ns",
+    "p99_ns": "p99 ns",
+    "bottleneck": "limited by",
+}
 _FIGURES = {
     "bandwidth_gib_s": ("GiB/s", 1),
     "ops_per_second": ("million chains/s", 1e6),
@@ -29,66 +39,61 @@ _FIGURES = {
 @simulating
 def command(
     options: Options,
-    path: Annotated[
-        Path,
-        typer.Argument(
-            metavar="FILE|DIR", help="A PerMA-Bench file or a directory of them, or a fio job file."
-        ),
-    ],
-    memory: Annotated[
-        str,
-        typer.Option(metavar="|".join(MEMORIES), help="What holds PerMA-Bench's memory_range."),
-    ] = "pmem",
-    full_reads: Annotated[
-        bool,
-        typer.Option(
-            "--full-reads", help="Load all of a chain's reads; PerMA-Bench stops after 512 B."
-        ),
-    ] = False,
+    path: Annotated[Path, typer.Argument(metavar="FILE|DIR", help=f"{FILES}.")],
+    memory: MemoryName = "pmem",
+    far: Far = False,
+    format: TraceFormat = None,
+    full_reads: FullReads = False,
     explain: why.Flag = False,
     json: JsonFile = None,
     csv: CsvFile = None,
     plot: PlotFile = None,
+    store: StoreDirectory = None,
 ) -> None:
-    """Run PerMA-Bench workloads or a fio job, unchanged."""
-    if path.suffix.lower() in FIO_SUFFIXES and not path.is_dir():
-        if memory != "pmem" or full_reads:
-            raise InputError("--memory and --full-reads are for PerMA-Bench, not for a fio job")
-        from xpsim.cli.fio import run_job_file
+    """Run PerMA-Bench workloads, a fio job or a trace, unchanged."""
+    machine = options.machine()
+    subject = subject_of(path, memory=memory.lower(), far=far, format=format, full_reads=full_reads)
+    with options.runner(store=store) as runner:
+        (results,) = runner.carry_out([subject.table(runner.setup(machine))])
+    output.save(results, json=json, csv=csv, plot=plot)
+    _PRINTERS[type(results).__name__](results, subject.name, explain)
+    output.wrote(json, csv, plot)
 
-        run_job_file(options, path, explain, json, csv, plot)
-        return
 
-    from xpsim.workloads.permabench.report import label
-    from xpsim.workloads.permabench.run import run_permabench
+def _show_fio(results: "FioResults", name: str, explain: bool) -> None:
+    output.table(
+        list(_FIO_COLUMNS.values()),
+        ([row[key] for key in _FIO_COLUMNS] for row in results.rows),
+        f"{name} on {results.rows[0]['machine']}",
+    )
+    # Jobs that run at the same time share one simulation, and so one explanation.
+    names: dict[int, dict[str, None]] = {}
+    for row, result in zip(results.rows, results.results, strict=True):
+        names.setdefault(id(result), {})[row["job"]] = None
+    runs = {id(result): result for result in results.results}
+    why.show([(", ".join(names[key]), run) for key, run in runs.items()], every=explain)
 
-    with options.runner() as runner:
-        results = run_permabench(
-            path,
-            options.machine(),
-            memory=cast(Memory, memory.lower()),
-            full_reads=full_reads,
-            runner=runner,
-        )
-    if json:
-        results.to_json(json)
-    if csv:
-        results.to_csv(csv)
-    if plot:
-        results.plot(plot)
+
+def _show_trace(results: "TraceResults", name: str, explain: bool) -> None:
+    from xpsim.cli.replay import show
+
+    show(results.replay, explain)
+    if any("--" in note for note in results.replay.notes):
+        output.say("`xpsim replay` has that option.")
+
+
+def _show_permabench(results: "PermaBenchResults", name: str, explain: bool) -> None:
     named = []
     for index, halves in enumerate(results.sections):
         if index:
             output.say()
-        _show(halves)
+        _show_benchmark(halves)
         for row, result in zip(halves[0].rows, halves[0].results, strict=True):
-            point = label(row, halves[0].axes)
-            named.append((row["benchmark"] + (f" ({point})" if point else ""), result))
+            named.append((halves[0].name(row["benchmark"], row), result))
     why.show(named, every=explain or len(named) == 1)
-    output.wrote(json, csv, plot)
 
 
-def _show(halves: Sequence["Section"]) -> None:
+def _show_benchmark(halves: Sequence["Section"]) -> None:
     """One table for a benchmark. The reasons of a parallel run hold for both halves together."""
     from xpsim.workloads.permabench.report import cell
 
@@ -105,3 +110,11 @@ def _show(halves: Sequence["Section"]) -> None:
     columns |= {heading: [row[key] for row in rows] for key, heading in why.columns(rows).items()}
     title = f"{rows[0]['benchmark']} on {rows[0]['machine']}"
     output.table(list(columns), zip(*columns.values(), strict=True), title)
+
+
+# By the name of the result's class, so that only the kind that runs is imported.
+_PRINTERS: dict[str, Callable[[Any, str, bool], None]] = {
+    "FioResults": _show_fio,
+    "PermaBenchResults": _show_permabench,
+    "TraceResults": _show_trace,
+}

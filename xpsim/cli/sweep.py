@@ -5,72 +5,83 @@ from typing import Annotated, Any
 import typer
 
 from xpsim.cli import output, why
-from xpsim.cli.options import CsvFile, Options, PlotFile, StoreDirectory, simulating
+from xpsim.cli.arguments import Far, FullReads, MemoryName, TraceFormat, WorkloadFile, option
+from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size, parse_count, parse_size, quoted
 from xpsim.studies import sweep as grid
-from xpsim.workloads.micro import FENCES, MAX_THREADS, MEMORIES, OPS, PATTERNS
+from xpsim.workloads.micro import FENCES, MAX_THREADS, PATTERNS
+from xpsim.workloads.operations import OPS
+
+_HEADINGS = {"access_size": "size", "bandwidth_gb_s": "GB/s", "iops": "IOPS"}
+_HEADINGS |= {"ops_per_second": "chains/s", "chain_avg_ns": "chain ns", "simulated_ns": "time ns"}
 
 
-def _option(name: str, metavar: str, meaning: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=meaning)
+_MICROBENCHMARK = ("op", "pattern", "threads", "size", "fence", "region")
 
 
 @simulating
 def command(
     options: Options,
-    op: Annotated[str, _option("--op", "|".join(OPS), "The instruction.")] = "load",
+    context: typer.Context,
+    workload: WorkloadFile = None,
+    op: Annotated[str, option("--op", "|".join(OPS), "The instruction.")] = "load",
     pattern: Annotated[
-        str, _option("--pattern", "|".join(PATTERNS), "The order of the addresses.")
+        str, option("--pattern", "|".join(PATTERNS), "The order of the addresses.")
     ] = "individual",
-    threads: Annotated[str, _option("--threads", "1,4,16", "Thread counts, or a span: 1-8.")] = "1",
-    size: Annotated[str, _option("--size", "64,256,4K", "Bytes in one access.")] = "256",
+    threads: Annotated[str, option("--threads", "1,4,16", "Thread counts, or a span: 1-8.")] = "1",
+    size: Annotated[str, option("--size", "64,256,4K", "Bytes in one access.")] = "256",
     fence: Annotated[
         str | None,
-        _option(
+        option(
             "--fence",
             "|".join(FENCES),
             "A fence after each access.  [default: none for load and store, else access]",
         ),
     ] = None,
-    region: Annotated[str, _option("--region", "SIZE", "Bytes that each thread visits.")] = "2G",
-    memory: Annotated[
-        str, _option("--memory", "|".join(MEMORIES), "What holds the data.")
-    ] = "pmem",
-    far: Annotated[bool, typer.Option("--far", help="Run on the other socket.")] = False,
+    region: Annotated[str, option("--region", "SIZE", "Bytes that each thread visits.")] = "2G",
+    memory: MemoryName = "pmem",
+    far: Far = False,
+    format: TraceFormat = None,
+    full_reads: FullReads = False,
     explain: why.Flag = False,
     csv: CsvFile = None,
+    json: JsonFile = None,
     plot: PlotFile = None,
     store: StoreDirectory = None,
 ) -> None:
-    """Run a grid of microbenchmarks.
+    """Run a grid of microbenchmarks, or a file on a grid of machines.
 
     From --op to --memory, and in --set, values joined by commas become an axis of the grid.
     """
+    sources = {name: context.get_parameter_source(name) for name in _MICROBENCHMARK}
+    typed = [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
+    given = {name: _values(name, context.params[name]) for name in typed}
+    if workload and given:
+        raise InputError(f"--{next(iter(given))} describes a microbenchmark, not {workload}")
     with options.runner(store=store) as runner:
         result = grid.sweep(
-            _words(op),
-            _words(pattern),
-            threads=[count for word in _words(threads) for count in _span(word)],
-            size=[parse_size(word, "--size") for word in size.split(",")],
-            fence=None if fence is None else _words(fence),
-            region=[parse_size(word, "--region") for word in region.split(",")],
-            memory=_words(memory),
+            **given,
+            memory=_values("memory", memory),
             far=far,
+            workload=workload,
+            format=format,
+            full_reads=full_reads,
             machine=options.base_machine(),
             settings=options.axes(),
             runner=runner,
         )
-    if csv:
-        result.to_csv(csv)
-    if plot:
-        result.plot(plot)
-    _show(result, explain)
-    output.wrote(csv, plot)
+    output.save(result, csv=csv, json=json, plot=plot)
+    _show(result, list(result.axes) or ["machine" if workload else "threads"])
+    why.show(zip(result.names, result.results, strict=True), explain or len(result.rows) == 1)
+    output.wrote(csv, json, plot)
 
 
-def _words(text: str) -> list[str]:
-    return [word.strip() for word in text.lower().split(",")]
+def _values(name: str, text: str) -> Any:
+    if name in ("size", "region"):
+        return [parse_size(word, f"--{name}") for word in text.split(",")]
+    words = [word.strip() for word in text.lower().split(",")]
+    return [count for word in words for count in _span(word)] if name == "threads" else words
 
 
 def _span(word: str) -> range:
@@ -81,17 +92,15 @@ def _span(word: str) -> range:
     return range(low, high + 1)
 
 
-def _show(result: grid.Sweep, explain: bool) -> None:
-    axes = list(result.axes) or ["threads"]
-    figures = {"bandwidth_gb_s": "GB/s", "latency_ns": "latency ns", **why.columns(result.rows)}
+def _show(result: grid.Sweep, axes: list[str]) -> None:
+    figures = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in result.shown}
+    figures |= why.columns(result.rows)
     output.table(
-        [*("size" if axis == "access_size" else axis for axis in axes), *figures.values()],
+        [*(_HEADINGS.get(axis, axis) for axis in axes), *figures.values()],
         (
             [format_size(row[axis]) if axis in grid.SIZE_COLUMNS else row[axis] for axis in axes]
-            + [row[column] for column in figures]
+            + [row.get(column) for column in figures]
             for row in result.rows
         ),
-        grid.title(result),
+        result.title,
     )
-    names = [", ".join(grid.label(axis, row[axis]) for axis in axes) for row in result.rows]
-    why.show(list(zip(names, result.results, strict=True)), every=explain or len(names) == 1)

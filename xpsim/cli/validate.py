@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.cli.options import CsvFile, HtmlFile, Options, simulating
+from xpsim.cli.options import CsvFile, HtmlFile, Options, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import counted
 
@@ -41,6 +41,7 @@ def command(
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Another baseline than xpsim's own.")
     ] = None,
+    store: StoreDirectory = None,
 ) -> None:
     """Compare the model with measurements of real hardware.
 
@@ -59,7 +60,7 @@ def command(
         raise InputError("--baseline needs --check or --update-baseline")
     dataset = load(data)
     show_dropped(dataset)
-    with options.runner() as runner:
+    with options.runner(store=store) as runner:
         if update:
             validation = update_baseline(dataset, baseline, sample=sample, runner=runner)
         else:

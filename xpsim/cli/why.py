@@ -1,7 +1,7 @@
 """Shows why results are what they are."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 import typer
@@ -21,7 +21,7 @@ def columns(rows: Sequence[Row]) -> dict[str, str]:
     return {name: headings[name] for name in used} | {"bottleneck": "limited by"}
 
 
-def show(results: Sequence[tuple[str, Result]], every: bool) -> None:
+def show(results: Iterable[tuple[str, Result]], every: bool) -> None:
     """Explains every named result in full, or else each bottleneck by its last example."""
     if every:
         for name, result in results:
@@ -49,8 +49,11 @@ def _in_full(name: str, result: Result) -> None:
     output.say()
     output.say(f"{name}: {explanation.sentence}")
     show_figures(explanation)
-    output.say(
-        f"  Simulated {result.simulated_accesses:,} accesses of 64 B in "
-        f"{output.figure(result.simulated_ns / 1000)} µs; "
-        f"the rate is steady within {result.relative_error:.1%}."
-    )
+    time = f"{output.figure(result.simulated_ns / 1000)} µs"
+    if math.isnan(result.relative_error):
+        output.say(f"  Replayed {result.simulated_accesses:,} accesses in {time}.")
+    else:
+        output.say(
+            f"  Simulated {result.simulated_accesses:,} accesses of 64 B in {time}; "
+            f"the rate is steady within {result.relative_error:.1%}."
+        )

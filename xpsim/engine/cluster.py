@@ -5,7 +5,6 @@ import logging
 import pickle
 import queue
 import re
-import uuid
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
@@ -35,20 +34,20 @@ _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):([0-9]
 
 
 def on_cluster(
-    function: Callable[[Any], Any], items: dict[int, Any], scheduler: str, jobs: int | None
-) -> Generator[tuple[int, Any], None, None]:
-    """Yields each item's index with its answer, as they arrive."""
+    function: Callable[[Any], Any], items: dict[Any, Any], scheduler: str, jobs: int | None
+) -> Generator[tuple[Any, Any], None, None]:
+    """Yields each item's key with its answer, as they arrive."""
     address, run = _address(scheduler), _remote_call(MODEL_VERSION)
-    waiting, name = iter(items), f"xpsim-{uuid.uuid4().hex}"
-    submitted: dict[Any, int] = {}
+    waiting = iter(items)
+    submitted: dict[Any, Any] = {}
     finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
     with _client(address) as client:
         while True:
             if batch := list(islice(waiting, (jobs or MAX_SUBMITTED) - len(submitted))):
-                tasks = [cloudpickle.dumps((function, items[index])) for index in batch]
-                futures = client.map(run, tasks, key=[f"{name}-{index}" for index in batch])
-                for index, future in zip(batch, futures, strict=True):
-                    submitted[future] = index
+                tasks = [cloudpickle.dumps((function, items[key])) for key in batch]
+                futures = client.map(run, tasks, key="xpsim", pure=False)
+                for key, future in zip(batch, futures, strict=True):
+                    submitted[future] = key
                     future.add_done_callback(finished.put)
             if not submitted:
                 return

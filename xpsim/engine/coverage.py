@@ -3,11 +3,10 @@
 `calibrate` writes the ranges into the machine file, as `note.calibrated.*` lines.
 """
 
-import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 
-from xpsim.engine.machine import Machine, parameters
+from xpsim.engine.machine import Machine
 from xpsim.engine.workload import Workload
 from xpsim.formats.units import format_size
 
@@ -50,22 +49,20 @@ def outside_calibration(machine: Machine, workload: Workload | None = None) -> t
         with suppress(ValueError, IndexError, OverflowError):  # The note is missing, or free text.
             low, high = map(float, machine.notes.get(_PREFIX + key, "").split(" to "))
             if not low <= value <= high:
-                limits.append(f"only with {_range(key, low, high)}")
+                limits.append(f"only with {_range(machine, key, low, high)}")
     return tuple(
         f"{machine.name} was calibrated {limit}; beyond that, results are extrapolated"
         for limit in dict.fromkeys(limits)
     )
 
 
-def warn_outside_calibration(runs: Iterable[tuple[Workload | None, Machine]]) -> None:
-    """Issues each of those sentences once, as a CalibrationWarning."""
-    found = (text for workload, machine in runs for text in outside_calibration(machine, workload))
-    for text in dict.fromkeys(found):
-        warnings.warn(text, CalibrationWarning, stacklevel=3)
+def calibration_warnings(machine: Machine, workload: Workload | None = None) -> list[Warning]:
+    """Those sentences, ready to be issued."""
+    return [CalibrationWarning(text) for text in outside_calibration(machine, workload)]
 
 
 def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, float]]:
-    quantities = [(key, machine[key]) for key in SETTINGS if key in parameters()]
+    quantities = [(key, machine[key]) for key in SETTINGS]
     if workload:
         groups = workload.groups
         sizes = {step.size for group in groups for each in group.operations for step in each.steps}
@@ -85,14 +82,14 @@ def _features(workload: Workload) -> set[str]:
     return used
 
 
-def _range(key: str, low: float, high: float) -> str:
-    ends = " to ".join(_value(key, end) for end in sorted({low, high}))
+def _range(machine: Machine, key: str, low: float, high: float) -> str:
+    ends = " to ".join(_value(machine, key, end) for end in sorted({low, high}))
     return {"threads": f"{ends} threads", "size": f"accesses of {ends}"}.get(key, f"{key} = {ends}")
 
 
-def _value(key: str, value: float) -> str:
+def _value(machine: Machine, key: str, value: float) -> str:
     if key not in SETTINGS:
         return format_size(value) if key == "size" else f"{value:g}"
-    parameter = parameters()[key]
+    parameter = machine.parameters()[key]
     words = ("false", "true") if parameter.kind == "flag" else parameter.choices
     return words[int(value)] if words else f"{value:g} {parameter.unit}".rstrip()

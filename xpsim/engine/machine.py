@@ -82,6 +82,10 @@ class Machine:
         """The value with its unit, as a machine file has it."""
         return self.native.text(key)
 
+    def parameters(self) -> dict[str, Parameter]:
+        """The parameters that this machine has, by key."""
+        return parameters()
+
     def settings(self) -> dict[str, str]:
         """Every value as text."""
         return {key: self.text(key) for key in parameters()}

@@ -2,17 +2,18 @@
 
 import os
 import threading
-from collections.abc import Callable, Generator, Iterable, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from xpsim.engine.coverage import warn_outside_calibration
+from xpsim.engine.jobs import Job, Plan, Setup, sampling
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
-from xpsim.engine.simulation import cancelled, simulate
+from xpsim.engine.simulation import as_machine, cancelled
 from xpsim.engine.workload import Workload
 from xpsim.formats.errors import InputError
 
@@ -21,6 +22,23 @@ Answer = TypeVar("Answer")
 
 Progress = Callable[[int, int], None]
 """Is told how many tasks are done, and of how many."""
+
+
+@dataclass
+class Tally:
+    """What a runner has done for one study, which may call it many times."""
+
+    simulations: int = 0
+    stored: int = 0
+    """How many of the simulations came from the store."""
+    warned: set[str] = field(default_factory=set)
+
+    def warn(self, found: Iterable[Warning]) -> None:
+        """Issues those that are new."""
+        for warning in found:
+            if str(warning) not in self.warned:
+                self.warned.add(str(warning))
+                warnings.warn(warning, stacklevel=4)
 
 
 @dataclass(frozen=True)
@@ -35,7 +53,7 @@ class Runner:
     scheduler: str | None = None
     """The address of a Dask scheduler, or the path of its scheduler file. None: this computer."""
     store: str | PathLike[str] | None = None
-    """The directory in which `simulate` keeps finished points. None: none are kept."""
+    """The directory in which finished simulations are kept. None: none are kept."""
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -45,74 +63,83 @@ class Runner:
         """A task may take its runner to a cluster, but the progress bar stays here."""
         return {**vars(self), "progress": None}
 
+    def setup(self, machine: Machine | str) -> Setup:
+        """That machine with this runner's seed and precision."""
+        return Setup(as_machine(machine), self.seed, self.precision)
+
     def simulate(self, points: Iterable[tuple[Workload, Machine]]) -> list[Result]:
         """The result of each point, in order. Warns of those that no calibration covers."""
-        points = list(points)
-        warn_outside_calibration(points)
-        return run_points(self, simulate, points, Result)[0]
+        plans = [sampling([workload], self.setup(machine)) for workload, machine in points]
+        return [result for (result,) in self.carry_out(plans)]
 
     def map(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """Calls the function on each item. An error or Ctrl-C stops them all at once."""
-        return _complete(self, function, list(items), {}, lambda index, answer: None)
+        numbered = dict(enumerate(items))
+        answers = self._complete(function, numbered, {}, lambda index, answer: None)
+        return [answers[index] for index in numbered]
 
+    def carry_out(self, plans: Iterable[Plan[Answer]], tally: Tally | None = None) -> list[Answer]:
+        """What each plan makes, in order. The jobs of all plans run together."""
+        tally = tally or Tally()
+        made: list[Any] = list(plans)
+        while waiting := {at: plan for at, plan in enumerate(made) if isinstance(plan, Plan)}:
+            tally.warn(warning for plan in waiting.values() for warning in plan.warnings)
+            jobs = [job for plan in waiting.values() for job in plan.jobs]
+            answers = iter(self._answers(jobs, tally))
+            for at, plan in waiting.items():
+                made[at] = plan.finish([next(answers) for _ in plan.jobs])
+        return made
 
-def run_points(
-    runner: Runner,
-    function: Callable[..., Answer],
-    points: Sequence[tuple[object, Machine]],
-    kind: type[Answer],
-) -> tuple[list[Answer], int]:
-    """Calls a function like `simulate` on each point that the runner's store lacks.
+    def _answers(self, jobs: Sequence[Job], tally: Tally) -> list[Any]:
+        """Equal jobs run once, and those that the store has do not run at all."""
+        keys = [(job.key(), job.answer) for job in jobs]
+        distinct = dict(zip(keys, jobs, strict=True))
+        store = None
+        if self.store is not None:
+            from xpsim.engine.store import Store
 
-    Returns every point's answer, a dataclass of that kind, and how many came from the store.
-    """
-    seed, precision = runner.seed, runner.precision
+            store = Store(self.store)
+        known: dict[Any, Any] = {k: found for k in distinct if store and (found := store.get(*k))}
+        tally.simulations += len(jobs)
+        tally.stored += sum(key in known for key in keys)
+        answers = self._complete(
+            Job.__call__, distinct, known, lambda key, answer: store and store.put(key[0], answer)
+        )
+        return [answers[key] for key in keys]
 
-    def run(point: tuple[object, Machine]) -> Answer:
-        return function(*point, seed=seed, precision=precision)
+    def _complete(
+        self,
+        function: Callable[[Item], Answer],
+        items: Mapping[Any, Item],
+        known: Mapping[Any, Answer],
+        keep: Callable[[Any, Answer], object],
+    ) -> dict[Any, Answer]:
+        answers = dict(known)
+        missing = {key: item for key, item in items.items() if key not in known}
+        if not missing:
+            return answers
+        if self.scheduler is None:
+            arrivals = _on_threads(function, missing, self.jobs or _usable_cores())
+        else:
+            from xpsim.engine.cluster import on_cluster
 
-    if runner.store is None:
-        return runner.map(run, points), 0
-    from xpsim.engine.store import Store, point_key
-
-    store = Store(runner.store, kind)
-    keys = [point_key(*point, seed, precision) for point in points]
-    known = {index: found for index, key in enumerate(keys) if (found := store.get(key))}
-    answers = _complete(runner, run, points, known, lambda at, answer: store.put(keys[at], answer))
-    return answers, len(known)
-
-
-def _complete(
-    runner: Runner,
-    function: Callable[[Item], Answer],
-    items: Sequence[Item],
-    known: dict[int, Answer],
-    keep: Callable[[int, Answer], None],
-) -> list[Answer]:
-    answers = dict(known)
-    missing = {index: item for index, item in enumerate(items) if index not in known}
-    if runner.scheduler is None or not missing:
-        arrivals = _on_threads(function, missing, runner.jobs or _usable_cores())
-    else:
-        from xpsim.engine.cluster import on_cluster
-
-        arrivals = on_cluster(function, missing, runner.scheduler, runner.jobs)
-    with closing(arrivals):
-        for index, answer in arrivals:
-            answers[index] = answer
-            keep(index, answer)
-            if runner.progress:
-                runner.progress(len(answers), len(items))
-    return [answers[index] for index in range(len(items))]
+            arrivals = on_cluster(function, missing, self.scheduler, self.jobs)
+        with closing(arrivals):
+            for key, answer in arrivals:
+                answers[key] = answer
+                keep(key, answer)
+                if self.progress:
+                    self.progress(len(answers), len(items))
+        return answers
 
 
 def _on_threads(
-    function: Callable[[Item], Answer], items: dict[int, Item], threads: int
-) -> Generator[tuple[int, Answer], None, None]:
+    function: Callable[[Item], Answer], items: dict[Any, Item], threads: int
+) -> Generator[tuple[Any, Answer], None, None]:
     stop = threading.Event()
     with ThreadPoolExecutor(threads, initializer=cancelled.set, initargs=(stop,)) as pool:
         try:
-            futures = {pool.submit(function, item): index for index, item in items.items()}
+            futures = {pool.submit(function, item): key for key, item in items.items()}
             for future in as_completed(futures):
                 yield futures[future], future.result()
         finally:

@@ -1,10 +1,12 @@
 """Runs one workload on one machine."""
 
 import threading
+import warnings
 from contextvars import ContextVar
+from os import PathLike
 
 from xpsim import _core
-from xpsim.engine.coverage import warn_outside_calibration
+from xpsim.engine.coverage import calibration_warnings
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.result import Counters, GroupResult, Latency, Result
 from xpsim.engine.workload import Workload
@@ -16,11 +18,23 @@ cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=
 """Ctrl-C reaches only the main thread, so a pool gives its workers an event to watch."""
 
 
+def as_machine(machine: Machine | str | PathLike[str]) -> Machine:
+    """The machine itself, or the one of that name or file."""
+    return machine if isinstance(machine, Machine) else Machine.load(machine)
+
+
 def poll() -> None:
     """The model calls this many times a second, which also lets Python handle Ctrl-C."""
     event = cancelled.get()
     if event is not None and event.is_set():
         raise KeyboardInterrupt
+
+
+def warn_if_alone(machine: Machine, workload: Workload | None = None) -> None:
+    """Warns of what no calibration covers, except in a Runner, which warns once for all jobs."""
+    if cancelled.get() is None:
+        for warning in calibration_warnings(machine, workload):
+            warnings.warn(warning, stacklevel=3)
 
 
 def check(workload: Workload, machine: Machine) -> None:
@@ -43,10 +57,8 @@ def simulate(
         raise InputError(
             f"precision is {precision:g}; expected {MIN_PRECISION:g} to {MAX_PRECISION:g}"
         )
-    if isinstance(machine, str):
-        machine = Machine.load(machine)
-    if cancelled.get() is None:  # In a pool, the Runner warns once for all its points.
-        warn_outside_calibration([(workload, machine)])
+    machine = as_machine(machine)
+    warn_if_alone(machine, workload)
     run = _core.simulate(machine.native, workload, seed % 2**64, precision, poll)
     groups = tuple(
         GroupResult(

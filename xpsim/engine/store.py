@@ -4,17 +4,18 @@ Each is a file of its own that appears atomically. That needs no locks, so many 
 store, also over NFS, and a killed run loses only the points in progress.
 """
 
-import hashlib
 import json
 import warnings
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import cache
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from xpsim.engine.machine import Machine
+from xpsim.engine.jobs import digest
 from xpsim.engine.version import MODEL_VERSION
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import read_text, write_text
@@ -23,36 +24,32 @@ FORMAT = 1
 MAX_FILE_BYTES = 64 << 20
 
 Answer = TypeVar("Answer")
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-def point_key(workload: object, machine: Machine, seed: int, precision: float) -> str:
-    """A name for all that a result depends on, given the model. The workload's repr counts."""
-    return _digest([repr(workload), machine.settings(), int(seed), float(precision)])
+class Store:
+    """The answers of this version of the model, by the keys of their jobs."""
 
-
-class Store(Generic[Answer]):
-    """The answers of this version of the model, which are dataclasses of one kind."""
-
-    def __init__(self, directory: str | PathLike[str], kind: type[Answer]) -> None:
+    def __init__(self, directory: str | PathLike[str]) -> None:
         if not fspath(directory):
             raise InputError("the store has no name; expected a directory")
         self._folder = Path(directory, MODEL_VERSION)
-        self._adapter = TypeAdapter(kind)
         self._writable = True
 
-    def get(self, key: str) -> Answer | None:
+    def get(self, key: str, kind: type[Answer]) -> Answer | None:
         """None if the point is missing or its file is damaged."""
         try:
             entry = json.loads(read_text(self._path(key), MAX_FILE_BYTES))
             if entry != _entry(key, entry["result"]):
                 return None
-            return self._adapter.validate_python(entry["result"])
+            answer: Answer = _adapter(kind).validate_python(entry["result"])
+            return answer
         except (InputError, ValueError, LookupError, TypeError, RecursionError):
             return None
 
     def put(self, key: str, answer: Any) -> None:
         """A full or read-only disk is worth one warning, but not the run."""
-        if self._writable:
+        if self._writable and answer is not None:
             try:
                 write_text(self._path(key), json.dumps(_entry(key, asdict(answer))) + "\n")
             except InputError as error:
@@ -64,8 +61,4 @@ class Store(Generic[Answer]):
 
 
 def _entry(key: str, result: object) -> dict[str, object]:
-    return {"format": FORMAT, "checksum": _digest([key, result]), "result": result}
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+    return {"format": FORMAT, "checksum": digest([key, result]), "result": result}

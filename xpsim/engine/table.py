@@ -33,11 +33,22 @@ def reasons(result: Result) -> Row:
 
 
 @dataclass(frozen=True)
-class Table(Plottable):
+class PrintedTable:
+    """Cells under headings, for the terminal, a page or the manual."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class ResultTable(Plottable):
     """Rows by column name, and for each the Result that it came from."""
 
     rows: Sequence[Row] = field(repr=False)
     results: Sequence[Result] = field(repr=False)
+    names: Sequence[str] = field(default=(), repr=False, kw_only=True)
+    """For each of `results`, a few words that tell its row from the others."""
 
     def __getitem__(self, column: str) -> "NDArray[Any]":
         """A column as a numpy array, with NaN where a row lacks it."""

@@ -6,12 +6,14 @@ from pathlib import Path
 from xpsim import _core
 from xpsim._version import __version__
 
-# What lies between a workload or trace and the model, and between the model and a result.
+# The code between a job's task and its stored answer. Code that only builds tasks is not listed,
+# since the task itself is part of the key.
 _GLUE = (
+    "engine/jobs.py",
+    "engine/result.py",
     "engine/simulation.py",
     "engine/workload.py",
-    "engine/result.py",
-    "studies/explore/subjects.py",
+    "workloads/elf/*.py",
     "workloads/trace/*.py",
 )
 

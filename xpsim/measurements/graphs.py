@@ -24,7 +24,7 @@ from xpsim.measurements.lattester import (
     STEP_PER_THREAD,
     is_held_out,
 )
-from xpsim.measurements.loops import REGION, STEPS, Loop, fast20, private, timed_latency
+from xpsim.measurements.loops import REGION, Loop, fast20, private, timed_latency
 from xpsim.measurements.row import (
     BANDWIDTH,
     WRITE_AMPLIFICATION,
@@ -36,6 +36,7 @@ from xpsim.measurements.row import (
     in_collapse_region,
 )
 from xpsim.measurements.table import read_table
+from xpsim.workloads.operations import OPS
 
 XPLINE = 256
 GRAPH_GB_S = 1024 * GB_S
@@ -89,7 +90,7 @@ def thread_count_row(name: str, operation: str, threads: int, value: float) -> R
     server = fast20(dimms=1 if name.endswith("_ni.csv") else 6)
     memory: Memory = "dram" if name.endswith("_dram.csv") else "pmem"
     op = OPERATIONS[operation]
-    step = Step(size=XPLINE, range=private("sequential", memory), **STEPS[op])
+    step = Step(size=XPLINE, range=private("sequential", memory), **OPS[op])
     return Row(
         id=identity(name, op, threads),
         source=name,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from xpsim.engine.workload import GIB, KIB, LINE, MIB, Memory, Order, Range, Step
 from xpsim.formats.units import counted, format_size
-from xpsim.measurements.loops import REGION, STEPS, Loop, fast20, private
+from xpsim.measurements.loops import REGION, Loop, fast20, private
 from xpsim.measurements.row import (
     BANDWIDTH,
     READ_AMPLIFICATION,
@@ -21,6 +21,7 @@ from xpsim.measurements.row import (
 )
 from xpsim.measurements.table import Record, read_table
 from xpsim.workloads import software
+from xpsim.workloads.operations import OPS
 
 TICK_SECONDS = 1.024
 """LATTester counts MiB per tick of an untimed 1,000 ms sleep, which lasts this long."""
@@ -195,7 +196,7 @@ def _loop(
 ) -> dict[str, Any]:
     op = record.choice("operation", OPERATIONS)
     return {
-        "benchmark": Loop(run.threads, Step(size=run.size, range=addresses, **STEPS[op]), kind),
+        "benchmark": Loop(run.threads, Step(size=run.size, range=addresses, **OPS[op]), kind),
         "family": f"{task} {_NAMES[op]}",
         "op": op,
         "pattern": pattern,

@@ -1,7 +1,6 @@
 """The loops of LATTester and LENS, and the server that ran them."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
@@ -10,14 +9,6 @@ from xpsim.measurements.row import Server
 from xpsim.workloads import software
 
 REGION = 2 * GIB
-
-STEPS: dict[str, dict[str, Any]] = {
-    "load": {"op": "load"},
-    "ntstore": {"op": "ntstore"},
-    "store": {"op": "store"},
-    "clwb": {"op": "store", "flush": "clwb", "flush_every": 64},
-}
-"""LATTester's operations. None is fenced."""
 
 
 def fast20(dimms: int = 6, power: float = 15) -> Server:

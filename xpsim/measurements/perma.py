@@ -32,6 +32,7 @@ from xpsim.measurements.row import (
     in_collapse_region,
 )
 from xpsim.workloads.permabench import Config, to_workload
+from xpsim.workloads.permabench.translate import PERSIST_OPS
 
 HELD_OUT_THREADS = 8
 HELD_OUT_BENCHMARKS = ("hash_index_update", "hash_aggregation")
@@ -51,11 +52,10 @@ _NAME = re.compile(
     r"(?:(?P<series>apache|barlow|a|b)(?:-(?P<capacity>128|256|512))?|(?P<dimms>[1246])dimms)?"
     r"-?(?P<mts>2133|2400|2666|2933|3200)?(?:-dram)?(?:-lbtree)?(?:-pf-(?P<prefetcher>on|off))?"
 )
-_OPS = {"nocache": "ntstore", "cache": "clwb", "cacheinv": "clflushopt", "none": "store"}
 
 
 @dataclass(frozen=True)
-class Run:
+class MeasuredConfigs:
     """One benchmark, or the two halves of a parallel one."""
 
     configs: tuple[Config, ...]
@@ -239,7 +239,7 @@ def _rows(path: Path, benchmark: str, halves: list[_Half], dropped: Dropped) -> 
                 id=identity(file, benchmark, settings, half.name, metric.name),
                 source=path.name,
                 server=server,
-                benchmark=Run(configs, for_latency=metric.name != "throughput"),
+                benchmark=MeasuredConfigs(configs, for_latency=metric.name != "throughput"),
                 family=benchmark,
                 metric=metric,
                 measured=measured,
@@ -284,7 +284,7 @@ def _describe(half: _Half, others: list[_Half]) -> dict[str, Any]:
         variant = series = config.custom_operations
         panel = ""
     else:
-        op = "load" if config.operation == "read" else _OPS[config.persist_instruction]
+        op = "load" if config.operation == "read" else PERSIST_OPS[config.persist_instruction]
         pattern = "random" if config.exec_mode == "random" else "sequential"
         size, variant, panel = config.access_size, "", op
         series = format_size(size)

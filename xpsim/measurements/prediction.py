@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
+from xpsim.engine.jobs import Job, Plan, Setup, sample
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
+from xpsim.engine.result import Result
 from xpsim.engine.runner import Runner
-from xpsim.engine.simulation import check, simulate
+from xpsim.engine.simulation import check
+from xpsim.engine.workload import Workload
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import counted
-from xpsim.measurements.row import OWN, Benchmark, Metric, Row, Server
+from xpsim.measurements.row import OWN, Benchmark, Row, Server
 
 
 @dataclass
@@ -32,17 +37,6 @@ class Machines:
             trial = self.trial.get(server.machine, {})
             self._made[server] = machine.replace({**trial, **server.changes(), **self.changes})
         return self._made[server]
-
-
-@dataclass(frozen=True)
-class _Task:
-    benchmark: Benchmark
-    machine: Machine
-    metrics: list[Metric]
-    seed: int
-    precision: float
-    name: str
-    tolerant: bool
 
 
 def check_rows(rows: Iterable[Row], machines: Machines) -> None:
@@ -80,38 +74,40 @@ def _simulate(
     runs: dict[tuple[Server, Benchmark], list[int]] = {}
     for index, row in enumerate(rows):
         runs.setdefault((row.server, row.benchmark), []).append(index)
-    tasks, places = [], []
     values = [[math.nan] * len(rows) for _ in candidates]
+    plans, places = [], []
     for candidate, answers in zip(candidates, values, strict=True):
-        for (server, benchmark), indices in runs.items():
-            try:
-                machine = candidate.of(server)
-            except InputError:
-                if tolerant:
-                    continue
-                raise
-            name = _name(rows[indices[0]], machine)
-            metrics = [rows[index].metric for index in indices]
-            tasks.append(
-                _Task(benchmark, machine, metrics, runner.seed, runner.precision, name, tolerant)
-            )
-            places.append((answers, indices))
-    for (answers, indices), found in zip(places, runner.map(_run, tasks), strict=True):
+        for (server, _), indices in runs.items():
+            with suppress(InputError) if tolerant else nullcontext():
+                setup = runner.setup(candidate.of(server))
+                plans.append(_plan([rows[index] for index in indices], setup, tolerant))
+                places.append((answers, indices))
+    for (answers, indices), found in zip(places, runner.carry_out(plans), strict=True):
         for index, value in zip(indices, found, strict=True):
             answers[index] = value
     return values
+
+
+def _plan(rows: Sequence[Row], setup: Setup, tolerant: bool) -> Plan[list[float]]:
+    """The values of rows that have one benchmark."""
+    run = partial(_sample, _name(rows[0], setup.machine), tolerant)
+    return Plan(
+        [Job(rows[0].benchmark.workload(setup.machine), setup, run)],
+        lambda results: [
+            row.metric.extract(results[0], setup.machine) if results[0] else math.nan
+            for row in rows
+        ],
+    )
 
 
 def _name(row: Row, machine: Machine) -> str:
     return f"{row.source}: {row.family} with {counted(row.threads, 'thread')} on {machine.name}"
 
 
-def _run(task: _Task) -> list[float]:
+def _sample(name: str, tolerant: bool, workload: Workload, setup: Setup) -> Result | None:
     try:
-        workload = task.benchmark.workload(task.machine)
-        result = simulate(workload, task.machine, seed=task.seed, precision=task.precision)
+        return sample(workload, setup)
     except InputError as error:
-        if task.tolerant:
-            return [math.nan] * len(task.metrics)
-        raise InputError(f"{task.name}: {error}") from None
-    return [metric.extract(result, task.machine) for metric in task.metrics]
+        if tolerant:
+            return None
+        raise InputError(f"{name}: {error}") from None

@@ -11,7 +11,7 @@ from xpsim.formats.paths import data_directory
 from xpsim.formats.units import format_size
 from xpsim.formats.yamlfile import read_yaml
 from xpsim.measurements.graphs import thread_count_row
-from xpsim.measurements.perma import HELD_OUT_THREADS, SERVERS, Run
+from xpsim.measurements.perma import HELD_OUT_THREADS, SERVERS, MeasuredConfigs
 from xpsim.measurements.row import BANDWIDTH, Curve, Dataset, Row, identity, in_collapse_region
 from xpsim.workloads.micro import Microbenchmark
 from xpsim.workloads.permabench import Config
@@ -72,7 +72,7 @@ def _perma_bench(series: _Series) -> Iterator[Row]:
             op="load" if series.operation == "read" else "ntstore",
             source="Benson et al. 2022",
             family=f"sequential_{series.operation}s",
-            benchmark=Run((config,)),
+            benchmark=MeasuredConfigs((config,)),
             measured=gib_s * GIB / 1e9,
             held_out=threads == HELD_OUT_THREADS,
         )

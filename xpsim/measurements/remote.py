@@ -22,9 +22,10 @@ from xpsim.engine.workload import (
     Workload,
 )
 from xpsim.formats.errors import InputError
-from xpsim.measurements.loops import STEPS, Loop, fast20, private
+from xpsim.measurements.loops import Loop, fast20, private
 from xpsim.measurements.row import BANDWIDTH, Curve, Dropped, Metric, Row, Server, identity
 from xpsim.measurements.table import Record, read_table
+from xpsim.workloads.operations import OPS
 from xpsim.workloads.software import loop_cost
 
 FAR_OVER_NEAR = Metric("far_over_near", "ratio", BANDWIDTH.extract)
@@ -55,7 +56,7 @@ class Streams:
             Step(
                 size=LINE,
                 range=replace(region, base=index * self.threads * region.spacing),
-                **STEPS[op],
+                **OPS[op],
                 **loop_cost(machine, "strided"),
             )
             for index, op in enumerate(self.ops)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from xpsim.engine.table import PrintedTable
 from xpsim.formats.files import read_text, write_text
 from xpsim.formats.units import counted, format_size
 from xpsim.reports import plots, tables
@@ -79,7 +80,7 @@ def regenerate(rows: pd.DataFrame, page: Path) -> None:
             plots.save(figure, images / f"accuracy-{name}.png")
 
 
-def _markdown(table: tables.Table) -> str:
+def _markdown(table: PrintedTable) -> str:
     lines = [table.columns, ["---"] * len(table.columns), *table.rows]
     return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
 

@@ -1,11 +1,11 @@
 """A validation as tables, for the terminal, the HTML page and the manual."""
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from xpsim.engine.table import PrintedTable
 from xpsim.formats.units import counted, format_size
 
 if TYPE_CHECKING:
@@ -14,15 +14,7 @@ if TYPE_CHECKING:
 _ERRORS = ("rows", "error", "distance")
 
 
-class Table(NamedTuple):
-    """A title and cells."""
-
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[object]]
-
-
-def of_validation(validation: "Validation") -> list[Table]:
+def of_validation(validation: "Validation") -> list[PrintedTable]:
     """The tables that have rows, with the most important last."""
     by_machine = errors(validation.summary(["machine", "memory", "metric"]), "By machine")
     if validation.dataset.published:
@@ -44,7 +36,7 @@ def percent(value: float, sign: str = "") -> str:
     return "-" if math.isnan(value) else f"{value:{sign}.1f}%"
 
 
-def errors(summary: pd.DataFrame, title: str) -> Table:
+def errors(summary: pd.DataFrame, title: str) -> PrintedTable:
     """The mean absolute errors of fitted and of held-out rows."""
     keys = list(summary.columns[:-6])
     rows = [
@@ -57,10 +49,12 @@ def errors(summary: pd.DataFrame, title: str) -> Table:
         for line in summary.to_dict("records")
     ]
     columns = [*keys, "fitted", "error", "distance", "held out", "error", "distance"]
-    return Table(f"{title}: mean absolute error, and distance to the interval", columns, rows)
+    return PrintedTable(
+        f"{title}: mean absolute error, and distance to the interval", columns, rows
+    )
 
 
-def targets(frame: pd.DataFrame) -> Table:
+def targets(frame: pd.DataFrame) -> PrintedTable:
     """The accuracy table."""
     rows = [
         [
@@ -73,10 +67,10 @@ def targets(frame: pd.DataFrame) -> Table:
         for line in frame.to_dict("records")
     ]
     title = "Accuracy on held-out rows; lines that say 'all' include fitted rows"
-    return Table(title, ["what", "rows", "error", "distance", "target", "verdict"], rows)
+    return PrintedTable(title, ["what", "rows", "error", "distance", "target", "verdict"], rows)
 
 
-def points(frame: pd.DataFrame, title: str) -> Table:
+def points(frame: pd.DataFrame, title: str) -> PrintedTable:
     """Single rows."""
     rows = [
         [
@@ -91,17 +85,17 @@ def points(frame: pd.DataFrame, title: str) -> Table:
         for line in frame.to_dict("records")
     ]
     columns = ["machine", "family", "workload", "metric", "measured", "simulated", "error"]
-    return Table(title, columns, rows)
+    return PrintedTable(title, columns, rows)
 
 
-def worse(comparison: pd.DataFrame) -> Table:
+def worse(comparison: pd.DataFrame) -> PrintedTable:
     """The families that fail a check."""
     keys = ["machine", "family", "metric", "rows"]
     rows = [
         [*(line[key] for key in keys), percent(line["baseline"]), percent(line["error"]), "WORSE"]
         for line in comparison[comparison["worse"]].to_dict("records")
     ]
-    return Table("Worse than the baseline", [*keys, "baseline", "now", "verdict"], rows)
+    return PrintedTable("Worse than the baseline", [*keys, "baseline", "now", "verdict"], rows)
 
 
 def workload(line: dict[Any, Any]) -> str:

@@ -1,42 +1,61 @@
-"""Sweeps: a microbenchmark at every point of a grid."""
+"""Sweeps: a workload at every point of a grid."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from itertools import product
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, product
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from xpsim.engine.jobs import Plan
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.engine.result import Result
 from xpsim.engine.runner import Runner
-from xpsim.engine.simulation import check
-from xpsim.engine.table import Row, Table, reasons
-from xpsim.engine.workload import Workload
+from xpsim.engine.simulation import as_machine
+from xpsim.engine.table import ResultTable, Row
 from xpsim.formats.errors import InputError
-from xpsim.formats.units import format_size, parse_count, parse_size
+from xpsim.formats.units import counted, format_size, parse_count, parse_size
+from xpsim.formats.writers import write_json
+from xpsim.workloads.kinds import Source, subject_of
 from xpsim.workloads.micro import DEFAULT_REGION, Microbenchmark
+from xpsim.workloads.subject import Subject
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+FORMAT = 1
 MAX_POINTS = 100_000
 SIZE_COLUMNS = ("access_size", "region")
 
+_UNSET = ("load", "individual", 1, 256, None, DEFAULT_REGION)
+"""The defaults of `op` to `region`, which describe a microbenchmark."""
+
 
 @dataclass(frozen=True)
-class Sweep(Table):
+class Sweep(ResultTable):
     """One row for each point of the grid."""
 
     axes: dict[str, list[Any]]
     """The columns that take several values, with those values; the last one changes fastest."""
+    title: str = ""
+    """What all points have in common."""
+    shown: Sequence[str] = field(default=Subject.shown, repr=False)
+    """The main figures of this kind of workload."""
 
     def grid(self, column: str) -> "NDArray[Any]":
         """A column as an array with one dimension for each of `axes`."""
         return self[column].reshape([len(values) for values in self.axes.values()])
 
+    def to_json(self, path: str | PathLike[str]) -> None:
+        """Writes the axes and every row."""
+        document = {"format": FORMAT, "title": self.title, "axes": self.axes, "points": self.rows}
+        write_json(Path(path), document)
+
 
 def sweep(
-    op: str | Iterable[str],
+    op: str | Iterable[str] = "load",
     pattern: str | Iterable[str] = "individual",
     *,
     threads: int | Iterable[int] = 1,
@@ -45,6 +64,9 @@ def sweep(
     region: int | str | Iterable[int | str] = DEFAULT_REGION,
     memory: str | Iterable[str] = "pmem",
     far: bool = False,
+    workload: Source | None = None,
+    format: str | None = None,
+    full_reads: bool = False,
     machine: Machine | str = DEFAULT_MACHINE,
     settings: Mapping[str, Value | Iterable[Value]] | None = None,
     runner: Runner | None = None,
@@ -52,61 +74,118 @@ def sweep(
     """Simulates every combination of the arguments' values, as `xpsim sweep` does.
 
     `settings` changes the machine's parameters, each to one value or to several in turn.
+    A `workload`, such as the path of a fio job, takes the place of `op` to `region`.
     """
-    base = machine if isinstance(machine, Machine) else Machine.load(machine)
+    base, runner = as_machine(machine), runner or Runner()
     changes = {key: _values(key, values) for key, values in (settings or {}).items()}
-    axes: dict[str, list[Any]] = {
-        "memory": _values("memory", memory),
-        "op": _values("op", op),
-        "pattern": _values("pattern", pattern),
-        "fence": _values("fence", fence),
-        "region": [parse_size(each, "region") for each in _values("region", region)],
-        "access_size": [parse_size(each, "size") for each in _values("size", size)],
-        "threads": [parse_count(each, "threads") for each in _values("threads", threads)],
-    }
-    axes = {name: list(dict.fromkeys(values)) for name, values in axes.items()}
-    points = math.prod(len(values) for values in (*changes.values(), *axes.values()))
-    if points > MAX_POINTS:
-        raise InputError(f"the sweep has {points} points; the limit is {MAX_POINTS}")
+    options: dict[str, list[Any]] = {"memory": _values("memory", memory)}
+    if workload is None:
+        options |= {
+            "op": _values("op", op),
+            "pattern": _values("pattern", pattern),
+            "fence": _values("fence", fence),
+            "region": [parse_size(each, "region") for each in _values("region", region)],
+            "access_size": [parse_size(each, "size") for each in _values("size", size)],
+            "threads": [parse_count(each, "threads") for each in _values("threads", threads)],
+        }
+    elif (op, pattern, threads, size, fence, region) != _UNSET:
+        raise InputError("op to region describe a microbenchmark, not this workload")
+    options = {name: list(dict.fromkeys(values)) for name, values in options.items()}
+    count = math.prod(len(values) for values in (*changes.values(), *options.values()))
+    _check_size(count)
+    flags = {"far": far, "format": format, "full_reads": full_reads}
+    subjects = [(each, subject_for(workload, each | flags)) for each in _combinations(options)]
+    subject = subjects[0][1]
+    _check_size(count * subject.runs)
 
     # Two spellings of one value are one machine.
     variants = (base.replace(choice) for choice in _combinations(changes))
     machines = {tuple(each.text(key) for key in changes): each for each in variants}
-    benchmarks = [
-        Microbenchmark(size=choice.pop("access_size"), far=far, **choice)
-        for choice in _combinations(axes)
-    ]
-    grid = list(product(machines.values(), benchmarks))
-    results = (runner or Runner()).simulate((_checked(bench, each), each) for each, bench in grid)
-    rows = [_row(*point, changes, result) for point, result in zip(grid, results, strict=True)]
+    points, plans = [], []
+    for (values, each), (choice, subject) in product(machines.items(), subjects):
+        changed = dict(zip(changes, values, strict=True))
+        points.append({"machine": each.name, **changed, "memory": choice["memory"]})
+        plans.append(_plan(subject, runner, each, {} if workload is None else changed))
+    rows, results = _by_part(points, runner.carry_out(plans))
 
-    axes = {key: list(dict.fromkeys(row[key] for row in rows)) for key in changes} | axes
-    return Sweep(rows, results, {name: values for name, values in axes.items() if len(values) > 1})
+    axes = {key: list(dict.fromkeys(row.get(key) for row in rows)) for key in ("part", *changes)}
+    axes = {name: values for name, values in (axes | options).items() if len(values) > 1}
+    columns = ["memory"]
+    if workload is None:
+        columns = ["op", "pattern", "fence", "access_size", "threads", "memory"]
+        columns += ["region"] if rows[0]["region"] != DEFAULT_REGION else []
+    words = [subject.name, *_common(rows, [*columns, *changes]), "far" if far else ""]
+    title = f"{base.name}: " + ", ".join(filter(None, words))
+    named = list(axes) or ["threads" if workload is None else "machine"]
+    names = [", ".join(label(axis, row[axis]) for axis in named) for row in rows]
+    shown = [column for column in subject.shown if any(column in row for row in rows)]
+    return Sweep(rows, results, axes, title, shown, names=names)
+
+
+def subject_for(workload: Source | None, options: Mapping[str, Any]) -> Subject:
+    """The workload with these options, or else the microbenchmark that they describe."""
+    if workload is not None:
+        return subject_of(workload, **options)
+    fields = {"size" if name == "access_size" else name: value for name, value in options.items()}
+    if fields.pop("format", None) is not None:
+        raise InputError("format is that of a trace, and there is none")
+    if fields.pop("full_reads", False):
+        raise InputError("full-reads is for PerMA-Bench workloads, and there are none")
+    return Microbenchmark(**fields)
+
+
+def part_names(table: ResultTable) -> list[str]:
+    """The names of a table's rows. One that comes again is numbered."""
+    seen: Counter[str] = Counter()
+    names = []
+    for name in table.names:
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    return names
 
 
 def label(column: str, value: object) -> str:
     """One coordinate of a point in words, such as "4 threads" or "pmem.power = 18W"."""
     if column == "threads":
-        return f"{value} thread{'' if value == 1 else 's'}"
+        return counted(int(str(value)), "thread")
     if column in SIZE_COLUMNS and isinstance(value, int):
         return format_size(value) + (" region" if column == "region" else "")
     if column == "fence":
         return "unfenced" if value == "none" else "fenced"
-    return str(value) if column in ("op", "pattern", "memory") else f"{column} = {value}"
+    return f"{column} = {value}" if "." in column else str(value)
 
 
-def title(result: Sweep) -> str:
-    """What all points of a sweep have in common."""
-    first = result.rows[0]
-    columns = ["op", "pattern", "fence", "access_size", "threads", "memory"]
-    columns += ["region"] if first["region"] != DEFAULT_REGION else []
-    columns += list(first)[1 : list(first).index("memory")]  # The settings; see _row.
-    words = [
-        label(column, first[column])
-        for column in columns
-        if all(row[column] == first[column] for row in result.rows)
-    ]
-    return f"{first['machine']}: " + ", ".join(words + (["far"] if first["far"] else []))
+def _check_size(points: int) -> None:
+    if points > MAX_POINTS:
+        raise InputError(f"the sweep has {points} points; the limit is {MAX_POINTS}")
+
+
+def _plan(subject: Subject, runner: Runner, machine: Machine, changed: Row) -> Plan[ResultTable]:
+    try:
+        return subject.table(runner.setup(machine))
+    except InputError as error:
+        point = ", ".join(label(*change) for change in changed.items())
+        raise InputError(f"with {point}: {error}" if point else str(error)) from None
+
+
+def _by_part(
+    points: Sequence[Row], tables: Sequence[ResultTable]
+) -> tuple[list[Row], list[Result]]:
+    """The rows of all points. Those of one part, such as a fio job's reads, stand together."""
+    several = any(len(table.rows) > 1 for table in tables)
+    parts: dict[str, list[tuple[Row, Result]]] = {}
+    for point, table in zip(points, tables, strict=True):
+        for name, row, result in zip(part_names(table), table.rows, table.results, strict=True):
+            whole = point | ({"part": name} if several else {}) | row
+            parts.setdefault(name, []).append((whole, result))
+    pairs = list(chain(*parts.values()))
+    return [row for row, _ in pairs], [result for _, result in pairs]
+
+
+def _common(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
+    """In words, the values of these columns that all rows share."""
+    same = [column for column in columns if len({row[column] for row in rows}) == 1]
+    return [label(column, rows[0][column]) for column in same]
 
 
 def _values(name: str, given: object) -> list[Any]:
@@ -118,32 +197,3 @@ def _values(name: str, given: object) -> list[Any]:
 
 def _combinations(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-
-
-def _checked(bench: Microbenchmark, machine: Machine) -> Workload:
-    workload = bench.workload(machine)
-    try:
-        check(workload, machine)
-    except InputError as error:
-        point = f"{label('threads', bench.threads)}, each with a {label('region', bench.region)}"
-        raise InputError(f"{machine.name} cannot run {point}: {error}") from None
-    return workload
-
-
-def _row(machine: Machine, bench: Microbenchmark, keys: Iterable[str], result: Result) -> Row:
-    rate = result.groups[0].operations_per_second[0]
-    return {
-        "machine": machine.name,
-        **{key: machine.text(key) for key in keys},
-        "memory": bench.memory,
-        "far": bench.far,
-        "op": bench.op,
-        "pattern": bench.pattern,
-        "fence": "access" if bench.fenced else "none",
-        "region": bench.region,
-        "threads": bench.threads,
-        "access_size": bench.size,
-        "bandwidth_gb_s": result.bandwidth_gb_s,
-        "access_time_ns": 1e9 * bench.threads / rate if rate else math.nan,
-        **reasons(result),
-    }

@@ -1,5 +1,6 @@
 """One column of rows against another, as a line for each series."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -33,7 +34,7 @@ def draw_lines(
         points = rows if text else sorted(rows, key=lambda row: row[x])
         panel.plot(
             [literal(_short(row[x], xs)) if text else row[x] for row in points],
-            [row[y] for row in points],
+            [row.get(y, math.nan) for row in points],
             label=literal(_short(name, list(lines))),
             linestyle=_DASHES[index // len(COLORS) % len(_DASHES)],
             marker=_MARKERS[index % len(_MARKERS)],

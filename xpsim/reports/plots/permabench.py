@@ -46,10 +46,7 @@ def _draw(panel: Axes, section: Section) -> None:
         for row in section.rows
     ]
     y = next(metric for metric in _METRICS if metric in rows[0])
-    lines = {
-        label(part[0], series): [{y: math.nan} | row for row in part]
-        for part in grouped(rows, series).values()
-    }
+    lines = {label(part[0], series): part for part in grouped(rows, series).values()}
     draw_lines(panel, lines, x, y, sizes=x in SIZE_KEYS, legend=True)
     panel.set(
         title=literal(section.title),

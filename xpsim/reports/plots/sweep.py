@@ -13,7 +13,7 @@ from xpsim.engine.table import Row
 from xpsim.formats.units import format_size
 from xpsim.reports.plots import figure, literal, save
 from xpsim.reports.plots.lines import draw_lines, grouped
-from xpsim.studies.sweep import SIZE_COLUMNS, Sweep, label, title
+from xpsim.studies.sweep import SIZE_COLUMNS, Sweep, label
 
 MAX_ROWS = 12
 """Of panels in one figure."""
@@ -21,6 +21,11 @@ MAX_ROWS = 12
 _LABELS = {
     "access_size": "access size",
     "bandwidth_gb_s": "bandwidth (GB/s)",
+    "chain_avg_ns": "mean latency of a chain (ns)",
+    "iops": "I/Os a second",
+    "ops_per_second": "chains a second",
+    "p99_ns": "p99 completion latency (ns)",
+    "simulated_ns": "time (ns)",
     "latency_ns": "mean latency (ns)",
     "read_amplification": "read amplification (media / controller bytes)",
     "region": "region per thread",
@@ -30,7 +35,7 @@ _LABELS = {
 
 def write(sweep: Sweep, path: Path) -> None:
     """One row of panels, or with a heat map one for each combination of the other axes."""
-    *others, x = sweep.axes or ["threads"]
+    *others, x = sweep.axes or ["threads" if "access_time_ns" in sweep.rows[0] else "machine"]
     heat = others[-1:] == ["access_size"] and x == "threads"
     series, facet_axes = (others[-1:], others[:-1]) if heat else (others, [])
     facets = grouped(sweep.rows, facet_axes)
@@ -41,17 +46,19 @@ def write(sweep: Sweep, path: Path) -> None:
         for column in ("write_amplification", "read_amplification")
         if not all(math.isnan(row[column]) for row in sweep.rows)
     ]
-    metrics = ["bandwidth_gb_s", *amplifications[:1], "latency_ns"][: 2 if heat else 3]
+    first, *rest = sweep.shown
+    metrics = [first, *amplifications[:1], *rest][: 2 if heat else None]
 
     with figure(min(len(facets), MAX_ROWS), len(metrics) + heat) as (drawing, panels):
-        drawing.suptitle(literal(title(sweep)))
+        drawing.suptitle(literal(sweep.title))
         for axes, rows in zip(panels, facets.values(), strict=False):
             lines = {_name(part[0], series): part for part in grouped(rows, series).values()}
             for panel, metric in zip(axes, metrics, strict=False):
                 draw_lines(
                     panel, lines, x, metric, sizes=x in SIZE_COLUMNS, legend=panel is axes[0]
                 )
-                panel.set(xlabel=_LABELS.get(x, x), ylabel=_LABELS[metric].replace(" (m", "\n(m"))
+                ylabel = _LABELS.get(metric, metric).replace(" (media", "\n(media")
+                panel.set(xlabel=literal(_LABELS.get(x, x)), ylabel=ylabel)
             axes[0].set_title(literal(_name(rows[0], facet_axes)), loc="left")
             if heat:
                 _heat_map(axes[-1], rows)

@@ -2,20 +2,18 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from xpsim.engine.coverage import warn_outside_calibration
-from xpsim.engine.machine import Machine, parameters
-from xpsim.engine.runner import Runner
+from xpsim.engine.machine import Machine
+from xpsim.engine.runner import Runner, Tally
 from xpsim.engine.table import Row
-from xpsim.engine.workload import Workload
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import counted
 from xpsim.studies.explore.formula import Columns, Formula, Goal
 from xpsim.studies.explore.space import Axis, Position
-from xpsim.studies.explore.subjects import Subject, checked_runs, figures, measure
+from xpsim.workloads.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ def machine_columns(machine: Machine) -> dict[str, Any]:
     """Each parameter in its declared unit, and a choice as its word."""
     return {
         key: machine.text(key) if parameter.kind == "choice" else machine[key]
-        for key, parameter in parameters().items()
+        for key, parameter in machine.parameters().items()
     }
 
 
@@ -45,7 +43,8 @@ class Designs:
 
     base: Machine
     axes: Sequence[Axis]
-    subject: Subject
+    subject: Callable[[Row], Subject]
+    """What a design runs, given its values on the axes that are not parameters."""
     objective: Goal
     conditions: Sequence[Formula]
     runner: Runner
@@ -54,8 +53,7 @@ class Designs:
     def __post_init__(self) -> None:
         self.done: dict[Position, Design] = {}
         self.impossible: dict[Position, str] = {}
-        self.stored = 0
-        self._runs: list[tuple[Any, Machine]] = []
+        self.tally = Tally()
 
     def __contains__(self, position: Position) -> bool:
         return position in self.done or position in self.impossible
@@ -63,52 +61,40 @@ class Designs:
     def __len__(self) -> int:
         return len(self.done) + len(self.impossible)
 
-    @property
-    def simulations(self) -> int:
-        """How many the designs took, with those that came from the store."""
-        return len(self._runs)
-
     def run(self, positions: Iterable[Position]) -> None:
         """Simulates the new ones together."""
-        before = len(self) * self.subject.count
-        plans = {}
+        before, keys = len(self), self.base.parameters()
+        machines, plans = {}, []
         for position in dict.fromkeys(each for each in positions if each not in self):
             values = self._values(position)
-            settings = {name: values.pop(name) for name in list(values) if name in parameters()}
+            settings = {name: values.pop(name) for name in list(values) if name in keys}
             try:
-                machine = self.base.replace(settings)
-                plans[position] = machine, checked_runs(self.subject, machine, values)
+                machine, subject = self.base.replace(settings), self.subject(values)
+                plans.append(subject.outcomes(self.runner.setup(machine)).then(subject.summary))
+                machines[position] = machine
             except InputError as error:
                 self.impossible[position] = str(error)
 
-        def progress(done: int, _: int) -> None:
+        def progress(done: int, total: int) -> None:
             if self.runner.progress:
-                self.runner.progress(before + done, self.planned * self.subject.count)
+                self.runner.progress(before + done * len(plans) // total, self.planned)
 
-        points = [(run, machine) for machine, runs in plans.values() for run in runs]
-        outcomes, stored = measure(replace(self.runner, progress=progress), points)
-        self.stored += stored
-        self._runs += points
-        remaining = iter(outcomes)
-        for position, (machine, runs) in plans.items():
-            row = {"machine": machine.name, **self._values(position)}
-            row |= figures([next(remaining) for _ in runs])
+        summaries = replace(self.runner, progress=progress).carry_out(plans, self.tally)
+        for (position, machine), summary in zip(machines.items(), summaries, strict=True):
+            row = {"machine": machine.name, **self._values(position), **summary}
             columns = row | machine_columns(machine)
             merit = self.objective.merit(columns)
             allowed = math.isfinite(merit) and all(each.holds(columns) for each in self.conditions)
             self.done[position] = Design(position, row, columns, merit, allowed)
 
     def finish(self) -> None:
-        """Says what could not run, and what no calibration covers."""
+        """Says what could not run."""
         if self.impossible:
             cause = next(iter(self.impossible.values()))
             if not self.done:
                 raise InputError(cause)
             left_out = counted(len(self.impossible), "design")
             warnings.warn(f"left out {left_out} that cannot run, as in: {cause}", stacklevel=3)
-        warn_outside_calibration(
-            (run if isinstance(run, Workload) else None, machine) for run, machine in self._runs
-        )
 
     def _values(self, position: Position) -> dict[str, Any]:
         return {axis.name: axis.values[at] for axis, at in zip(self.axes, position, strict=True)}

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from xpsim.engine.table import Row, Table
+from xpsim.engine.table import ResultTable, Row
 from xpsim.engine.version import MODEL_VERSION
 from xpsim.formats.writers import write_json
 from xpsim.studies.explore.analysis import Effect
@@ -15,7 +15,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Exploration(Table):
+class Exploration(ResultTable):
     """A row for each design that ran: those that meet the conditions first, from the best down.
 
     A design may take many runs, so `results` is empty.

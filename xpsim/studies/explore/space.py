@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xpsim.engine.machine import Machine, Value, parameters
+from xpsim.engine.machine import Machine, Value
 from xpsim.engine.workload import LINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size, parse_count, parse_size, quoted
@@ -51,7 +51,7 @@ def parameter_axis(machine: Machine, key: str, given: Values) -> Axis:
 
     words = _words(key, given)
     number(words[0].partition("..")[0])  # The model words the error for an unknown key.
-    parameter = parameters()[key]
+    parameter = machine.parameters()[key]
     if parameter.kind in ("flag", "choice"):
         return Axis(key, tuple(dict.fromkeys(map(text, words))))
     numbers = _numbers(key, words, number, parameter.kind)

@@ -7,9 +7,11 @@ from typing import Any
 
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.runner import Runner
+from xpsim.engine.simulation import MIN_PRECISION, as_machine, simulate
 from xpsim.engine.table import Row
+from xpsim.engine.workload import KIB
 from xpsim.formats.errors import InputError
-from xpsim.formats.units import quoted
+from xpsim.formats.units import counted, quoted
 from xpsim.studies.explore import analysis, search
 from xpsim.studies.explore.designs import Design, Designs, machine_columns
 from xpsim.studies.explore.formula import Columns, Formula, Goal
@@ -22,14 +24,15 @@ from xpsim.studies.explore.space import (
     size_of,
     word_axis,
 )
-from xpsim.studies.explore.subjects import Source, example_figures, microbenchmark, subject_of
-from xpsim.studies.sweep import MAX_POINTS, label
+from xpsim.studies.sweep import MAX_POINTS, label, subject_for
+from xpsim.workloads.kinds import Source
 from xpsim.workloads.micro import MEMORIES, Microbenchmark
+from xpsim.workloads.operations import PERSISTING
+from xpsim.workloads.subject import Outcome, Subject
 
 DEFAULT_SAMPLES = 200
 DEFAULT_WITHIN = 2.0
 
-_WRITES = ("ntstore", "clwb", "clflushopt")
 _THREADS = (1, 2, 4, 6, 8, 12, 16, 24, 32)
 _SIZES = "64,256,1K,4K,16K"
 _FAVOUR = (6, 2, 1, 1)
@@ -49,6 +52,7 @@ def explore(
     memory: Values = "pmem",
     far: bool = False,
     format: str | None = None,
+    full_reads: bool = False,
     maximize: str | None = None,
     minimize: str | None = None,
     costs: str | Iterable[str] = (),
@@ -60,11 +64,10 @@ def explore(
 ) -> Exploration:
     """Finds the best designs for a workload, as `xpsim explore` does; see docs/explore.md.
 
-    `workload` is a Workload, several, a function from a machine to one, or the path of a trace or
-    of PerMA-Bench workloads. Without it, `op` to `region` describe a microbenchmark.
+    `workload` is a Workload, several, a function from a machine to one, or the path of a file that
+    `xpsim run` takes. Without it, `op` to `region` describe a microbenchmark.
     """
-    base = machine if isinstance(machine, Machine) else Machine.load(machine)
-    runner = runner or Runner()
+    base, runner = as_machine(machine), runner or Runner()
     if not 0 <= within < 100:
         raise InputError(f"within is {within:g}; expected a percentage from 0 to below 100")
     if maximize is not None and minimize is not None:
@@ -75,18 +78,21 @@ def explore(
     options = {
         k: v for k, v in (options | {"fence": fence, "region": region}).items() if v is not None
     }
+    flags = {"far": far, "format": format, "full_reads": full_reads}
     if workload is None:
         axes += _workload_axes(base, axes, options | {"memory": memory})
-        subject = microbenchmark(far)
+        subject = subject_for(None, {"op": "load", **flags})
     elif options:
         raise InputError(f"{next(iter(options))} describes a microbenchmark, not this workload")
     else:
-        subject = subject_of(workload, _one_memory(memory), far, format)
-    if workload is None and format is not None:
-        raise InputError("format is that of a trace, and there is none")
-    space, planned = size_of(axes), _planned(axes, samples, subject.count)
+        subject = subject_for(workload, {"memory": _one_memory(memory), **flags})
 
-    example = {axis.name: axis.values[0] for axis in axes} | example_figures()
+    def subject_at(choice: Row) -> Subject:
+        return subject_for(None, choice | flags) if workload is None else subject
+
+    space, planned = size_of(axes), _planned(axes, samples, subject.runs)
+
+    example = {axis.name: axis.values[0] for axis in axes} | _example_figures(subject)
     example |= machine_columns(base)
     if minimize is None:
         objective = Goal(maximize or "bandwidth_gb_s", "maximize", example, more=True)
@@ -97,7 +103,7 @@ def explore(
     for condition in conditions:
         condition.holds(example)
 
-    designs = Designs(base, axes, subject, objective, conditions, runner, planned)
+    designs = Designs(base, axes, subject_at, objective, conditions, runner, planned)
     chance = random.Random(runner.seed)
     lines = search.grid(designs) if planned == space else search.survey(designs, chance)
     effects = analysis.effects(designs, lines, within)
@@ -107,7 +113,9 @@ def explore(
         lines = [first + second for first, second in zip(lines, more, strict=True)]
         effects = analysis.effects(designs, lines, within)
     designs.finish()
-    return _report(designs, prices, effects, within)
+    means = f" (means of {counted(subject.runs, 'run')})" if subject.runs > 1 else ""
+    name = subject.name + means if subject.name else "far" if far else ""
+    return _report(designs, name, prices, effects, within)
 
 
 def _workload_axes(base: Machine, settings: Sequence[Axis], given: dict[str, Any]) -> list[Axis]:
@@ -120,7 +128,7 @@ def _workload_axes(base: Machine, settings: Sequence[Axis], given: dict[str, Any
     varied: dict[str, Any] = {"op": "write", "threads": counts, "size": _SIZES}
     given = {"pattern": "individual", **(varied if fixed else usual), **given}
     # Under eADR a plain store is durable too.
-    writes = _WRITES + (("store",) if machine["cpu.eadr"] else ())
+    writes = PERSISTING + (("store",) if machine["cpu.eadr"] else ())
     ops = word_axis("op", given["op"]).values
     axes = [
         word_axis("memory", given["memory"]),
@@ -133,9 +141,15 @@ def _workload_axes(base: Machine, settings: Sequence[Axis], given: dict[str, Any
     ]
     for axis in axes:  # A misspelt value is an error, not a design to leave out.
         for value in axis.values:
-            alone = {"size" if axis.name == "access_size" else axis.name: value}
-            Microbenchmark(**{"op": "load", "size": 64} | alone)  # type: ignore[arg-type]
+            subject_for(None, {"op": "load", "access_size": 64, axis.name: value})
     return axes
+
+
+def _example_figures(subject: Subject) -> Row:
+    """The columns that every design will have, from the shortest run that there is."""
+    machine = Machine.load()
+    workload = Microbenchmark("load", region=16 * KIB).workload(machine)
+    return subject.summary([Outcome({}, simulate(workload, machine, precision=MIN_PRECISION))])
 
 
 def _one_memory(memory: Values) -> str:
@@ -189,7 +203,11 @@ def _leaders(designs: Designs, costs: Sequence[Goal], within: float) -> list[Des
 
 
 def _report(
-    designs: Designs, costs: Sequence[Goal], effects: Sequence[analysis.Effect], within: float
+    designs: Designs,
+    name: str,
+    costs: Sequence[Goal],
+    effects: Sequence[analysis.Effect],
+    within: float,
 ) -> Exploration:
     allowed = _allowed(designs)
     if not allowed:
@@ -213,11 +231,7 @@ def _report(
     return Exploration(
         rows=[design.row for design in (*allowed, *others)],
         results=(),
-        title=": ".join(
-            filter(
-                None, [designs.base.name, ", ".join(filter(None, [designs.subject.name, *fixed]))]
-            )
-        ),
+        title=f"{designs.base.name}: {', '.join(filter(None, [name, *fixed]))}".removesuffix(": "),
         objective=designs.objective.name,
         maximized=designs.objective.more,
         costs=tuple(cost.name for cost in costs),
@@ -227,8 +241,8 @@ def _report(
         recommended=choice(allowed) if allowed else None,
         by_size=[choice(sizes[size]) for size in sorted(sizes)] if len(sizes) > 1 else [],
         space=size_of(designs.axes),
-        simulations=designs.simulations,
-        stored=designs.stored,
+        simulations=designs.tally.simulations,
+        stored=designs.tally.stored,
         seed=designs.runner.seed,
         precision=designs.runner.precision,
         _axes=[axis for axis in designs.axes if len(axis.values) > 1],

@@ -14,7 +14,8 @@ from xpsim.engine.machine import DEFAULT_MACHINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.yamlfile import Node, read_yaml
 from xpsim.studies.findings.expression import DEFAULT_METRIC, FUNCTIONS
-from xpsim.studies.findings.kinds import Measure, prepare
+from xpsim.workloads.kinds import from_arguments
+from xpsim.workloads.subject import Subject
 
 MAX_POINTS = 10_000
 TOLERANCE = 0.15
@@ -34,11 +35,12 @@ class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Run(_Entry):
+class Grid(_Entry):
     """A grid of simulations. Other keys are the kind's arguments, and each list is an axis."""
 
     model_config = ConfigDict(extra="allow")
-    kind: str
+    kind: str = ""
+    """With a `file` among the arguments, that file can tell it."""
     machine: OneOrMore[str] | None = None
     set: dict[str, OneOrMore[str]] = {}
     cases: dict[str, dict[str, Any] | None] = {}
@@ -103,7 +105,7 @@ class Document(_Entry):
     machine: str = DEFAULT_MACHINE
     set: dict[str, str] = {}
     prices: dict[str, Positive] = {}
-    runs: Annotated[dict[str, Run], Field(min_length=1)]
+    runs: Annotated[dict[str, Grid], Field(min_length=1)]
     rules: list[Rule] = []
     figures: list[Figure] = []
     figures_needed: Annotated[int, Field(ge=0)] = 0
@@ -116,9 +118,9 @@ class Task:
     """One point of a run, ready to simulate."""
 
     axes: dict[str, str]
-    workload: str
-    """Its kind and arguments as text: equal for equal workloads."""
-    measure: Measure
+    subject: Subject
+    part: str | None
+    """For a file: the row of its table whose columns are the metrics. "": the means of its runs."""
     machine: str
     fixed: dict[str, str]
     varied: dict[str, str]
@@ -157,11 +159,11 @@ def read_finding(path: Path) -> Finding:
         with finding.at("runs", name):
             if not name.isidentifier() or name in (*FUNCTIONS, FIGURES):
                 raise InputError(f"a run cannot be named {name}; expected a plain word of your own")
-            finding.tasks[name] = list(_tasks(document, run))
+            finding.tasks[name] = list(_tasks(document, run, path.parent))
     return finding
 
 
-def _tasks(document: Document, run: Run) -> Iterator[Task]:
+def _tasks(document: Document, run: Grid, folder: Path) -> Iterator[Task]:
     """The run's grid: machines outermost, then parameters, cases and arguments in order."""
     arguments = run.model_extra or {}
     machines = run.machine or [document.machine]
@@ -171,6 +173,7 @@ def _tasks(document: Document, run: Run) -> Iterator[Task]:
     grid |= varied | ({"case": list(run.cases)} if run.cases else {}) | lists
     _check_grid(grid, run)
     fixed = document.set | {key: values[0] for key, values in run.set.items()}
+    subjects: dict[str, Subject] = {}
     for values in itertools.product(*grid.values()):
         point = dict(zip(grid, values, strict=True))
         own = arguments | {key: point[key] for key in lists}
@@ -178,17 +181,21 @@ def _tasks(document: Document, run: Run) -> Iterator[Task]:
         machine, changes = own.pop("machine", point.get("machine", machines[0])), own.pop("set", {})
         if not isinstance(machine, str) or not _is_flat(changes):
             raise InputError("a case takes one machine, and one value for each key under `set`")
+        part = str(own.pop("part", "")) if "file" in own else None
+        # The points of a run often differ only in their machine, and a file may be long.
+        if (text := repr(own)) not in subjects:
+            subjects[text] = from_arguments(run.kind, own, folder)
         yield Task(
             axes={key.replace(".", "_"): value for key, value in point.items()},
-            workload=repr((run.kind, sorted(own.items()))),
-            measure=prepare(run.kind, own),
+            subject=subjects[text],
+            part=part,
             machine=machine,
             fixed=fixed,
             varied={key: point[key] for key in varied} | changes,
         )
 
 
-def _check_grid(grid: Mapping[str, list[Any]], run: Run) -> None:
+def _check_grid(grid: Mapping[str, list[Any]], run: Grid) -> None:
     for axis, values in grid.items():
         if not values or not all(isinstance(value, str) for value in values):
             raise InputError(f"{axis}: expected a list of plain values such as [1, 2]")

@@ -2,21 +2,24 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
-from xpsim.engine.coverage import warn_outside_calibration
+from xpsim.engine.coverage import CalibrationWarning, calibration_warnings
+from xpsim.engine.jobs import Plan
 from xpsim.engine.machine import Machine, Value
 from xpsim.engine.runner import Runner
+from xpsim.engine.simulation import as_machine
+from xpsim.engine.table import ResultTable
 from xpsim.formats.errors import InputError
 from xpsim.formats.paths import data_directory
 from xpsim.formats.units import quoted, suggestion
 from xpsim.studies.findings.file import Finding, Task, read_finding
-from xpsim.studies.findings.kinds import Measure
 from xpsim.studies.findings.points import Metrics, Point
 from xpsim.studies.findings.verdict import Verdict, judge
+from xpsim.studies.sweep import part_names
 
 FIRST = "write-collapse"
 SUFFIXES = (".yaml", ".yml")
@@ -78,66 +81,60 @@ def reproduce(
     """
     findings, runner, prices = load_findings(names), runner or Runner(), prices or {}
     _check_prices(findings, prices)
-    plan = _Plan(Machine.load(machine) if isinstance(machine, str) else machine, changes or {})
-    slots = [plan.add(finding) for finding in findings]
+    own = None if machine is None else as_machine(machine)
+    plans = [
+        _plan(finding, run, task, runner, own, changes or {})
+        for finding in findings
+        for run, tasks in finding.tasks.items()
+        for task in tasks
+    ]
     for finding in findings:
         unsimulated = {name: [Point(t.axes) for t in run] for name, run in finding.tasks.items()}
         judge(finding, unsimulated, prices)
-    if machine or changes:
-        warn_outside_calibration((None, job.machine) for job in plan.jobs)
-    results = runner.map(lambda job: job.metrics(runner.seed, runner.precision), plan.jobs)
-    verdicts = []
-    for finding, places in zip(findings, slots, strict=True):
-        runs = {
-            name: _points(finding, name, [results[slot] for slot in places[name]])
-            for name in finding.tasks
-        }
-        verdicts.append(judge(finding, runs, prices))
-    return verdicts
+    metrics = iter(runner.carry_out(plans))
+    return [
+        judge(finding, {run: _points(finding, run, metrics) for run in finding.tasks}, prices)
+        for finding in findings
+    ]
 
 
-@dataclass(frozen=True)
-class _Job:
-    finding: Finding
-    run: str
-    measure: Measure
-    machine: Machine
-
-    def metrics(self, seed: int, precision: float) -> Metrics:
-        with self.finding.at("runs", self.run):
-            return self.measure(self.machine, seed, precision)
-
-
-class _Plan:
-    """The simulations to run. A point that several findings share runs once."""
-
-    def __init__(self, machine: Machine | None, changes: Mapping[str, Value]) -> None:
-        self.machine = machine
-        self.changes = changes
-        self.jobs: list[_Job] = []
-        self.slots: dict[tuple[str, ...], int] = {}
-
-    def add(self, finding: Finding) -> dict[str, list[int]]:
-        """For each run, the place of each of its points among the jobs."""
-        return {
-            run: [self._slot(finding, run, task) for task in tasks]
-            for run, tasks in finding.tasks.items()
-        }
-
-    def _slot(self, finding: Finding, run: str, task: Task) -> int:
+def _plan(
+    finding: Finding,
+    run: str,
+    task: Task,
+    runner: Runner,
+    replacement: Machine | None,
+    changes: Mapping[str, Value],
+) -> Plan[Metrics]:
+    def chosen_row(table: ResultTable) -> Metrics:
+        rows = dict(zip(part_names(table), table.rows, strict=True))
         with finding.at("runs", run):
-            own = self.machine if task.machine == finding.document.machine else None
-            machine = (own or Machine.load(task.machine)).replace(task.fixed | task.varied)
-        if self.changes:
-            machine = machine.replace({**self.changes, **task.varied})
-        key = (task.workload, *machine.settings().values())
-        if key not in self.slots:
-            self.slots[key] = len(self.jobs)
-            self.jobs.append(_Job(finding, run, task.measure, machine))
-        return self.slots[key]
+            if task.part not in rows:
+                raise InputError(f"no part {quoted(task.part)}; {suggestion(str(task.part), rows)}")
+        return rows[task.part]
+
+    with finding.at("runs", run):
+        own = replacement if task.machine == finding.document.machine else None
+        machine = (own or Machine.load(task.machine)).replace(task.fixed | task.varied)
+    if changes:
+        machine = machine.replace({**changes, **task.varied})
+    subject, setup = task.subject, runner.setup(machine)
+    plan: Plan[Metrics]
+    with finding.at("runs", run):
+        if task.part is None:
+            plan = subject.outcomes(setup).then(lambda outcomes: outcomes[0].figures)
+        elif task.part:
+            plan = subject.table(setup).then(chosen_row)
+        else:
+            plan = subject.outcomes(setup).then(subject.summary)
+    # A finding leaves what was calibrated on purpose, so only the user's changes get a warning.
+    warnings = [each for each in plan.warnings if not isinstance(each, CalibrationWarning)]
+    warnings += calibration_warnings(machine) if replacement or changes else []
+    return replace(plan, warnings=warnings)
 
 
-def _points(finding: Finding, run: str, results: list[Metrics]) -> list[Point]:
+def _points(finding: Finding, run: str, metrics: Iterator[Metrics]) -> list[Point]:
+    results = [next(metrics) for _ in finding.tasks[run]]
     if measured := finding.document.runs[run].measured:
         results = [{**each, "measured": n} for each, n in zip(results, measured, strict=True)]
     return [Point(t.axes, each) for t, each in zip(finding.tasks[run], results, strict=True)]

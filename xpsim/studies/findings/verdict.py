@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from xpsim.engine.table import PrintedTable
 from xpsim.formats.errors import InputError
 from xpsim.studies.findings.expression import Scope, rounded
 from xpsim.studies.findings.file import (
@@ -50,15 +51,6 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Table:
-    """Cells under headings."""
-
-    title: str
-    columns: list[str]
-    rows: list[list[float | str]]
-
-
-@dataclass(frozen=True)
 class Verdict:
     """Whether a finding holds in the simulation, and the evidence."""
 
@@ -72,7 +64,7 @@ class Verdict:
     rules: list[Check]
     figures: list[Comparison]
     runs: Mapping[str, Sequence[Point]] = field(repr=False)
-    tables: list[Table] = field(repr=False)
+    tables: list[PrintedTable] = field(repr=False)
     panels: list[tuple[Plot, list[Point]]] = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -191,7 +183,7 @@ def _as_point(figure: Comparison) -> Point:
     )
 
 
-def _table(view: Listing, runs: Mapping[str, Sequence[Point]]) -> Table:
+def _table(view: Listing, runs: Mapping[str, Sequence[Point]]) -> PrintedTable:
     points = _shown(view, runs)
     axes = varying_axes(points)
     columns = [view.labels.get(name) or label(name) for name in (*axes, *view.y)]
@@ -205,7 +197,7 @@ def _table(view: Listing, runs: Mapping[str, Sequence[Point]]) -> Table:
         for row, value in zip(rows, values, strict=True):
             longest = max(each for each in (*values, 0) if each >= 0)
             row.insert(place, "█" * round(_BAR_WIDTH * value / longest) if value > 0 else "")
-    return Table(view.title, columns, rows)
+    return PrintedTable(view.title, columns, rows)
 
 
 def _check_plot(plot: Plot, points: Sequence[Point]) -> None:
@@ -217,18 +209,18 @@ def _check_plot(plot: Plot, points: Sequence[Point]) -> None:
         raise InputError("a heat map needs one metric, and one more axis than x; use `where`")
 
 
-def figure_table(figures: Sequence[Comparison]) -> Table:
+def figure_table(figures: Sequence[Comparison]) -> PrintedTable:
     """The printed figures beside the simulated ones; as a matrix where they fill one."""
     whats = list(dict.fromkeys((figure.what, figure.unit) for figure in figures))
     labels = list(dict.fromkeys(figure.label for figure in figures))
     cells = {(figure.what, figure.unit, figure.label): figure for figure in figures}
     if min(len(whats), len(labels)) > 1 and len(cells) == len(figures) == len(whats) * len(labels):
-        return Table(
+        return PrintedTable(
             f"Simulated (printed); * marks a miss by more than {TOLERANCE:.0%}",
             ["figure", "unit", *labels],
             [[*what, *(_cell(cells[(*what, each)]) for each in labels)] for what in whats],
         )
-    return Table(
+    return PrintedTable(
         "",
         ["figure", "printed", "simulated", "unit", "off by", f"within {TOLERANCE:.0%}"],
         [

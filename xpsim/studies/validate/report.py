@@ -11,6 +11,7 @@ import pandas as pd
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.engine.presentation import Presenter
 from xpsim.engine.runner import Runner
+from xpsim.engine.simulation import as_machine
 from xpsim.formats.errors import InputError
 from xpsim.formats.writers import write_csv
 from xpsim.measurements.directory import read_measurements
@@ -150,7 +151,7 @@ def _rows_for(
                 stacklevel=3,
             )
         return rows, {}
-    machine = machine if isinstance(machine, Machine) else Machine.load(machine)
+    machine = as_machine(machine)
     names = [name for name in (machine.name, machine.notes.get("server")) if name in servers]
     wanted = {*names[:1], OWN} & servers if len(servers) > 1 else servers
     if not wanted:

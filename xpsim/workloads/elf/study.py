@@ -1,7 +1,7 @@
 """The experiment of Jibril et al., scaled down: data, queries and placements."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -9,12 +9,15 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
+from xpsim.engine.coverage import calibration_warnings
+from xpsim.engine.jobs import Job, Plan, Setup
 from xpsim.engine.machine import Machine
-from xpsim.studies.findings.kinds import Measure
-from xpsim.studies.findings.points import Metrics
+from xpsim.engine.table import Row
 from xpsim.workloads.elf.caching import LlaCache, LruCache, NaiveCache, StaticCache
 from xpsim.workloads.elf.index import Elf, Read
 from xpsim.workloads.elf.timing import time_queries, warm
+from xpsim.workloads.subject import Outcome, Subject
+from xpsim.workloads.trace.result import as_result
 
 Query = Literal["exact", "range", "partial", "scan"]
 
@@ -69,35 +72,55 @@ class _Point(pydantic.BaseModel, extra="forbid"):
     cached_lists: Annotated[int, pydantic.Field(ge=1)] = 10_000
 
 
-def kind(arguments: Mapping[str, Any]) -> Measure:
-    """One kind of query on one placement, as a point of a finding."""
+class Queries(Subject):
+    """One kind of query on one placement."""
+
+    judged_by = shown = ("query_ns", "reads_from_cache")
+
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        self._point = _Point.model_validate(arguments)
+
+    def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
+        job = Job(self._point, setup, _measure, Outcome)
+        return Plan([job], list, calibration_warnings(setup.machine))
+
+
+def kind(arguments: Mapping[str, Any]) -> Callable[[Machine, int, float], Row]:
+    """A function from a machine, a seed and a precision to the figures of those queries."""
     point = _Point.model_validate(arguments)
+    return lambda *setup: _measure(point, Setup(*setup)).figures
 
-    def measure(machine: Machine, seed: int, precision: float) -> Metrics:
-        simulated, warming = _QUERIES[point.query]
-        count = min(max(round(simulated * precision), 2), 100 * simulated)
-        with _building:
-            elf = _index(point.rows, seed % 2**64)[1]
-            queries, wrong = _searches(point.rows, seed % 2**64, point.query, count + warming)
-        cache: NaiveCache | None = None
-        if point.placement == "static":
-            cache = StaticCache(elf, STATIC_LEVELS)
-        elif point.placement in _DYNAMIC:
-            cache = _DYNAMIC[point.placement](elf, point.cached_lists)
-            warm(cache, queries[count:])
-        memory = point.placement if point.placement in ("dram", "cxl") else "pmem"
-        timing = time_queries(
-            queries[:count], machine, memory=memory, cache=cache, subtrees=point.subtrees, seed=seed
-        )
-        cached = sum(elf.lists[node][1] for node in cache.copies) if cache else 0
-        return {
-            "query_ns": timing.query_ns,
-            "reads_from_cache": timing.dram_share,
-            "index_in_cache": cached / len(elf.array),
-            "wrong_answers": wrong,
-        }
 
-    return measure
+def _measure(point: _Point, setup: Setup) -> Outcome:
+    simulated, warming = _QUERIES[point.query]
+    count = min(max(round(simulated * setup.precision), 2), 100 * simulated)
+    seed = setup.seed % 2**64
+    with _building:
+        elf = _index(point.rows, seed)[1]
+        queries, wrong = _searches(point.rows, seed, point.query, count + warming)
+    cache: NaiveCache | None = None
+    if point.placement == "static":
+        cache = StaticCache(elf, STATIC_LEVELS)
+    elif point.placement in _DYNAMIC:
+        cache = _DYNAMIC[point.placement](elf, point.cached_lists)
+        warm(cache, queries[count:])
+    memory = point.placement if point.placement in ("dram", "cxl") else "pmem"
+    timing = time_queries(
+        queries[:count],
+        setup.machine,
+        memory=memory,
+        cache=cache,
+        subtrees=point.subtrees,
+        seed=seed,
+    )
+    cached = sum(elf.lists[node][1] for node in cache.copies) if cache else 0
+    figures = {
+        "query_ns": timing.query_ns,
+        "reads_from_cache": timing.dram_share,
+        "index_in_cache": cached / len(elf.array),
+        "wrong_answers": wrong,
+    }
+    return Outcome(figures, as_result(timing.replay))
 
 
 @lru_cache(maxsize=1)

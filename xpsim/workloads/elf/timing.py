@@ -1,7 +1,7 @@
 """Turns what searches read into arrays of accesses, and simulates them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from operator import itemgetter
 
@@ -13,6 +13,7 @@ from xpsim.engine.workload import GIB, LINE, MIB, Memory
 from xpsim.workloads.elf.caching import NaiveCache
 from xpsim.workloads.elf.index import WORD, Read
 from xpsim.workloads.trace.arrays import Accesses, Op, replay_arrays
+from xpsim.workloads.trace.result import Replay
 from xpsim.workloads.trace.settings import Placement
 
 # The address space: the index, then the cache's copies, hash table and recency list.
@@ -43,6 +44,8 @@ class Timing:
     dram_share: float
     """The share of reads from nodes that a copy in DRAM served."""
     counters: Counters
+    replay: Replay = field(repr=False)
+    """Of all queries, also those that only warmed the caches."""
 
 
 def time_queries(
@@ -64,8 +67,8 @@ def time_queries(
     pieces = [list(_accesses(query, cache)) for query in queries]
     pieces = [*pieces[:warm_up], clock, *pieces[warm_up:], clock]
     address, size, op, busy = (
-        np.fromiter(map(itemgetter(field), chain.from_iterable(pieces)), kind)
-        for field, kind in enumerate((np.int64, np.int64, np.uint8, np.float64))
+        np.fromiter(map(itemgetter(at), chain.from_iterable(pieces)), kind)
+        for at, kind in enumerate((np.int64, np.int64, np.uint8, np.float64))
     )
     parts = np.random.default_rng(seed % 2**64).integers(subtrees, size=len(pieces))
     address += np.repeat(parts * _SUBTREE, [len(piece) for piece in pieces])
@@ -80,7 +83,7 @@ def time_queries(
     )
     start, end = replay.clocks_ns[0]
     copied = float(np.mean(address[(op == _LOAD) & (address < _TABLE)] >= _COPIES))
-    return Timing((end - start) / (len(queries) - warm_up), copied, replay.counters)
+    return Timing((end - start) / (len(queries) - warm_up), copied, replay.counters, replay)
 
 
 def warm(cache: NaiveCache, queries: Iterable[Sequence[Read]]) -> None:

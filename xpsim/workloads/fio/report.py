@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from xpsim.engine.table import Table, reasons
+from xpsim.engine.table import ResultTable, Row, reasons
 from xpsim.formats.writers import write_json
 from xpsim.workloads.fio.document import to_document
 from xpsim.workloads.fio.flows import TeamResult, flows_of, latency_of
@@ -18,7 +18,7 @@ PERCENTILES = {"p50_ns": 50, "p90_ns": 90, "p99_ns": 99, "p99_9_ns": 99.9}
 
 
 @dataclass(frozen=True)
-class FioResults(Table):
+class FioResults(ResultTable):
     """A row for each job and direction, summed over the job's threads."""
 
     document: dict[str, Any] = field(repr=False)
@@ -35,27 +35,26 @@ def report(teams: Sequence[TeamResult], machine: str, notes: Sequence[str]) -> F
     for _, same_job in groupby(teams, lambda result: id(result.team.job)):
         results = list(same_job)
         job, run = results[0].team.job, results[0].run
+        who: Row = {"machine": machine, "job": job.name, "engine": job.engine}
+        who |= {"route": results[0].route.name, "threads": job.numjobs}
         for kind in (*DIRECTIONS, "sync"):
-            if not (flows := flows_of(results, kind)):
-                continue
-            latency = latency_of(flows, list(PERCENTILES.values()))
-            runs.append(run)
-            rows.append(
-                {
-                    "machine": machine,
-                    "job": job.name,
-                    "engine": job.engine,
-                    "route": results[0].route.name,
-                    "threads": job.numjobs,
-                    "direction": kind,
-                    "iops": sum(rate for rate, _, _ in flows),
-                    "bandwidth_gb_s": sum(rate * flow.size for rate, _, flow in flows) / 1e9,
-                    "mean_ns": latency.mean if latency else math.nan,
-                    **{
-                        name: latency.percentiles[percent] if latency else math.nan
-                        for name, percent in PERCENTILES.items()
-                    },
-                    **reasons(run),
-                }
-            )
-    return FioResults(rows, runs, to_document(teams, machine, notes))
+            if flows_of(results, kind):
+                runs.append(run)
+                rows.append(who | {"direction": kind} | figures(results, kind) | reasons(run))
+    names = [f"{row['job']} {row['direction']}" for row in rows]
+    return FioResults(rows, runs, to_document(teams, machine, notes), names=names)
+
+
+def figures(teams: Sequence[TeamResult], *kinds: str) -> Row:
+    """The rate and the latency of the teams' calls of these kinds, taken together."""
+    flows = flows_of(teams, *kinds)
+    latency = latency_of(flows, list(PERCENTILES.values()))
+    return {
+        "iops": sum(rate for rate, _, _ in flows),
+        "bandwidth_gb_s": sum(rate * flow.size for rate, _, flow in flows) / 1e9,
+        "mean_ns": latency.mean if latency else math.nan,
+        **{
+            name: latency.percentiles[percent] if latency else math.nan
+            for name, percent in PERCENTILES.items()
+        },
+    }

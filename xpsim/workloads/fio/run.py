@@ -1,24 +1,23 @@
 """Simulates a job file, one set of concurrent jobs at a time."""
 
 import math
-import warnings
-from collections.abc import Iterable, Sequence
-from os import PathLike
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 
-from xpsim.engine.coverage import warn_outside_calibration
-from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.coverage import calibration_warnings
+from xpsim.engine.jobs import Job as Simulation
+from xpsim.engine.jobs import Plan, Setup
+from xpsim.engine.machine import Machine
 from xpsim.engine.result import GroupResult, Result
-from xpsim.engine.runner import Runner
-from xpsim.engine.simulation import MIN_PRECISION, simulate
+from xpsim.engine.simulation import MIN_PRECISION, check
 from xpsim.engine.workload import Threads, Workload
 from xpsim.formats.errors import InputError
 from xpsim.workloads.fio.flows import Flow, TeamResult
-from xpsim.workloads.fio.job import Job, read_job
-from xpsim.workloads.fio.jobfile import read_sections
+from xpsim.workloads.fio.job import Job
 from xpsim.workloads.fio.latency import rescaled
 from xpsim.workloads.fio.placement import Allocator, place
-from xpsim.workloads.fio.report import FioResults, report
 from xpsim.workloads.fio.server import Server
 from xpsim.workloads.fio.translate import Action, Translator
 
@@ -28,45 +27,53 @@ _FOR_EVER = 1e15
 """I/Os."""
 
 
-def run_fio(
-    path: str | PathLike[str],
-    machine: Machine | str = DEFAULT_MACHINE,
-    *,
-    runner: Runner | None = None,
-) -> FioResults:
-    """Simulates a fio job file. Warns of each option that it does not model."""
-    machine = Machine.load(machine) if isinstance(machine, str) else machine
-    warn_outside_calibration([(None, machine)])
-    server = Server.of(machine)
-    return run_jobs(
-        [read_job(section, server) for section in read_sections(Path(path))],
-        machine,
-        runner or Runner(),
-    )
+class Simulated(NamedTuple):
+    """What the teams of each phase did, and what the user should know about it."""
+
+    phases: list[list[TeamResult]]
+    notes: list[str]
 
 
-def run_jobs(jobs: Sequence[Job], machine: Machine, runner: Runner) -> FioResults:
-    """Simulates jobs in order; a stonewall makes a job wait for those before it."""
-    phases = plan(jobs, machine)
+def simulate_jobs(jobs: Sequence[Job], setup: Setup) -> Plan[Simulated]:
+    """Simulates jobs in order; a stonewall makes a job wait for those before it.
+
+    The share of first touches can depend on how many I/Os fit in the run time. Such a phase first
+    gets a short pilot run with both kinds of I/O, which finds how long each takes.
+    """
+    phases = [_Phase(translators) for translators in plan(jobs, setup.machine)]
     notes = [note for job in jobs for note in job.notes]
-    notes += [note for phase in phases for note in _caveats(phase)]
-    notes = _warn(notes)
-    results = runner.map(lambda phase: _run_phase(phase, machine, runner), phases)
-    teams = [team for teams in results for team in teams]
-    notes += _warn(
+    notes += [note for phase in phases for note in _caveats(phase.translators)]
+    for phase in phases:
+        try:
+            check(phase.workload(), setup.machine)
+        except InputError as error:
+            raise phase.translators[0].job.error(f"cannot be simulated: {error}") from None
+    unsettled = [phase for phase in phases if None in phase.shares]
+    short = replace(setup, precision=max(setup.precision * _PILOT_PRECISION, MIN_PRECISION))
+
+    def after_pilots(pilots: list[Result]) -> Plan[Simulated]:
+        for phase, pilot in zip(unsettled, pilots, strict=True):
+            phase.settle(pilot)
+        return Plan([Simulation(phase.workload(), setup) for phase in phases], finish)
+
+    def finish(results: list[Result]) -> Plan[Simulated]:
+        teams = [phase.teams(result) for phase, result in zip(phases, results, strict=True)]
+        late = [note for team in chain(*teams) for note in _few_samples(team)]
+        simulated = Simulated(teams, list(dict.fromkeys(notes + late)))
+        return Plan([], lambda _: simulated, list(map(UserWarning, late)))
+
+    # The kernel's own small accesses are no reason to warn, so only the machine is looked at.
+    warnings = [*calibration_warnings(setup.machine), *map(UserWarning, notes)]
+    pilots = [Simulation(phase.workload(), short) for phase in unsettled]
+    return Plan(pilots, after_pilots, warnings)
+
+
+def _few_samples(result: TeamResult) -> list[str]:
+    return [
         result.team.job.describe(f"had few {kind}s timed; raise --precision for their latency")
-        for result in teams
         for kind in dict.fromkeys(flow.kind for flow in result.flows)
         if sum(f.latency.count for f in result.flows if f.latency and f.kind == kind) < _FEW_SAMPLES
-    )
-    return report(teams, machine.name, notes)
-
-
-def _warn(notes: Iterable[str]) -> list[str]:
-    distinct = list(dict.fromkeys(notes))
-    for note in distinct:
-        warnings.warn(note, stacklevel=4)
-    return distinct
+    ]
 
 
 def plan(jobs: Sequence[Job], machine: Machine) -> list[list[Translator]]:
@@ -101,35 +108,35 @@ def _caveats(phase: Sequence[Translator]) -> list[str]:
     return notes
 
 
-def _run_phase(phase: Sequence[Translator], machine: Machine, runner: Runner) -> list[TeamResult]:
-    def run(shares: Sequence[float], precision: float) -> tuple[list[list[Action]], Result]:
-        actions = [t.actions(share) for t, share in zip(phase, shares, strict=True)]
-        groups = tuple(
-            Threads(t.team.count, tuple(a.operation for a in own), t.team.socket, timed_every=1)
-            for t, own in zip(phase, actions, strict=True)
-        )
-        try:
-            return actions, simulate(
-                Workload(groups), machine, seed=runner.seed, precision=precision
-            )
-        except InputError as error:
-            raise phase[0].job.error(f"cannot be simulated: {error}") from None
+class _Phase:
+    """The teams that run at the same time."""
 
-    # The share of first touches can depend on how many I/Os fit in the run time. A short run with
-    # both kinds of I/O then finds how long each takes.
-    shares = [_fixed_share(translator) for translator in phase]
-    if None in shares:
-        trial = [0.5 if share is None else share for share in shares]
-        actions, pilot = run(trial, max(runner.precision * _PILOT_PRECISION, MIN_PRECISION))
-        shares = [
-            _timed_share(t, own, group) if share is None else share
-            for share, t, own, group in zip(shares, phase, actions, pilot.groups, strict=True)
+    def __init__(self, translators: Sequence[Translator]) -> None:
+        self.translators = translators
+        self.shares = [_fixed_share(translator) for translator in translators]
+        """Of each team's I/Os, those that touch their pages first. None: a pilot must tell."""
+
+    def workload(self) -> Workload:
+        groups = (
+            Threads(t.team.count, tuple(a.operation for a in own), t.team.socket, timed_every=1)
+            for t, own in self._actions()
+        )
+        return Workload(tuple(groups))
+
+    def settle(self, pilot: Result) -> None:
+        self.shares = [
+            _timed_share(*team, group) if share is None else share
+            for share, team, group in zip(self.shares, self._actions(), pilot.groups, strict=True)
         ]
-    actions, result = run([share or 0 for share in shares], runner.precision)
-    return [
-        _team_result(translator, own, group, result)
-        for translator, own, group in zip(phase, actions, result.groups, strict=True)
-    ]
+
+    def teams(self, result: Result) -> list[TeamResult]:
+        result = replace(result)  # Equal phases share a simulation, but are reported apart.
+        pairs = zip(self._actions(), result.groups, strict=True)
+        return [_team_result(*team, group, result) for team, group in pairs]
+
+    def _actions(self) -> list[tuple[Translator, list[Action]]]:
+        pairs = zip(self.translators, self.shares, strict=True)
+        return [(each, each.actions(0.5 if share is None else share)) for each, share in pairs]
 
 
 def _fixed_share(translator: Translator) -> float | None:

@@ -23,45 +23,45 @@ _PERCENTILES = {
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Work:
     """How long a run took, and how many operations or chains each thread did in that time."""
 
     seconds: float
     operations: tuple[float, ...]
 
-    def __add__(self, other: "Outcome") -> "Outcome":
+    def __add__(self, other: "Work") -> "Work":
         sums = map(sum, zip(self.operations, other.operations, strict=True))
-        return Outcome(self.seconds + other.seconds, tuple(sums))
+        return Work(self.seconds + other.seconds, tuple(sums))
 
 
-def steady(group: GroupResult, seconds: float) -> Outcome:
+def steady(group: GroupResult, seconds: float) -> Work:
     """The work that a group does in that time. Threads share it out, so they end together."""
     total = seconds * sum(group.operations_per_second)
     rates = group.thread_bytes_per_second
-    return Outcome(seconds, tuple(total * rate / sum(rates) for rate in rates))
+    return Work(seconds, tuple(total * rate / sum(rates) for rate in rates))
 
 
-def remaining_seconds(config: Config, group: GroupResult, done: Outcome | None = None) -> float:
+def remaining_seconds(config: Config, group: GroupResult, done: Work | None = None) -> float:
     """How much longer the run lasts at the group's rate."""
-    done = done or Outcome(0, ())
+    done = done or Work(0, ())
     if config.seconds:
         return float(config.seconds) - done.seconds
     return (config.total_operations - sum(done.operations)) / sum(group.operations_per_second)
 
 
-def results_object(config: Config, outcome: Outcome) -> dict[str, Any]:
+def results_object(config: Config, work: Work) -> dict[str, Any]:
     """The `results` of a result file, without `latency`. Bandwidth is in GiB/s."""
     if config.exec_mode == "custom":
-        work, rate, unit, scale = "num_operations", "ops_per_second", 1, 1
+        amount_key, rate, unit, scale = "num_operations", "ops_per_second", 1, 1
     else:
-        work, rate, unit, scale = "accessed_bytes", "bandwidth", config.access_size, GIB
+        amount_key, rate, unit, scale = "accessed_bytes", "bandwidth", config.access_size, GIB
 
     def figures(amount: int) -> dict[str, Any]:
-        seconds = outcome.seconds
-        return {work: amount, rate: amount / scale / seconds, "execution_time": seconds}
+        seconds = work.seconds
+        return {amount_key: amount, rate: amount / scale / seconds, "execution_time": seconds}
 
-    counts = [int(count) for count in outcome.operations]
-    counts[0] += round(sum(outcome.operations)) - sum(counts)
+    counts = [int(count) for count in work.operations]
+    counts[0] += round(sum(work.operations)) - sum(counts)
     threads = [figures(count * unit) for count in counts]
     rates = [thread[rate] for thread in threads]
     return figures(sum(counts) * unit) | {

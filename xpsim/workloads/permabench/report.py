@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from xpsim.engine.jobs import Setup
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
-from xpsim.engine.runner import Runner
-from xpsim.engine.table import Row, Table, reasons
+from xpsim.engine.table import ResultTable, Row, reasons
 from xpsim.engine.workload import GIB
 from xpsim.formats.units import format_size
 from xpsim.formats.writers import write_json
@@ -22,7 +22,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Run:
+class MatrixPoint:
     """One point of a matrix: a config and a `results` object for each half."""
 
     configs: tuple[Config, ...]
@@ -40,9 +40,13 @@ class Section:
     rows: list[Row]
     results: list[Result]
 
+    def name(self, title: str, row: Row) -> str:
+        """The title, followed by the row's place in the matrix if there is one."""
+        return f"{title} ({label(row, self.axes)})" if self.axes else title
+
 
 @dataclass(frozen=True)
-class PermaBenchResults(Table):
+class PermaBenchResults(ResultTable):
     """One row for each run, and two for a parallel run."""
 
     document: list[dict[str, Any]] = field(repr=False)
@@ -56,10 +60,11 @@ class PermaBenchResults(Table):
 
 
 def collect(
-    suite: Sequence[Benchmark], runs: Sequence[Sequence[Run]], machine: Machine, runner: Runner
+    suite: Sequence[Benchmark], runs: Sequence[Sequence[MatrixPoint]], setup: Setup
 ) -> PermaBenchResults:
     """Arranges the runs of each benchmark."""
-    origin = {"machine": machine.name, "seed": runner.seed, "precision": runner.precision}
+    machine = setup.machine
+    origin = {"machine": machine.name, "seed": setup.seed, "precision": setup.precision}
     pairs = list(zip(suite, runs, strict=True))
     sections = [
         [_section(benchmark, half, its_runs, machine) for half in range(len(benchmark.halves))]
@@ -70,6 +75,7 @@ def collect(
         [result for section in chain(*sections) for result in section.results],
         [_entry(benchmark, its_runs, origin) for benchmark, its_runs in pairs],
         sections,
+        names=[each.name(each.title, row) for each in chain(*sections) for row in each.rows],
     )
 
 
@@ -93,7 +99,7 @@ def label(row: Row, axes: Sequence[str]) -> str:
     return " beside ".join(", ".join(words) for words in ([own, other] if other else [own])).strip()
 
 
-def _entry(benchmark: Benchmark, runs: Sequence[Run], origin: Row) -> dict[str, Any]:
+def _entry(benchmark: Benchmark, runs: Sequence[MatrixPoint], origin: Row) -> dict[str, Any]:
     names = [half.name for half in benchmark.halves]
     parallel = len(names) > 1
 
@@ -125,7 +131,9 @@ def _writes(config: Config) -> bool:
     return config.operation == "write"
 
 
-def _section(benchmark: Benchmark, half: int, runs: Sequence[Run], machine: Machine) -> Section:
+def _section(
+    benchmark: Benchmark, half: int, runs: Sequence[MatrixPoint], machine: Machine
+) -> Section:
     parallel = len(benchmark.halves) > 1
     name = benchmark.halves[half].name if parallel else ""
     axes = {

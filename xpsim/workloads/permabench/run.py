@@ -1,10 +1,11 @@
 """Runs workload files."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
+from xpsim.engine.jobs import Plan, Setup, sampling
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.result import Result
 from xpsim.engine.runner import Runner
@@ -12,7 +13,7 @@ from xpsim.engine.simulation import check
 from xpsim.engine.workload import Memory, Workload
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
-from xpsim.workloads.micro import MEMORIES
+from xpsim.workloads.micro import MEMORIES, choose
 from xpsim.workloads.permabench.config import Config
 from xpsim.workloads.permabench.outcome import (
     latency_object,
@@ -20,10 +21,11 @@ from xpsim.workloads.permabench.outcome import (
     results_object,
     steady,
 )
-from xpsim.workloads.permabench.report import PermaBenchResults, Run, collect
+from xpsim.workloads.permabench.report import MatrixPoint, PermaBenchResults, collect
 from xpsim.workloads.permabench.suite import Benchmark, read_suite
 from xpsim.workloads.permabench.translate import CHAIN_READ_LIMIT, to_workload
 from xpsim.workloads.software import clock_read_ns
+from xpsim.workloads.subject import Outcome, Subject, sampled
 
 
 def run_permabench(
@@ -39,64 +41,68 @@ def run_permabench(
     `memory` holds each benchmark's `memory_range`. With `full_reads`, the reads of a chain load all
     their bytes, although PerMA-Bench loads only the first 512.
     """
-    if memory not in MEMORIES:
-        raise InputError(f"memory is {quoted(memory)}; expected one of {', '.join(MEMORIES)}")
-    loaded = machine if isinstance(machine, Machine) else Machine.load(machine)
+    choose("memory", memory, MEMORIES)
     runner = runner or Runner()
-    suite = read_suite(Path(path), memory)
-    _warn(suite, full_reads)
-
-    simulations = _Simulations(loaded, full_reads)
-    for benchmark in suite:
-        for configs in benchmark.runs:
-            try:
-                simulations.plan(configs)
-            except InputError as error:
-                raise InputError(f"{benchmark.place}: {quoted(benchmark.name)}: {error}") from None
-    simulations.run(runner)
-    runs = [[simulations.outcome(configs) for configs in each.runs] for each in suite]
-    return collect(suite, runs, loaded, runner)
+    setup = runner.setup(machine)
+    return runner.carry_out([Suite(Path(path), memory, full_reads).table(setup)])[0]
 
 
-class _Simulations:
-    """The simulations behind all runs. Runs that need the same one share it."""
+class Suite(Subject):
+    """The benchmarks of a file or a directory. Each point of their matrices is a run."""
 
-    def __init__(self, machine: Machine, full_reads: bool) -> None:
-        self.machine = machine
-        self.full_reads = full_reads
-        self.planned: list[Workload] = []
-        self.results: dict[Workload, Result] = {}
+    shown = ("bandwidth_gb_s", "ops_per_second", "chain_avg_ns")
 
-    def workload(self, configs: Sequence[Config], for_latency: bool = False) -> Workload:
-        return to_workload(
-            configs, self.machine, full_reads=self.full_reads, for_latency=for_latency
-        )
+    def __init__(self, path: Path, memory: Memory = "pmem", full_reads: bool = False) -> None:
+        self._benchmarks, self._full_reads = read_suite(path, memory), full_reads
+        self._configs = [configs for each in self._benchmarks for configs in each.runs]
+        self.name, self.runs = path.name, len(self._configs)
+        _warn(self._benchmarks, full_reads)
 
-    def plan(self, configs: Sequence[Config]) -> None:
-        check(self.workload(configs), self.machine)
-        self.planned += [self.workload(configs), self.workload(configs, for_latency=True)]
-        if not _end_together(configs):
-            self.planned += [self.workload([config]) for config in configs]
+    def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
+        return sampled((self._workload(configs, setup) for configs in self._configs), setup)
 
-    def run(self, runner: Runner) -> None:
-        workloads = list(dict.fromkeys(self.planned))
-        results = runner.simulate((workload, self.machine) for workload in workloads)
-        self.results = dict(zip(workloads, results, strict=True))
+    def table(self, setup: Setup) -> Plan[PermaBenchResults]:
+        needed = []
+        for benchmark in self._benchmarks:
+            for configs in benchmark.runs:
+                try:
+                    check(self._workload(configs, setup), setup.machine)
+                except InputError as error:
+                    name = quoted(benchmark.name)
+                    raise InputError(f"{benchmark.place}: {name}: {error}") from None
+                alone = () if _end_together(configs) else configs
+                needed += [self._workload(configs, setup, timed) for timed in (False, True)]
+                needed += [self._workload([config], setup) for config in alone]
 
-    def outcome(self, configs: tuple[Config, ...]) -> Run:
-        result = self.results[self.workload(configs)]
-        timed = self.results[self.workload(configs, for_latency=True)]
+        def finish(answers: list[Result]) -> PermaBenchResults:
+            results = dict(zip(needed, answers, strict=True))
+            points = [
+                [self._point(configs, setup, results) for configs in benchmark.runs]
+                for benchmark in self._benchmarks
+            ]
+            return collect(self._benchmarks, points, setup)
+
+        needed = list(dict.fromkeys(needed))
+        return sampling(needed, setup).then(finish)
+
+    def _workload(self, configs: Sequence[Config], setup: Setup, timed: bool = False) -> Workload:
+        return to_workload(configs, setup.machine, full_reads=self._full_reads, for_latency=timed)
+
+    def _point(
+        self, configs: tuple[Config, ...], setup: Setup, results: Mapping[Workload, Result]
+    ) -> MatrixPoint:
+        result, timed = (results[self._workload(configs, setup, each)] for each in (False, True))
         ends = [remaining_seconds(*half) for half in zip(configs, result.groups, strict=True)]
         objects = []
         for index, config in enumerate(configs):
-            outcome = steady(result.groups[index], min(ends))
+            work = steady(result.groups[index], min(ends))
             if ends[index] > min(ends):  # The slower half goes on alone.
-                (alone,) = self.results[self.workload([config])].groups
-                outcome += steady(alone, remaining_seconds(config, alone, outcome))
-            objects.append(results_object(config, outcome))
+                (alone,) = results[self._workload([config], setup)].groups
+                work += steady(alone, remaining_seconds(config, alone, work))
+            objects.append(results_object(config, work))
             if latency := timed.groups[index].latencies[0]:
-                objects[-1]["latency"] = latency_object(latency, clock_read_ns(self.machine))
-        return Run(configs, objects, result)
+                objects[-1]["latency"] = latency_object(latency, clock_read_ns(setup.machine))
+        return MatrixPoint(configs, objects, result)
 
 
 def _end_together(configs: Sequence[Config]) -> bool:

@@ -18,6 +18,7 @@ from xpsim.engine.workload import (
     Threads,
     Workload,
 )
+from xpsim.workloads.operations import OPS, PERSISTING
 from xpsim.workloads.permabench.chain import Link
 from xpsim.workloads.permabench.config import Config
 from xpsim.workloads.software import loop_cost
@@ -30,12 +31,8 @@ DENSE_TIMING = 16
 this many. That slows the threads a little, so throughput comes from a run of its own."""
 
 _PAGE = 2 * MIB
-_WRITES: dict[str, dict[str, Any]] = {
-    "nocache": {"op": "ntstore", "fence": "sfence"},
-    "cache": {"op": "store", "flush": "clwb", "fence": "sfence"},
-    "cacheinv": {"op": "store", "flush": "clflushopt", "fence": "sfence"},
-    "none": {"op": "store"},
-}
+PERSIST_OPS = {"nocache": "ntstore", "cache": "clwb", "cacheinv": "clflushopt", "none": "store"}
+"""The operation that each `persist_instruction` stands for."""
 
 
 def to_workload(
@@ -90,13 +87,19 @@ class _Allocator:
         return Range(part, "random", memory, base=base, spacing=part, partitions=config.partitions)
 
 
+def _write(persist: str) -> dict[str, Any]:
+    """PerMA-Bench stores a whole access before it flushes any line of it."""
+    op = PERSIST_OPS[persist]
+    return OPS[op] | {"flush_every": 0, "fence": "sfence" if op in PERSISTING else "none"}
+
+
 def _whole_pages(size: int) -> int:
     return -(-size // _PAGE) * _PAGE
 
 
 def _listed(config: Config, ranges: tuple[Range, Range], machine: Machine) -> tuple[Operation, ...]:
     """The sequential and random modes, which read their addresses from a list."""
-    kind = _WRITES[config.persist_instruction] if config.operation == "write" else {"op": "load"}
+    kind = _write(config.persist_instruction) if config.operation == "write" else OPS["load"]
     step = Step(size=config.access_size, **kind, **loop_cost(machine, "listed"))
     if config.exec_mode != "random":
         # Threads claim chunks in turn, so at any time each scans a block of its own.
@@ -124,7 +127,7 @@ def _chain(
         size = _touched(link)
         if link.persist:
             cost = loop_cost(machine, "chain_write")
-            steps.append(Step(size=size, offset=link.offset, **_WRITES[link.persist], **cost))
+            steps.append(Step(size=size, offset=link.offset, **_write(link.persist), **cost))
             continue
         addresses = ranges[link.dram]
         largest = max(_touched(other) for other in config.chain if other.dram == link.dram)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from xpsim import _core
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.simulation import as_machine
 from xpsim.engine.workload import LINE, Memory
 from xpsim.formats.errors import InputError
 from xpsim.workloads.trace.result import Replay, make_replay
@@ -63,8 +64,7 @@ def replay_arrays(
     """
     if not 1 <= len(threads) <= MAX_THREADS:
         raise InputError(f"{len(threads)} threads; expected 1 to {MAX_THREADS}")
-    if isinstance(machine, str):
-        machine = Machine.load(machine)
+    machine = as_machine(machine)
     settings = native_settings(
         memory=memory, placements=placements, seed=seed, crash_at_ns=crash_at_ns
     )

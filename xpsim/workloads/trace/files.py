@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from xpsim import _core
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
-from xpsim.engine.simulation import poll
+from xpsim.engine.simulation import as_machine, poll
 from xpsim.engine.workload import Memory
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
@@ -55,8 +55,7 @@ def replay(
     if format is not None and format.lower() not in trace_formats():
         names = ", ".join(trace_formats())
         raise InputError(f"unknown trace format {quoted(format)}; expected one of {names}")
-    if isinstance(machine, str):
-        machine = Machine.load(machine)
+    machine = as_machine(machine)
     with ExitStack() as stack:
         sources = [stack.enter_context(closing(Source(path))) for path in paths]
         size = sum(source.size() for source in sources)

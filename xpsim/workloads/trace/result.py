@@ -7,15 +7,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from xpsim.engine.coverage import warn_outside_calibration
 from xpsim.engine.explanation import Explanation, explain
 from xpsim.engine.machine import Machine
 from xpsim.engine.presentation import Plottable
-from xpsim.engine.result import Counters
+from xpsim.engine.result import Counters, GroupResult, Result
+from xpsim.engine.simulation import warn_if_alone
 from xpsim.formats.writers import write_json
 
 FORMAT = 1
 PS_PER_NS = 1000
+TOTALS = ("reads", "writes", "flushes", "fences", "read_bytes", "write_bytes")
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,7 @@ class Replay(Plottable):
 
     def to_json(self, path: str | PathLike[str]) -> None:
         """Writes everything as JSON. Addresses are hex strings, which every reader keeps exact."""
-        totals = ("reads", "writes", "flushes", "fences", "read_bytes", "write_bytes")
-        scalars = ("trace_format", "machine", *totals, "simulated_ns", "bandwidth_gb_s")
+        scalars = ("trace_format", "machine", *TOTALS, "simulated_ns", "bandwidth_gb_s")
         why = self.explanation
         document = {
             "format": FORMAT,
@@ -135,6 +135,14 @@ class Replay(Plottable):
         write_json(Path(path), document)
 
 
+def as_result(replay: Replay) -> Result:
+    """A replay in the terms of a sampled run: all threads as one, and no sampling error."""
+    accesses = replay.reads + replay.writes
+    rate = accesses / replay.simulated_ns * 1e9 if replay.simulated_ns else 0.0
+    group = GroupResult((replay.bandwidth_gb_s * 1e9,), (rate,), (None,))
+    return Result((group,), replay.counters, replay.simulated_ns, accesses, 0, math.nan)
+
+
 def _crash_json(crash: Crash) -> dict[str, object]:
     lists = ("in_cache", "in_flight", "lost_under_adr", "lost_under_eadr", "lost")
     addresses = {name: [hex(address) for address in getattr(crash, name)] for name in lists}
@@ -145,7 +153,7 @@ def make_replay(
     run: dict[str, Any], machine: Machine, crash_at_ns: float | None, delays: bool = True
 ) -> Replay:
     """From what the model returned."""
-    warn_outside_calibration([(None, machine)])
+    warn_if_alone(machine)
     crash = None
     if crash_at_ns is not None:
         domain: Any = "eadr" if machine["cpu.eadr"] else "adr"

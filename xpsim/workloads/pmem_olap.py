@@ -1,15 +1,16 @@
-"""The microbenchmark of Daase et al. (SIGMOD 2021), pmem-olap, as a kind of run."""
+"""The microbenchmark of Daase et al. (SIGMOD 2021), pmem-olap."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
 
 import pydantic
 
+from xpsim.engine.jobs import Plan, Setup
 from xpsim.engine.machine import Machine
 from xpsim.engine.workload import GIB, LINE, Memory, Operation, Range, Step, Threads, Workload
-from xpsim.studies.findings.kinds import Measure, Size, sampled
-from xpsim.studies.findings.points import Metrics
+from xpsim.workloads.arguments import Size
 from xpsim.workloads.software import loop_cost
+from xpsim.workloads.subject import Outcome, Subject, sampled
 
 SEQUENTIAL_RANGE = 70 * GIB
 RANDOM_RANGE = 2 * GIB
@@ -30,7 +31,7 @@ _SOCKETS: dict[Placement, tuple[tuple[int, int], ...]] = {
 """For each process: the socket of its threads, and that of its data."""
 
 
-class _Run(pydantic.BaseModel, extra="forbid"):
+class _Arguments(pydantic.BaseModel, extra="forbid"):
     op: Op
     pattern: Literal["individual", "grouped", "random"] = "individual"
     threads: int = pydantic.Field(default=1, ge=1, le=1024)
@@ -83,15 +84,19 @@ class _Run(pydantic.BaseModel, extra="forbid"):
         return {"size": part, "spacing": part}
 
 
-def pmem_olap(arguments: Mapping[str, Any]) -> Measure:
+class PmemOlap(Subject):
     """One run, with the arguments that docs/finding-files.md lists."""
-    run = _Run.model_validate(arguments)
-    measure = sampled(run.workload)
 
-    def until_the_last_thread_ends(machine: Machine, seed: int, precision: float) -> Metrics:
-        metrics = measure(machine, seed, precision)
-        rate = run.threads * float(metrics["slowest_thread_gb_s"])
-        return {**metrics, "bandwidth_gb_s": rate, "bandwidth_gib_s": rate * 1e9 / GIB}
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        self._run = _Arguments.model_validate(arguments)
 
-    # Each thread has the same amount of work, but only unpinned ones differ in speed.
-    return until_the_last_thread_ends if run.placement == "unpinned" else measure
+    def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
+        plan = sampled([self._run.workload(setup.machine)], setup)
+        # Each thread has the same amount of work, but only unpinned ones differ in speed.
+        return plan.then(self._until_all_end) if self._run.placement == "unpinned" else plan
+
+    def _until_all_end(self, outcomes: list[Outcome]) -> list[Outcome]:
+        (outcome,) = outcomes
+        rate = self._run.threads * outcome.figures["slowest_thread_gb_s"]
+        outcome.figures.update(bandwidth_gb_s=rate, bandwidth_gib_s=rate * 1e9 / GIB)
+        return outcomes

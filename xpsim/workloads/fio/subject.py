@@ -1,0 +1,100 @@
+"""fio jobs as the subject of a study: from a job file, or from the options in a finding."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from xpsim.engine.jobs import Plan, Setup
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.runner import Runner
+from xpsim.engine.workload import GIB
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import parse_count
+from xpsim.workloads.fio.job import DIRECTIONS, read_job
+from xpsim.workloads.fio.jobfile import Section, parse_option, read_sections
+from xpsim.workloads.fio.options import Options
+from xpsim.workloads.fio.report import PERCENTILES, FioResults, figures, report
+from xpsim.workloads.fio.run import Simulated, simulate_jobs
+from xpsim.workloads.fio.server import Server
+from xpsim.workloads.subject import Outcome, Subject
+
+
+def run_fio(
+    path: str | PathLike[str],
+    machine: Machine | str = DEFAULT_MACHINE,
+    *,
+    runner: Runner | None = None,
+) -> FioResults:
+    """Simulates a fio job file. Warns of each option that it does not model."""
+    runner = runner or Runner()
+    return runner.carry_out([JobFile(Path(path)).table(runner.setup(machine))])[0]
+
+
+class _Jobs(Subject):
+    shown = ("bandwidth_gb_s", "iops", "p99_ns")
+    sections: Sequence[Section]
+
+    def table(self, setup: Setup) -> Plan[FioResults]:
+        return self._simulate(setup).then(
+            lambda done: report(list(chain(*done.phases)), setup.machine.name, done.notes)
+        )
+
+    def _simulate(self, setup: Setup) -> Plan[Simulated]:
+        server = Server.of(setup.machine)
+        return simulate_jobs([read_job(section, server) for section in self.sections], setup)
+
+
+class JobFile(_Jobs):
+    """Each stretch between stonewalls is a run, with the reads and writes of all its jobs."""
+
+    judged_by = ("bandwidth_gb_s", "iops", "mean_ns", *PERCENTILES)
+
+    def __init__(self, path: Path) -> None:
+        self.name, self.sections = path.name, read_sections(path)
+        later = (Options(section.options(), {}) for section in self.sections[1:])
+        self.runs = 1 + sum(options.flag("stonewall") for options in later)
+
+    def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
+        return self._simulate(setup).then(
+            lambda done: [Outcome(figures(each, *DIRECTIONS), each[0].run) for each in done.phases]
+        )
+
+
+class JobOptions(_Jobs):
+    """One job, given by fio's options. `sockets: 2` runs it on each socket's own PMem."""
+
+    judged_by = ("bandwidth_gb_s", "operations_m_s", "operation_ns", "p99_ns")
+
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        sockets = parse_count(arguments.get("sockets", 1), "sockets")
+        if sockets not in (1, 2):
+            raise InputError(f"sockets is {sockets}; expected 1 or 2")
+        lines = [f"{name}={value}" for name, value in arguments.items() if name != "sockets"]
+        self.sections = []
+        for node in range(sockets):
+            own = [f"numa_cpu_nodes={node}", f"directory=/mnt/pmem{node}", "group_reporting"]
+            options = [parse_option(line, "fio run") for line in own + lines]
+            self.sections.append(Section(f"node{node}", "fio run", {}, options))
+
+    def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
+        return self.table(setup).then(lambda results: [_as_fio_reports(results)])
+
+
+def _as_fio_reports(results: FioResults) -> Outcome:
+    (job,) = results.document["jobs"]
+    sides = [job["read"], job["write"]]
+    size = sum(side["bw_bytes"] for side in sides)
+    busier = max(sides, key=lambda side: side["iops"])["clat_ns"]
+    metrics = {
+        "operations_m_s": sum(side["iops"] for side in sides) / 1e6,
+        "bandwidth_gb_s": size / 1e9,
+        "bandwidth_gib_s": size / GIB,
+        "operation_ns": busier["mean"] or math.nan,
+        "p99_ns": busier.get("percentile", {}).get("99.000000", math.nan),
+        "first_touch_share": job["xpsim"]["first_touch_share"],
+        "bottleneck": job["xpsim"]["bottleneck"],
+    }
+    return Outcome(metrics, results.results[0])

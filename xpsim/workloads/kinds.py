@@ -1,0 +1,120 @@
+"""The table of all kinds of workload, and the choice between them."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from xpsim.engine.machine import Machine
+from xpsim.engine.workload import KIB, Workload
+from xpsim.formats.errors import InputError
+from xpsim.formats.units import quoted, suggestion
+from xpsim.workloads.micro import MEMORIES, choose
+from xpsim.workloads.subject import Subject, Workloads
+
+Source = (
+    Workload
+    | Sequence[Workload]
+    | Callable[[Machine], Workload]
+    | Mapping[str, object]
+    | str
+    | PathLike[str]
+)
+
+
+class Kind(NamedTuple):
+    """What makes the Subject of a kind. It is named as text, so that only one kind is imported."""
+
+    from_arguments: str = ""
+    """Takes the arguments of a finding's run, as a mapping."""
+    from_file: str = ""
+    """Takes a path, and `options` by keyword."""
+    suffixes: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+
+
+KINDS = {
+    "sweep": Kind("arguments:microbenchmark"),
+    "groups": Kind("arguments:groups"),
+    "pmem-olap": Kind("pmem_olap:PmemOlap"),
+    "elf": Kind("elf.study:Queries"),
+    "fio": Kind("fio.subject:JobOptions", "fio.subject:JobFile", (".fio", ".job", ".ini")),
+    "perma-bench": Kind(
+        "arguments:permabench", "permabench.run:Suite", (".yaml", ".yml"), ("memory", "full_reads")
+    ),
+    "trace": Kind(from_file="trace.subject:Trace", options=("memory", "far", "format")),
+}
+
+_DEFAULTS = {"memory": "pmem", "far": False, "format": None, "full_reads": False}
+_PERMABENCH_KEY = re.compile(rb"""^[^#\n]*\bargs["']?\s*:""", re.MULTILINE)
+
+
+def subject_of(source: Source, **options: Any) -> Subject:
+    """The subject of a file, of a finding's arguments with their `kind`, or of Workloads."""
+    options = {name: value for name, value in options.items() if value != _DEFAULTS[name]}
+    if isinstance(source, str | PathLike):
+        return _from_file(Path(source), "", options)
+    if options:
+        raise InputError(f"{next(iter(options))} applies to a file, not to this workload")
+    if isinstance(source, Mapping):
+        arguments = dict(source)
+        return from_arguments(str(arguments.pop("kind", "")), arguments)
+    if callable(source):
+        return Workloads(lambda machine: [source(machine)])
+    workloads = [source] if isinstance(source, Workload) else list(source)
+    if not workloads:
+        raise InputError("there are no workloads; expected at least one")
+    return Workloads(lambda machine: workloads, len(workloads))
+
+
+def from_arguments(kind: str, arguments: Mapping[str, Any], folder: Path = Path()) -> Subject:
+    """The subject of one point of a finding. A `file` among the arguments lies in `folder`."""
+    import pydantic
+
+    from xpsim.formats.yamlfile import first_fault
+    from xpsim.workloads.arguments import FileArguments
+
+    if kind not in KINDS and (kind or "file" not in arguments):
+        cause = f"unknown kind {quoted(kind)}" if kind else "neither kind nor file"
+        raise InputError(f"{cause}; {suggestion(kind, KINDS)}")
+    try:
+        if "file" not in arguments and KINDS[kind].from_arguments:
+            return _make(KINDS[kind].from_arguments, arguments)
+        given = FileArguments.model_validate(arguments)
+    except pydantic.ValidationError as error:
+        raise InputError(first_fault(error)[1]) from None
+    options = given.model_dump(exclude={"file"}, exclude_defaults=True)
+    return _from_file(folder / given.file, kind, options)
+
+
+def _from_file(path: Path, name: str, options: dict[str, Any]) -> Subject:
+    name = name or ("trace" if "format" in options else _kind_of(path))
+    if not KINDS[name].from_file:
+        raise InputError(f"the kind {name} reads no file; expected its arguments")
+    for option in sorted(options.keys() - KINDS[name].options):
+        takers = " and ".join(other for other, kind in KINDS.items() if option in kind.options)
+        flag = option.replace("_", "-")
+        raise InputError(f"{path}: --{flag} is for {takers} files, not for a {name} file")
+    choose("memory", options.get("memory", "pmem"), MEMORIES)
+    return _make(KINDS[name].from_file, path, **options)
+
+
+def _kind_of(path: Path) -> str:
+    named = [name for name, kind in KINDS.items() if path.suffix.lower() in kind.suffixes]
+    with suppress(OSError):  # The kind's own reader reports a file that cannot be read.
+        # A trace is read again for each machine, so neither a directory nor a pipe can be one.
+        if path.is_dir() or (not named and path.exists() and not path.is_file()):
+            return "perma-bench"
+        if not named:
+            with path.open("rb") as file:
+                start = file.read(64 * KIB).replace(b"\0", b"")  # UTF-16 pads letters with zeros.
+            named = ["perma-bench"] if _PERMABENCH_KEY.search(start) else []
+    return named[0] if named else "trace"
+
+
+def _make(maker: str, *arguments: object, **options: object) -> Subject:
+    subject: Subject = resolve_name(f"{__package__}.{maker}")(*arguments, **options)
+    return subject
