@@ -102,9 +102,12 @@ class Runner:
         known: dict[Any, Any] = {k: found for k in distinct if store and (found := store.get(*k))}
         tally.simulations += len(jobs)
         tally.stored += sum(key in known for key in keys)
-        answers = self._complete(
-            Job.__call__, distinct, known, lambda key, answer: store and store.put(key[0], answer)
-        )
+
+        def keep(key: tuple[str, type], answer: object) -> None:
+            if store and answer is not None:
+                store.put(key[0], answer)
+
+        answers = self._complete(Job.__call__, distinct, known, keep)
         return [answers[key] for key in keys]
 
     def _complete(
@@ -112,7 +115,7 @@ class Runner:
         function: Callable[[Item], Answer],
         items: Mapping[Any, Item],
         known: Mapping[Any, Answer],
-        keep: Callable[[Any, Answer], object],
+        keep: Callable[[Any, Answer], None],
     ) -> dict[Any, Answer]:
         answers = dict(known)
         missing = {key: item for key, item in items.items() if key not in known}

@@ -49,7 +49,7 @@ class Store:
 
     def put(self, key: str, answer: Any) -> None:
         """A full or read-only disk is worth one warning, but not the run."""
-        if self._writable and answer is not None:
+        if self._writable:
             try:
                 write_text(self._path(key), json.dumps(_entry(key, asdict(answer))) + "\n")
             except InputError as error:

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from xpsim.engine.table import Row
 from xpsim.reports.plots import COLORS, literal, size_axis
 
-_LONGEST = 32
+_LONGEST_TICK, _LONGEST_LEGEND = 32, 80
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dvx+*"
 """Hollow and unlike, so that series which coincide all show."""
@@ -33,13 +33,15 @@ def draw_lines(
     for index, (name, rows) in enumerate(lines.items()):
         points = rows if text else sorted(rows, key=lambda row: row[x])
         panel.plot(
-            [literal(_short(row[x], xs)) if text else row[x] for row in points],
+            [literal(_short(row[x], xs, _LONGEST_TICK)) if text else row[x] for row in points],
             [row.get(y, math.nan) for row in points],
-            label=literal(_short(name, list(lines))),
+            label=literal(_short(name, list(lines), _LONGEST_LEGEND)),
             linestyle=_DASHES[index // len(COLORS) % len(_DASHES)],
             marker=_MARKERS[index % len(_MARKERS)],
             markerfacecolor="none",
         )
+    if text:  # A name keeps its place even where it has no figure.
+        panel.set_xlim(-0.25, len(set(xs)) - 0.75)
     if sizes and min(xs) > 0:
         size_axis(panel.xaxis, xs)
     elif text and max(map(len, xs)) * len(set(xs)) > 45:
@@ -54,9 +56,9 @@ def draw_lines(
             panel.legend()
 
 
-def _short(name: str, names: Sequence[str]) -> str:
+def _short(name: str, names: Sequence[str], longest: int) -> str:
     """Cuts a long name, and numbers it if another one starts alike."""
-    if len(name) <= _LONGEST:
+    if len(name) <= longest:
         return name
-    alike = [other for other in dict.fromkeys(names) if other.startswith(name[:_LONGEST])]
-    return name[:_LONGEST] + "…" + (f" #{alike.index(name) + 1}" if len(alike) > 1 else "")
+    alike = [other for other in dict.fromkeys(names) if other.startswith(name[:longest])]
+    return name[:longest] + "…" + (f" #{alike.index(name) + 1}" if len(alike) > 1 else "")
