@@ -10,17 +10,17 @@ from xpsim.workloads.micro import MEMORIES
 FILES = "PerMA-Bench workloads (a file or a directory), a fio job file, or a trace"
 
 
-def option(name: str, metavar: str, meaning: str) -> Any:
+def option(metavar: str, meaning: str) -> Any:
     """An option that takes a value."""
-    return typer.Option(name, metavar=metavar, help=meaning)
+    return typer.Option(metavar=metavar, help=meaning)
 
 
 WorkloadFile = Annotated[
     Path | None, typer.Argument(metavar="[FILE|DIR]", help=f"{FILES}. Else a microbenchmark.")
 ]
-MemoryName = Annotated[str, option("--memory", "|".join(MEMORIES), "What holds the data.")]
+MemoryName = Annotated[str, option("|".join(MEMORIES), "What holds the data.")]
 Far = Annotated[bool, typer.Option("--far", help="Run on the other socket.")]
-TraceFormat = Annotated[str | None, option("--format", "NAME", "A trace's format, as for replay.")]
+TraceFormat = Annotated[str | None, option("NAME", "A trace's format, as for replay.")]
 FullReads = Annotated[
     bool,
     typer.Option("--full-reads", help="Load a chain's reads whole; PerMA-Bench stops at 512 B."),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from xpsim.cli import output
-from xpsim.cli.arguments import Far, FullReads, MemoryName, TraceFormat, WorkloadFile
+from xpsim.cli.arguments import Far, FullReads, MemoryName, TraceFormat, WorkloadFile, option
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.engine.table import Row
 from xpsim.formats.errors import InputError
@@ -26,40 +26,36 @@ _HEADINGS |= {"bottleneck": "limited by"}
 _MAX_FRONT = 20
 
 
-def _option(metavar: str, meaning: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=meaning)
-
-
 @simulating
 def command(
     options: Options,
     workload: WorkloadFile = None,
     op: Annotated[
-        str | None, _option("|".join([*OPS, "write"]), "write: each way to persist.")
+        str | None, option("|".join([*OPS, "write"]), "write: each way to persist.")
     ] = None,
-    pattern: Annotated[str | None, _option("|".join(PATTERNS), "As for sweep.")] = None,
-    threads: Annotated[str | None, _option("1,4,16|1..32", "Thread counts.", "--threads")] = None,
-    size: Annotated[str | None, _option("64,256|64..4K", "Bytes in one access.", "--size")] = None,
-    fence: Annotated[str | None, _option("|".join(FENCES), "As for sweep.")] = None,
-    region: Annotated[str | None, _option("SIZE", "Bytes that each thread visits.")] = None,
+    pattern: Annotated[str | None, option("|".join(PATTERNS), "As for sweep.")] = None,
+    threads: Annotated[str | None, option("1,4,16|1..32", "Thread counts.")] = None,
+    size: Annotated[str | None, option("64,256|64..4K", "Bytes in one access.")] = None,
+    fence: Annotated[str | None, option("|".join(FENCES), "As for sweep.")] = None,
+    region: Annotated[str | None, option("SIZE", "Bytes that each thread visits.")] = None,
     memory: MemoryName = "pmem",
     far: Far = False,
     format: TraceFormat = None,
     full_reads: FullReads = False,
     maximize: Annotated[
-        str | None, _option("FORMULA", "The objective.  [default: bandwidth_gb_s]")
+        str | None, option("FORMULA", "The objective.  [default: bandwidth_gb_s]")
     ] = None,
-    minimize: Annotated[str | None, _option("FORMULA", "An objective such as latency_ns.")] = None,
+    minimize: Annotated[str | None, option("FORMULA", "An objective such as latency_ns.")] = None,
     cost: Annotated[
-        list[str] | None, _option("FORMULA", "What the objective is traded against. Repeatable.")
+        list[str] | None, option("FORMULA", "What the objective is traded against. Repeatable.")
     ] = None,
     where: Annotated[
-        list[str] | None, _option("CONDITION", "What a design must meet. Repeatable.")
+        list[str] | None, option("CONDITION", "What a design must meet. Repeatable.")
     ] = None,
     samples: Annotated[
-        int | None, _option("N", "Designs to try.  [default: all of lists; 200 with a range]")
+        int | None, option("N", "Designs to try.  [default: all of lists; 200 with a range]")
     ] = None,
-    within: Annotated[float, _option("PERCENT", "Objectives this close count as equal.")] = 2,
+    within: Annotated[float, option("PERCENT", "Objectives this close count as equal.")] = 2,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="Best designs to show.")] = 5,
     csv: CsvFile = None,
     json: JsonFile = None,

@@ -6,14 +6,15 @@ from typing import Annotated, Any
 import typer
 
 from xpsim.cli import output, why
-from xpsim.cli.arguments import option
+from xpsim.cli.arguments import Far, MemoryName, option
 from xpsim.cli.options import JsonFile, Options, PlotFile, simulating
 from xpsim.engine.workload import LINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size, format_time, parse_size, parse_time, quoted
+from xpsim.workloads.micro import MEMORIES
 from xpsim.workloads.trace.files import replay, trace_formats
 from xpsim.workloads.trace.result import Crash, Replay
-from xpsim.workloads.trace.settings import MEMORIES, Placement
+from xpsim.workloads.trace.settings import Placement
 
 RANGES_SHOWN = 5
 LOST_RANGES_SHOWN = 20
@@ -32,37 +33,27 @@ def command(
         ),
     ],
     format: Annotated[
-        str | None,
-        option("--format", "NAME", f"{', '.join(trace_formats())}.  [default: detect it]"),
+        str | None, option("NAME", f"{', '.join(trace_formats())}.  [default: detect it]")
     ] = None,
-    memory: Annotated[
-        str, option("--memory", "|".join(MEMORIES), "Where the trace's addresses are.")
-    ] = "pmem",
-    far: Annotated[bool, typer.Option("--far", help="On the other socket.")] = False,
+    memory: MemoryName = "pmem",
+    far: Far = False,
     place: Annotated[
         list[str] | None,
-        option("--place", "START:SIZE:MEMORY[:SOCKET]", "Put a range elsewhere. Repeatable."),
+        option("START:SIZE:MEMORY[:SOCKET]", "Put a range elsewhere. Repeatable."),
     ] = None,
     wrap: Annotated[
         bool, typer.Option("--wrap", help="Take addresses modulo the memory's size.")
     ] = False,
-    cycle: Annotated[
-        str | None, option("--cycle", "TIME", "What one of the trace's cycles lasts.")
-    ] = None,
+    cycle: Annotated[str | None, option("TIME", "What one of the trace's cycles lasts.")] = None,
     no_delays: Annotated[
         bool, typer.Option("--no-delays", help="Ignore the trace's delays and time stamps.")
     ] = False,
     source_region: Annotated[
-        str | None,
-        option(
-            "--source-region",
-            "SIZE",
-            "At the memory, each such region is one sender.  [default: 1G]",
-        ),
+        str | None, option("SIZE", "At the memory, each such region is one sender.  [default: 1G]")
     ] = None,
     crash_at: Annotated[
         str | None,
-        option("--crash-at", "TIME", "List the lines that are not durable then, as in 20us."),
+        option("TIME", "List the lines that are not durable then, as in 20us."),
     ] = None,
     explain: why.Flag = False,
     json: JsonFile = None,

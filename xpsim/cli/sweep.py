@@ -25,21 +25,20 @@ def command(
     options: Options,
     context: typer.Context,
     workload: WorkloadFile = None,
-    op: Annotated[str, option("--op", "|".join(OPS), "The instruction.")] = "load",
+    op: Annotated[str, option("|".join(OPS), "The instruction.")] = "load",
     pattern: Annotated[
-        str, option("--pattern", "|".join(PATTERNS), "The order of the addresses.")
+        str, option("|".join(PATTERNS), "The order of the addresses.")
     ] = "individual",
-    threads: Annotated[str, option("--threads", "1,4,16", "Thread counts, or a span: 1-8.")] = "1",
-    size: Annotated[str, option("--size", "64,256,4K", "Bytes in one access.")] = "256",
+    threads: Annotated[str, option("1,4,16", "Thread counts, or a span: 1-8.")] = "1",
+    size: Annotated[str, option("64,256,4K", "Bytes in one access.")] = "256",
     fence: Annotated[
         str | None,
         option(
-            "--fence",
             "|".join(FENCES),
             "A fence after each access.  [default: none for load and store, else access]",
         ),
     ] = None,
-    region: Annotated[str, option("--region", "SIZE", "Bytes that each thread visits.")] = "2G",
+    region: Annotated[str, option("SIZE", "Bytes that each thread visits.")] = "2G",
     memory: MemoryName = "pmem",
     far: Far = False,
     format: TraceFormat = None,

@@ -46,12 +46,8 @@ class Job:
 
     def key(self) -> str:
         """The same for jobs that have the same answer."""
-        return point_key(self.task, self.setup.machine, self.setup.seed, self.setup.precision)
-
-
-def point_key(task: object, machine: Machine, seed: int, precision: float) -> str:
-    """A name for all that a result depends on, given the model."""
-    return digest([repr(task), machine.settings(), int(seed), float(precision)])
+        machine, seed, precision = self.setup.machine, self.setup.seed, self.setup.precision
+        return digest([repr(self.task), machine.settings(), int(seed), float(precision)])
 
 
 def digest(value: object) -> str:

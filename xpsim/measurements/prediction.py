@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
+from operator import itemgetter
 
 from xpsim.engine.jobs import Job, Plan, Setup, sample
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
@@ -56,48 +58,25 @@ def predict(
 
     With `tolerant`, a row that a candidate cannot run is NaN instead of an error.
     """
-    divisors = {
-        index: replace(row, benchmark=row.reference)
-        for index, row in enumerate(rows)
-        if row.reference is not None
-    }
-    values = _simulate([*rows, *divisors.values()], candidates, runner, tolerant)
-    for answers in values:
-        for index in reversed(divisors):
-            answers[index] /= answers.pop() or math.nan
-    return values
+    runs = {(r.server, each): r for r in rows for each in (r.benchmark, r.reference) if each}
+    plans: dict[tuple[int, Server, Benchmark], Plan[Result | None]] = {}
+    for number, ((server, benchmark), row) in product(range(len(candidates)), runs.items()):
+        with suppress(InputError) if tolerant else nullcontext():
+            setup = runner.setup(candidates[number].of(server))
+            run = partial(_sample, _name(row, setup.machine), tolerant)
+            job = Job(benchmark.workload(setup.machine), setup, run)
+            plans[number, server, benchmark] = Plan([job], itemgetter(0))
+    results = dict(zip(plans, runner.carry_out(plans.values()), strict=True))
 
+    def value(number: int, row: Row, benchmark: Benchmark) -> float:
+        result = results.get((number, row.server, benchmark))
+        return row.metric.extract(result, candidates[number].of(row.server)) if result else math.nan
 
-def _simulate(
-    rows: Sequence[Row], candidates: Sequence[Machines], runner: Runner, tolerant: bool
-) -> list[list[float]]:
-    runs: dict[tuple[Server, Benchmark], list[int]] = {}
-    for index, row in enumerate(rows):
-        runs.setdefault((row.server, row.benchmark), []).append(index)
-    values = [[math.nan] * len(rows) for _ in candidates]
-    plans, places = [], []
-    for candidate, answers in zip(candidates, values, strict=True):
-        for (server, _), indices in runs.items():
-            with suppress(InputError) if tolerant else nullcontext():
-                setup = runner.setup(candidate.of(server))
-                plans.append(_plan([rows[index] for index in indices], setup, tolerant))
-                places.append((answers, indices))
-    for (answers, indices), found in zip(places, runner.carry_out(plans), strict=True):
-        for index, value in zip(indices, found, strict=True):
-            answers[index] = value
-    return values
+    def predicted(number: int, row: Row) -> float:
+        divisor = value(number, row, row.reference) if row.reference else 1
+        return value(number, row, row.benchmark) / (divisor or math.nan)
 
-
-def _plan(rows: Sequence[Row], setup: Setup, tolerant: bool) -> Plan[list[float]]:
-    """The values of rows that have one benchmark."""
-    run = partial(_sample, _name(rows[0], setup.machine), tolerant)
-    return Plan(
-        [Job(rows[0].benchmark.workload(setup.machine), setup, run)],
-        lambda results: [
-            row.metric.extract(results[0], setup.machine) if results[0] else math.nan
-            for row in rows
-        ],
-    )
+    return [[predicted(number, row) for row in rows] for number in range(len(candidates))]
 
 
 def _name(row: Row, machine: Machine) -> str:

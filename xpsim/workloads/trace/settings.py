@@ -3,14 +3,13 @@
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 from xpsim.engine.simulation import poll
 from xpsim.engine.workload import LINE, Memory
 from xpsim.formats.errors import InputError
-from xpsim.formats.units import quoted
+from xpsim.workloads.micro import MEMORIES, choose
 
-MEMORIES: tuple[Memory, ...] = get_args(Memory)
 MAX_NS = 1e14
 MAX_THREADS = 1024
 
@@ -61,8 +60,7 @@ def native_settings(
 
 
 def _memory_number(memory: Memory) -> int:
-    if memory not in MEMORIES:
-        raise InputError(f"memory is {quoted(memory)}; expected one of {', '.join(MEMORIES)}")
+    choose("memory", memory, MEMORIES)
     return MEMORIES.index(memory)
 
 
