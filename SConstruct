@@ -16,13 +16,15 @@ SCONSCRIPTS = [
     "hosts/SConscript",
 ]
 
+# Hosts bring their own cores and workloads, so the library holds only what lies behind MemorySystem.
+FRONT_FOLDERS = ("cpu", "drivers")
 # Every access passes through these. Compiled as one file they inline into each other, which gains
 # what link-time optimisation would, with any compiler and linker.
-HOT_FOLDERS = ("controller", "core", "dimm", "dram", "system")
+HOT_FOLDERS = ("media", "dimm", "controller", "system", "cpu")
 
 Help("""
 scons              the Python module xpsim/_core, for the interpreter that runs SCons
-scons library      build/libxpsim.a, the model without Python
+scons library      build/libxpsim.a, the memory system, for hosts and C++ programs
 scons model-tests  build/model-tests, the GoogleTests under ASan and UBSan
 scons ramulator2   build/ramulator2/, the adapter for the Ramulator tree in XPSIM_RAMULATOR2
 scons sst          build/sst/libxpsim.so, the adapter for the SST prefix in XPSIM_SST
@@ -60,7 +62,7 @@ release = base.Clone(VARIANT="release")
 release.Append(CCFLAGS=["-O3"], CPPDEFINES=["NDEBUG"])
 
 sanitized = base.Clone(VARIANT="sanitized")
-sanitized.Append(CCFLAGS=["-O1", "-g1"], CPPDEFINES=["_GLIBCXX_ASSERTIONS"])
+sanitized.Append(CCFLAGS=["-O1", "-g1"], CPPDEFINES=["_GLIBCXX_ASSERTIONS"], LIBS=["dl"])
 if ARGUMENTS.get("SANITIZE") != "0":
     flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     sanitized.Append(CCFLAGS=[*flags, "-fno-omit-frame-pointer"], LINKFLAGS=flags)
@@ -74,6 +76,9 @@ def sources(folder):
     return sorted(path.relative_to(ROOT) for path in (ROOT / folder).rglob("*.cpp"))
 
 
+MODEL = [source for source in sources("model") if source.parts[1] != "bindings"]
+
+
 def compiled(env, source):
     """One object file, under build/<variant>."""
     target = f"#build/$VARIANT/{source.with_suffix('.o')}"
@@ -85,15 +90,29 @@ def compiled(env, source):
     return env.Object(target, f"#{source}")
 
 
-def model_library(env, target):
-    """The model as a static library, compiled with the flags of `env`."""
-    model = [source for source in sources("model") if source.parts[1] != "bindings"]
-    hot = [s for s in model if env["VARIANT"] == "release" and s.parts[1] in HOT_FOLDERS]
-    objects = [compiled(env, source) for source in model if source not in hot]
-    if hot:
-        includes = [f'#include "{source.relative_to("model")}"' for source in hot]
-        objects += env.Object(env.Textfile("#build/hot_path.cpp", [*includes, ""]))
-    return env.StaticLibrary(target, objects)
+def joined(env, name, files):
+    """One object file of several sources."""
+    includes = [f'#include "{source.relative_to("model")}"' for source in files]
+    return env.Object(env.Textfile(f"#build/{name}.cpp", [*includes, ""]))
+
+
+def model_objects(env):
+    """The whole model, a file at a time, compiled with the flags of `env`."""
+    return [compiled(env, source) for source in MODEL]
+
+
+def release_objects():
+    """The optimised objects of the library, and those of the whole model."""
+    # Nothing calls a policy by name, so a linker would leave it out of a program, were it not in
+    # the same object as the catalogue.
+    named = [s for s in MODEL if s.parts[1] == "policies" or s.name == "catalogue.cpp"]
+    hot = [source for source in MODEL if source.parts[1] in HOT_FOLDERS]
+    rest = {source: compiled(release, source) for source in MODEL if source not in hot + named}
+    policies = joined(release, "policies", named)
+    behind = [source for source in MODEL if source.parts[1] not in FRONT_FOLDERS]
+    library = [rest[source] for source in behind if source in rest]
+    library += joined(release, "memory_path", [source for source in behind if source in hot])
+    return library + policies, [*rest.values(), *policies, *joined(release, "hot_path", hot)]
 
 
 def source_digest(env):
@@ -106,7 +125,7 @@ def source_digest(env):
     return env.Object(env.Textfile("#build/source_digest.cpp", [code, ""]))
 
 
-def python_module(library):
+def python_module(model):
     """The bindings, built in place so that a checkout can be imported."""
     import pybind11
 
@@ -119,10 +138,11 @@ def python_module(library):
         env.Append(LINKFLAGS=["-undefined", "dynamic_lookup"])
     objects = [compiled(env, source) for source in sources("model/bindings")]
     target = File("#xpsim/_core" + sysconfig.get_config_var("EXT_SUFFIX"))
-    return env.Program(target, objects + source_digest(release) + library)
+    objects += model + source_digest(release)
+    return env.Program(target, objects, LIBS=["dl"])
 
 
-def model_tests(library):
+def model_tests():
     """Every test under tests/model, with an installed GoogleTest or the sources in GTEST."""
     env = sanitized.Clone()
     # The tests' own code is not optimised: it compiles three times as fast.
@@ -137,18 +157,18 @@ def model_tests(library):
     objects += [
         compiled(env, source) for source in sources("tests/model") + sources("hosts/common")
     ]
-    return env.Program("#build/model-tests", objects + library)
+    return env.Program("#build/model-tests", objects + model_objects(sanitized))
 
 
-library = model_library(release, "#build/xpsim")
-sanitized_library = model_library(sanitized, "#build/sanitized/xpsim")
+library_objects, module_objects = release_objects()
+library = release.StaticLibrary("#build/xpsim", library_objects)
 Alias("library", library)
-Alias("model-tests", model_tests(sanitized_library))
+Alias("model-tests", model_tests())
 # Hosts build the library with an interpreter that may lack pybind11.
 if COMMAND_LINE_TARGETS != ["library"]:
-    Default(Alias("core", python_module(library)))
+    Default(Alias("core", python_module(module_objects)))
 Depends(base.CompilationDatabase("compile_commands.json"), machine_dir)
 
-Export("release", "sanitized", "library", "sanitized_library", "model_library")
+Export("release", "sanitized", "library", "model_objects")
 for script in SCONSCRIPTS:
     SConscript(script, variant_dir=f"build/{Path(script).parent}", duplicate=False)

@@ -22,5 +22,7 @@ class SConsHook(BuildHookInterface[Any]):
         module = root / "xpsim" / f"_core{sysconfig.get_config_var('EXT_SUFFIX')}"
         files = {path: path.relative_to(root) for path in (module, *root.glob("xpsim/*/*/*.so"))}
         files |= {root / name: Path("xpsim", "data", name) for name in DATA}
+        # Plugins are compiled against these.
+        files |= {path: Path("xpsim/data/model", path.name) for path in root.glob("model/*.h")}
         build_data["force_include"] |= {str(source): str(to) for source, to in files.items()}
         build_data.update(pure_python=False, infer_tag=True)

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class Catalogue;
+
 /// A value for every parameter.
 class Machine {
  public:
@@ -34,6 +37,12 @@ class Machine {
   /// Reads a shipped machine by name, or a machine file by path. Names are looked up in
   /// `directory`, else in $XPSIM_MACHINES, else in the checkout that this was compiled from.
   static Machine load(const std::string& name_or_path, const std::string& directory = "");
+  /// The same with compiled plugins, whose policies and parameters the file may then name.
+  static Machine load(const std::string& name_or_path, const std::string& directory,
+                      const std::vector<std::string>& plugins);
+
+  /// Makes the policies of a compiled plugin known to this machine and to its later copies.
+  void add_plugin(const std::string& path);
 
   /// Sets a parameter from text with its unit, such as ("pmem.power", "18W").
   void set(const std::string& key, const std::string& value);
@@ -44,11 +53,19 @@ class Machine {
   /// The value as set() reads it.
   [[nodiscard]] std::string text(const std::string& key) const;
 
+  /// Whether the key is not set and so has another's value, as cxl.dram.latency has that of
+  /// dram.latency. Setting it to "inherit" makes it so again.
+  [[nodiscard]] bool inherits(const std::string& key) const;
+
   /// Throws if parameters contradict each other. MemorySystem calls it.
   void check() const;
 
+  /// For xpsim's own parts; not part of the public interface.
+  [[nodiscard]] const Catalogue& catalogue() const { return *catalogue_; }
+
  private:
-  std::vector<double> values_;
+  std::shared_ptr<const Catalogue> catalogue_;
+  std::vector<std::optional<double>> values_;  ///< Those that have been set.
 };
 
 enum class Memory : std::uint8_t { kPmem, kDram, kCxl };

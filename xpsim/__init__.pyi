@@ -5,7 +5,9 @@ from .engine.coverage import CalibrationWarning as CalibrationWarning
 from .engine.coverage import outside_calibration as outside_calibration
 from .engine.machine import Machine as Machine
 from .engine.machine import parameters as parameters
+from .engine.machine import policies as policies
 from .engine.machine import shipped_machines as shipped_machines
+from .engine.plugins import load_plugin as load_plugin
 from .engine.result import Result as Result
 from .engine.runner import Runner as Runner
 from .engine.simulation import simulate as simulate

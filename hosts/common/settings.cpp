@@ -1,5 +1,8 @@
 #include "common/settings.h"
 
+#include <sstream>
+
+#include "kernel/sizes.h"
 #include "machine/values.h"
 
 namespace xpsim::hosts {
@@ -23,28 +26,28 @@ void assign(Settings& settings, const std::string& key, double value) {
 
 const std::vector<Declaration>& setting_declarations() {
   static const std::vector<Declaration> all{
-      {"memory", Kind::kChoice, 0, 0, 2, "pmem dram cxl", "",
-       "Which of the machine's memories this is: pmem, dram or cxl"},
-      {"home", Kind::kCount, 0, 0, 1, "", "", "The socket that holds the memory"},
-      {"socket", Kind::kCount, 0, 0, 1, "", "",
-       "The socket that sends the requests; the memory is far if it is not home"},
-      {"seed", Kind::kCount, 1, 0, 1e15, "", "", "Seeds the model's random choices"},
-      {"sources", Kind::kChoice, 0, 0, 1, "host region", "",
-       "Whose credits a request uses: host (its sender, or its region if the host names none) or "
-       "region (always its region)"},
-      {"source_region", Kind::kSize, kGiB, kLineBytes, 1024 * 1024 * kGiB, "B", "",
-       "Size of the aligned address regions that each count as one source"},
-      {"backlog", Kind::kCount, 32, 0, 65536, "", "",
-       "Lines that a source may have waiting for credits before the host is refused"},
-      {"wrap", Kind::kFlag, 0, 0, 1, "", "",
-       "Fold addresses beyond the memory's capacity into it, instead of failing"},
+      Declaration::choice("memory", {"pmem", "dram", "cxl"},
+                          "Which of the machine's memories this is: pmem, dram or cxl"),
+      Declaration({"home", Kind::kCount, 0, 0, 1, "The socket that holds the memory"}),
+      Declaration({"socket", Kind::kCount, 0, 0, 1,
+                   "The socket that sends the requests; the memory is far if it is not home"}),
+      Declaration({"seed", Kind::kCount, 1, 0, 1e15, "Seeds the model's random choices"}),
+      Declaration::choice("sources", {"host", "region"},
+                          "Whose credits a request uses: host (its sender, or its region if the "
+                          "host names none) or region (always its region)"),
+      Declaration({"source_region", Kind::kSize, kGiB, kLineBytes, 1024 * 1024 * kGiB,
+                   "Size of the aligned address regions that each count as one source"}),
+      Declaration({"backlog", Kind::kCount, 32, 0, 65536,
+                   "Lines that a source may have waiting for credits before the host is refused"}),
+      Declaration({"wrap", Kind::kFlag, 0, 0, 1,
+                   "Fold addresses beyond the memory's capacity into it, instead of failing"}),
   };
   return all;
 }
 
 std::int64_t parse_count(const std::string& key, const std::string& text, double least,
                          double most) {
-  const Declaration count{key.c_str(), Kind::kCount, least, least, most, "", "", ""};
+  const Declaration count({key, Kind::kCount, least, least, most, ""});
   return static_cast<std::int64_t>(parse_value(count, text));
 }
 
@@ -63,7 +66,14 @@ void Settings::set(const std::string& key, const std::string& value) {
     machine = trimmed(value);
     return;
   }
-  std::string known = "machine";
+  if (key == "plugin") {
+    std::istringstream paths(value);
+    for (std::string path; std::getline(paths, path, ':');) {
+      if (!trimmed(path).empty()) plugins.push_back(trimmed(path));
+    }
+    return;
+  }
+  std::string known = "machine, plugin";
   for (const Declaration& setting : setting_declarations()) {
     if (key == setting.key) {
       assign(*this, key, parse_value(setting, value));
@@ -85,7 +95,7 @@ void Settings::set(const std::string& assignment) {
 }
 
 Machine Settings::load_machine() const {
-  Machine loaded = Machine::load(machine);
+  Machine loaded = Machine::load(machine, "", plugins);
   for (const auto& [key, value] : overrides) loaded.set(key, value);
   return loaded;
 }

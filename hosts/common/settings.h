@@ -6,14 +6,14 @@
 #include <utility>
 #include <vector>
 
-#include "machine/parameters.h"
+#include "machine/declaration.h"
 #include "xpsim.h"
 
 namespace xpsim::hosts {
 
 constexpr const char* kDefaultMachine = "apache-128";
 
-/// Every setting but `machine`, declared like the machine's parameters.
+/// Every setting but `machine` and `plugin`, declared like the machine's parameters.
 const std::vector<Declaration>& setting_declarations();
 
 struct Settings {
@@ -25,13 +25,14 @@ struct Settings {
   /// The same from "key=value".
   void set(const std::string& assignment);
 
-  /// The machine with its overrides applied.
+  /// The machine with its plugins loaded and its overrides applied.
   [[nodiscard]] Machine load_machine() const;
 
   /// Such as "the pmem of machine 'fast20'", for messages.
   [[nodiscard]] std::string describe_memory() const;
 
   std::string machine = kDefaultMachine;
+  std::vector<std::string> plugins;  ///< Compiled files. The setting joins them with colons.
   std::vector<std::pair<std::string, std::string>> overrides;
   Memory memory{};
   std::uint8_t home{};

@@ -14,6 +14,7 @@ class XpsimMemory(AbstractMemory):  # type: ignore[misc]
     port = ResponsePort("Receives requests and sends responses")
 
     machine = Param.String("apache-128", "A shipped machine's name, or a machine file's path")
+    plugin = Param.String("", "Compiled policies, joined by colons")
     overrides = VectorParam.String([], "Parameters of the machine, such as 'pmem.dimms=1'")
     memory = Param.String("pmem", "Which of the machine's memories this is: pmem, dram or cxl")
     home = Param.Unsigned(0, "The socket that holds the memory")

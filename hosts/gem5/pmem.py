@@ -29,6 +29,10 @@ class _Memories(AbstractMemorySystem):  # type: ignore[misc]
     def get_mem_ports(self) -> list[tuple[AddrRange, Port]]:
         return [(memory.range, memory.port) for memory in self.get_memory_controllers()]
 
+    def get_mem_interfaces(self) -> list[XpsimMemory]:
+        """gem5 24.1 asks for the objects that hold the data, which are the controllers here."""
+        return list(self.get_memory_controllers())
+
     def get_size(self) -> int:
         return sum(self._sizes)
 
@@ -68,7 +72,7 @@ class Pmem(_Memories):
 class DramAndPmem(_Memories):
     """The machine's DRAM, which holds ordinary pages, and above it its PMem, which is mapped.
 
-    The arguments are those of Pmem. The settings apply to the PMem alone.
+    The arguments are those of Pmem. The settings, but for `plugin`, apply to the PMem alone.
     """
 
     def __init__(
@@ -80,8 +84,10 @@ class DramAndPmem(_Memories):
         **settings: object,
     ) -> None:
         super().__init__(dram_size, pmem_size)
-        parameters = {key: value for key, value in (overrides or {}).items() if "." in key}
-        self.dram = _memory(machine, parameters, memory="dram")
+        # Both memories load the same machine, which may name a plugin's policy.
+        of_machine = {"plugin": settings.get("plugin", ""), **(overrides or {})}
+        shared = {key: value for key, value in of_machine.items() if "." in key or key == "plugin"}
+        self.dram = _memory(machine, shared, memory="dram")
         self.pmem = _memory(machine, overrides, conf_table_reported=False, **settings)
         self._mappings: list[tuple[Process, int, int]] = []
 

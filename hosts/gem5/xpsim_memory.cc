@@ -12,6 +12,7 @@ namespace {
 xpsim::hosts::Settings settingsOf(const XpsimMemoryParams& params) {
   xpsim::hosts::Settings settings;
   settings.set("machine", params.machine);
+  settings.set("plugin", params.plugin);
   settings.set("memory", params.memory);
   settings.set("home", std::to_string(params.home));
   settings.set("socket", std::to_string(params.socket));
@@ -189,7 +190,11 @@ void XpsimMemory::retry() {
 }
 
 void XpsimMemory::wake() {
-  bridge->run(curTick());
+  try {
+    bridge->run(curTick());
+  } catch (const xpsim::Error& error) {
+    fatal("%s: %s\n", name(), error.what());
+  }
   scheduleWake();
   if (drainState() == DrainState::Draining && !bridge->busy()) {
     signalDrainDone();

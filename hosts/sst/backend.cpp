@@ -46,9 +46,10 @@ class SstBackend : public SST::MemHierarchy::FlagMemBackend {
                      "A shipped machine's name, or a machine file's path. A parameter with a dot, "
                      "such as pmem.dimms, overrides the machine's",
                      kDefaultMachine});
+      all.push_back({"plugin", "Compiled policies, joined by colons", ""});
       for (const Declaration& setting : setting_declarations()) {
         defaults.push_back(format_value(setting, setting.default_value));
-        all.push_back({setting.key, setting.meaning, defaults.back().c_str()});
+        all.push_back({setting.key.c_str(), setting.meaning.c_str(), defaults.back().c_str()});
       }
       return all;
     }();
@@ -145,7 +146,11 @@ class SstBackend : public SST::MemHierarchy::FlagMemBackend {
   void wake(SST::Event* /*none*/) {
     now_ = getCurrentSimCycle();
     wakes_.erase(now_);
-    bridge_->run(now_);
+    try {
+      bridge_->run(now_);
+    } catch (const Error& error) {
+      fail(error);
+    }
     schedule_wake();
   }
 

@@ -1,12 +1,12 @@
-// Trace replay for xpsim/trace/. Other Python threads run while a trace does.
+// Trace replay for xpsim/workloads/trace/. Other Python threads run while a trace does.
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
 #include <deque>
 
 #include "bindings/bindings.h"
-#include "trace/columns.h"
-#include "trace/files.h"
+#include "drivers/trace/columns.h"
+#include "drivers/trace/files.h"
 
 namespace py = pybind11;
 using namespace pybind11::literals;

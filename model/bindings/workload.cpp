@@ -1,5 +1,5 @@
-// Reads the dataclasses of xpsim/workload.py, and runs them.
-#include "workload/workload.h"
+// Reads the dataclasses of xpsim/engine/workload.py, and runs them.
+#include "drivers/sampled/workload.h"
 
 #include <pybind11/stl.h>
 
@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "bindings/bindings.h"
-#include "workload/sampler.h"
+#include "drivers/sampled/sampler.h"
 
 namespace py = pybind11;
 

@@ -5,26 +5,30 @@
 
 namespace xpsim {
 
-Channel::Channel(Context& context, Controller& controller, Bus& bus, Media::Watcher watcher)
+Channel::Channel(Context& context, const ChannelParameters& parameters, Feeder& feeder, Bus& bus,
+                 Dimm& dimm, int number, std::string name)
     : context_(context),
-      controller_(controller),
+      parameters_(parameters),
+      feeder_(feeder),
       bus_(bus),
-      read_transfer_(context.parameters.bus_time(context.parameters.bus_ddrt_read)),
-      write_transfer_(context.parameters.bus_time(context.parameters.bus_ddrt_write)),
-      dimm_(context, std::move(watcher)) {}
+      dimm_(dimm),
+      number_(number),
+      name_(std::move(name)),
+      read_transfer_(bus.time_of(parameters.ddrt_read)),
+      write_transfer_(bus.time_of(parameters.ddrt_write)) {}
 
 void Channel::enter_rpq(Packet& packet) {
   rpq_level_.raise(context_.now());
   ++reads_;
   packet.queue = this;
-  Time sent = bus_.book(context_.now(), read_transfer_) + read_transfer_;
-  if (context_.now() < bus_.writing_dram_until) sent += context_.parameters.bus_mode_switch;
+  const Time sent =
+      bus_.book(context_.now(), read_transfer_) + read_transfer_ + bus_.switch_time(context_.now());
   context_.events.schedule(packet, dimm_.read(packet.address, sent) + context_.round_trip(packet));
 }
 
 void Channel::respond(Packet& /*packet*/) {
   rpq_level_.lower(context_.now());
-  controller_.admit_reads();
+  feeder_.admit_reads();
 }
 
 void Channel::enter_wpq(Packet& packet) {
@@ -42,7 +46,7 @@ bool Channel::send_write() {
     dimm_full_ = !dimm_.write(wpq_.front(), drain_);
     if (dimm_full_) return false;
     next_write_at_ = std::max(bus_.book(now, write_transfer_) + write_transfer_,
-                              now + context_.parameters.controller_write_interval);
+                              now + parameters_.write_interval);
     wpq_.pop();
     wpq_level_.lower(now);
   }
@@ -51,7 +55,7 @@ bool Channel::send_write() {
 }
 
 void Channel::drain_wpq() {
-  if (send_write()) controller_.admit_writes();
+  if (send_write()) feeder_.admit_writes();
 }
 
 Time Channel::idle_latency(Command command) const {
@@ -59,15 +63,14 @@ Time Channel::idle_latency(Command command) const {
   return context_.round_trip(command) + in_dimm;
 }
 
-void Channel::report(Report& report, const std::string& name) const {
+void Channel::report(Report& report) const {
   const Time now = report.now();
   report.total("pmem.read_bytes", "B", "Read from Optane DIMMs", reads_ * kLineBytes);
   report.total("pmem.write_bytes", "B", "Written to Optane DIMMs", writes_ * kLineBytes);
-  report.total(name + ".bytes", "B", "Read from and written to this DIMM",
+  report.total(name_ + ".bytes", "B", "Read from and written to this DIMM",
                (reads_ + writes_) * kLineBytes);
   report.average("rpq.occupancy", "count", "Reads in a DIMM's RPQ", rpq_level_.integral(now));
   report.average("wpq.occupancy", "count", "Writes in a DIMM's WPQ", wpq_level_.integral(now));
-  dimm_.report(report);
 }
 
 }  // namespace xpsim

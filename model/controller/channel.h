@@ -5,31 +5,37 @@
 #include <cstdint>
 #include <string>
 
-#include "controller/bus.h"
-#include "controller/controller.h"
 #include "dimm/dimm.h"
+#include "kernel/part.h"
 #include "kernel/ring.h"
-#include "system/tier.h"
+#include "media/bus.h"
 
 namespace xpsim {
 
-class Channel final : public Responder {
+class Channel final : public Part, private Responder {
  public:
-  Channel(Context& context, Controller& controller, Bus& bus, Media::Watcher watcher);
+  /// Whoever fills the queues, and so must hear when one has a free entry.
+  class Feeder {
+   public:
+    virtual ~Feeder() = default;
+    virtual void admit_reads() = 0;
+    virtual void admit_writes() = 0;
+  };
 
-  [[nodiscard]] Controller& controller() const { return controller_; }
-  [[nodiscard]] bool rpq_full() const {
-    return rpq_level_.value() == context_.parameters.controller_rpq;
-  }
-  [[nodiscard]] bool wpq_full() const {
-    return wpq_level_.value() == context_.parameters.controller_wpq;
-  }
+  /// `number` counts the DIMMs of one memory, and `name` is that of the DIMM's counter.
+  Channel(Context& context, const ChannelParameters& parameters, Feeder& feeder, Bus& bus,
+          Dimm& dimm, int number, std::string name);
+
+  [[nodiscard]] bool rpq_full() const { return rpq_level_.value() == parameters_.rpq; }
+  [[nodiscard]] bool wpq_full() const { return wpq_level_.value() == parameters_.wpq; }
+  [[nodiscard]] bool wpq_empty() const { return wpq_.empty(); }
   void enter_rpq(Packet& packet);
   void enter_wpq(Packet& packet);
 
-  void warm(std::uint64_t address) { dimm_.warm(address); }
+  [[nodiscard]] Dimm& dimm() const { return dimm_; }
+  [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] Time idle_latency(Command command) const;
-  void report(Report& report, const std::string& name) const;
+  void report(Report& report) const override;
 
  private:
   void respond(Packet& packet) override;
@@ -38,8 +44,12 @@ class Channel final : public Responder {
   void drain_wpq();
 
   Context& context_;
-  Controller& controller_;
+  ChannelParameters parameters_;
+  Feeder& feeder_;
   Bus& bus_;
+  Dimm& dimm_;
+  int number_;
+  std::string name_;
   Time read_transfer_;
   Time write_transfer_;
 
@@ -47,7 +57,6 @@ class Channel final : public Responder {
   Time next_write_at_ = 0;
   bool dimm_full_ = false;
   Alarm<Channel, &Channel::drain_wpq> drain_{*this};
-  Dimm dimm_;
 
   Level rpq_level_;
   Level wpq_level_;

@@ -1,31 +1,37 @@
 // A memory controller, with the requests that wait in the mesh for its channels' queues.
 //
-// Reads wait in one line and writes in another, so a request for a full queue holds up those for
-// the other DIMMs. Writes also overtake each other: the longer the backlog, the further apart the
-// lines of an XPLine arrive.
-// Once the pool of writes is full, reads wait behind them.
+// Reads wait in one line, so a read for a full RPQ holds up those for the other DIMMs. Writes wait
+// in a pool, from which the scheduler picks. Once the pool is full, reads wait behind the writes.
 #pragma once
 
+#include <vector>
+
+#include "controller/channel.h"
+#include "kernel/chosen.h"
+#include "kernel/part.h"
 #include "kernel/ring.h"
-#include "system/tier.h"
 
 namespace xpsim {
 
-class Channel;
-
-class Controller {
+class Controller final : public Part, public Channel::Feeder, private WriteQueue {
  public:
-  explicit Controller(Context& context) : context_(context) {}
+  Controller(Context& context, const ControllerParameters& parameters, const Geometry& geometry,
+             Seed seed)
+      : context_(context),
+        pool_size_(parameters.pool),
+        scheduler_(parameters.scheduler, geometry, seed) {}
+
+  void attach(const Channel& channel) { channels_.push_back(&channel); }
 
   void access(Packet& packet, Channel& channel);
   /// Whether a write would enter the channel's WPQ at once.
-  [[nodiscard]] bool has_room(const Channel& channel) const;
+  [[nodiscard]] bool has_room(const Channel& channel) const {
+    return pool_.empty() && !channel.wpq_full();
+  }
 
-  /// A channel's queue has a free entry.
-  void admit_reads();
-  void admit_writes();
-
-  void report(Report& report) const;
+  void admit_reads() override;
+  void admit_writes() override;
+  void report(Report& report) const override;
 
  private:
   struct Waiting {
@@ -33,12 +39,25 @@ class Controller {
     Channel* channel;
   };
 
-  [[nodiscard]] bool fits(const Packet& packet) const;
-  void accept(Packet& packet, Channel& channel);
-  /// Removes the first write, and lets one of the oldest others come next.
-  Waiting take_from_pool();
+  [[nodiscard]] bool fits(const Packet& packet) const {
+    return packet.is_read() || pool_.size() < pool_size_;
+  }
+  void accept_read(const Waiting& read);
+  /// The place in the pool that the scheduler picks, or kWait.
+  std::size_t pick();
+
+  // The pool as the scheduler sees it.
+  [[nodiscard]] std::size_t size() const override { return pool_.size(); }
+  WaitingWrite operator[](std::size_t place) const override;
+  [[nodiscard]] bool has_room(std::size_t place) const override;
+  void swap(std::size_t one, std::size_t other) override;
+  [[nodiscard]] Time now() const override { return context_.now(); }
+  [[nodiscard]] std::size_t checked(std::size_t place) const;
 
   Context& context_;
+  std::size_t pool_size_;
+  Chosen<Scheduler> scheduler_;
+  std::vector<const Channel*> channels_;
   Ring<Waiting> mesh_;  ///< In order, behind a write that found the pool full.
   Ring<Waiting> reads_;
   Ring<Waiting> pool_;

@@ -1,45 +1,75 @@
-// A socket's Optane DIMMs as one address range, striped over them in blocks of 4 KiB.
+// Where each address of a set of Optane DIMMs lives. Blocks of pmem.interleave bytes are dealt to
+// the DIMMs, and the mapping policy chooses in which order each stripe's blocks are.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
-#include <deque>
-#include <vector>
+#include <string>
 
-#include "controller/bus.h"
-#include "controller/channel.h"
-#include "kernel/divisor.h"
-#include "system/tier.h"
+#include "kernel/chosen.h"
+#include "kernel/part.h"
+#include "kernel/stripes.h"
+#include "machine/parameters.h"
 
 namespace xpsim {
 
-class Interleave final : public Tier {
+class Interleave final : public Part {
  public:
-  Interleave(Context& context, std::vector<Bus>& buses, int socket);
+  using Place = Stripes::Place;
 
-  void access(Packet& packet) override;
-  [[nodiscard]] bool has_room(std::uint64_t address) const override;
-  void warm(const Request& request) override;
-  [[nodiscard]] Time idle_latency(const Request& request) const override;
-  [[nodiscard]] std::uint64_t capacity() const override { return capacity_; }
-  void report(Report& report) const override;
+  Interleave(const OptaneMemoryParameters& parameters, const Geometry& geometry, Seed seed)
+      : stripes_(parameters.interleave, parameters.dimms),
+        capacity_(stripes_.capacity(parameters.dimm_capacity)),
+        mapping_(parameters.mapping, geometry, seed),
+        checks_stripes_(parameters.mapping.from_plugin) {}
+
+  [[nodiscard]] Place place_of(std::uint64_t address) const {
+    const Place in_turn = stripes_.place_of(address);
+    const std::uint64_t stripe = stripes_.stripe_of(in_turn);
+    if (checks_stripes_) check(stripe);
+    return {dimm(stripe, static_cast<int>(in_turn.way)), in_turn.address};
+  }
+
+  [[nodiscard]] std::uint64_t address_of(Place place) const {
+    const std::uint64_t stripe = stripes_.stripe_of(place);
+    // The search starts where the block lies if the DIMMs simply take turns.
+    Place in_turn = place;
+    do {
+      if (dimm(stripe, static_cast<int>(in_turn.way)) == place.way)
+        return stripes_.address_of(in_turn);
+      in_turn.way = (in_turn.way + 1) % stripes_.ways();
+    } while (in_turn.way != place.way);
+    mapping_.reject("changed its answer for stripe " + std::to_string(stripe));
+  }
+
+  [[nodiscard]] std::uint64_t capacity() const { return capacity_; }
 
  private:
-  struct Place {
-    std::size_t dimm;
-    std::uint64_t address;
-  };
+  [[nodiscard]] std::size_t dimm(std::uint64_t stripe, int position) const {
+    const int chosen = mapping_.ask(&Mapping::dimm, stripe, position);
+    if (chosen < 0 || chosen >= stripes_.ways()) {
+      mapping_.reject("chose DIMM " + std::to_string(chosen) + "; expected 0 to " +
+                      std::to_string(stripes_.ways() - 1));
+    }
+    return chosen;
+  }
 
-  [[nodiscard]] Place place_of(std::uint64_t address) const;
-  [[nodiscard]] std::uint64_t address_of(Place place) const;
+  /// Two blocks in one place would hit each other's XPLines, and look better than they are. The
+  /// tests prove that no shipped mapping does this, so only a plugin's pays for the check.
+  void check(std::uint64_t stripe) const {
+    std::bitset<64> taken;
+    for (int position = 0; position < stripes_.ways(); ++position)
+      taken[dimm(stripe, position)] = true;
+    if (static_cast<int>(taken.count()) < stripes_.ways()) {
+      mapping_.reject("puts two blocks of stripe " + std::to_string(stripe) +
+                      " on one DIMM; expected another DIMM for each position");
+    }
+  }
 
-  Context& context_;
-  int socket_;
-  int block_bits_;
-  Divisor dimms_;
+  Stripes stripes_;
   std::uint64_t capacity_;
-  std::deque<Controller> controllers_;
-  std::deque<Channel> channels_;
-  std::uint64_t accesses_ = 0;
+  Chosen<Mapping> mapping_;
+  bool checks_stripes_;
 };
 
 }  // namespace xpsim

@@ -4,66 +4,66 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 
-#include "dimm/media.h"
 #include "dimm/read_buffer.h"
 #include "dimm/write_buffer.h"
+#include "kernel/part.h"
 #include "kernel/resource.h"
-#include "system/tier.h"
+#include "media/xpoint.h"
 
 namespace xpsim {
 
-class Dimm {
+class Dimm final : public Part {
  public:
-  Dimm(Context& context, Media::Watcher watcher)
+  Dimm(Context& context, const DimmParameters& parameters, XPoint& media, const Geometry& geometry,
+       Seed seed)
       : context_(context),
-        xpline_bits_(log2_of(context.parameters.dimm_xpline)),
-        media_(context, std::move(watcher)),
-        read_buffer_(context.parameters, media_, context.random),
-        write_buffer_(context, media_) {}
+        latency_(parameters.latency),
+        read_interval_(parameters.read_interval),
+        line_bits_(log2_of(geometry.xpline_lines)),
+        media_(media),
+        read_buffer_(parameters, media, geometry, seed.of("read_buffer")),
+        write_buffer_(context, parameters, media, geometry, seed.of("write_buffer")) {}
 
   /// When the data of a read that arrives at `time` leaves the DIMM.
   Time read(std::uint64_t address, Time time) {
     const XpLinePart part = part_of(address);
-    time = intake_.book(std::max(time, media_.stalled_until()),
-                        context_.parameters.dimm_read_interval);
+    time = intake_.book(std::max(time, media_.stalled_until()), read_interval_);
     if (!write_buffer_.forwards(part)) time = read_buffer_.read(part, time);
-    return time + context_.parameters.dimm_latency;
+    return time + latency_;
   }
 
   /// Takes a line, or refuses it and schedules `retry` for when it may have room.
   bool write(std::uint64_t address, Event& retry) {
-    if (context_.now() >= media_.stalled_until())
+    if (context_.now() >= media_.stalled_until()) {
       return write_buffer_.write(part_of(address), retry);
+    }
     context_.events.schedule(retry, media_.stalled_until());
     return false;
   }
 
-  void warm(std::uint64_t address) { media_.warm(address >> xpline_bits_); }
-
-  [[nodiscard]] Time idle_latency() const {
-    return context_.parameters.dimm_latency + context_.parameters.media_read_latency;
+  [[nodiscard]] XpLinePart part_of(std::uint64_t address) const {
+    const std::uint64_t line = address / kLineBytes;
+    return {line >> line_bits_, static_cast<int>(line & ((1U << line_bits_) - 1))};
   }
 
-  void report(Report& report) const {
+  void warm(std::uint64_t address) { media_.warm(part_of(address).xpline); }
+  [[nodiscard]] Time idle_latency() const { return latency_ + media_.idle_latency(); }
+
+  void report(Report& report) const override {
     report.average("dimm.intake_utilisation", "ratio",
                    "Share of time in which a DIMM takes in reads", intake_.busy(report.now()));
     read_buffer_.report(report);
     write_buffer_.report(report);
-    media_.report(report);
   }
 
  private:
-  [[nodiscard]] XpLinePart part_of(std::uint64_t address) const {
-    const std::uint64_t line = (address & (context_.parameters.dimm_xpline - 1)) / kLineBytes;
-    return {address >> xpline_bits_, std::uint64_t{1} << line};
-  }
-
   Context& context_;
-  int xpline_bits_;
+  Time latency_;
+  Time read_interval_;
+  int line_bits_;  ///< Lines in an XPLine.
+  XPoint& media_;
   Resource intake_;
-  Media media_;
   ReadBuffer read_buffer_;
   WriteBuffer write_buffer_;
 };

@@ -4,88 +4,78 @@
 
 namespace xpsim {
 
-WriteBuffer::WriteBuffer(Context& context, Media& media)
+WriteBuffer::WriteBuffer(Context& context, const DimmParameters& parameters, XPoint& media,
+                         const Geometry& geometry, Seed seed)
     : context_(context),
       media_(media),
-      all_lines_(~std::uint64_t{0} >> (64 - context.parameters.dimm_xpline / kLineBytes)),
-      entries_(context.parameters.dimm_write_buffer),
-      index_(context.parameters.dimm_write_buffer) {
-  for (Entry& entry : entries_) {
-    entry.buffer = this;
-    entry.number = static_cast<int>(resting_.size());
-    rest(entry);
+      forwarding_(parameters.forwarding),
+      most_leaving_(parameters.write_queue),
+      buffer_(parameters.write_buffer, parameters.write_policy, geometry, seed),
+      media_writes_(parameters.write_buffer) {
+  for (int entry = 0; entry < parameters.write_buffer; ++entry) {
+    media_writes_[entry].owner = this;
+    media_writes_[entry].entry = entry;
   }
 }
 
 bool WriteBuffer::write(XpLinePart part, Event& retry) {
-  const int found = index_.find(part.xpline);
-  Entry* entry = found != TagIndex::kAbsent ? &entries_[found] : draw_entry();
-  if (entry == nullptr) {
+  const Time now = context_.now();
+  int entry = buffer_.find(part.xpline);
+  if (entry == XpLineBuffer::kAbsent) entry = free_entry();
+  if (entry == XpLineBuffer::kAbsent) {
     retry_ = &retry;
     return false;
   }
-  if (found == TagIndex::kAbsent) {
-    index_.erase(entry->number);
-    index_.insert(entry->number, part.xpline);
+  const BufferEntry& held = buffer_[entry];
+  if (held.lines != 0) {
+    ++hits_;
+    buffer_.touch(entry, held.lines | part.bit(), now);
+  } else {
+    ++misses_;
+    if (!held.leaving) open_.raise(now);
+    buffer_.insert(entry, part.xpline, part.bit(), now, now);
   }
-  ++(entry->lines != 0 ? hits_ : misses_);
-  if (entry->lines == 0 && !entry->leaving) open_.raise(context_.now());
-  entry->lines |= part.line;
-  entry->written_at = context_.now();
-  if (entry->lines == all_lines_ && !entry->leaving) write_back(*entry);
+  if (held.lines == buffer_.all_lines() && !held.leaving) write_back(entry);
   return true;
 }
 
-WriteBuffer::Entry* WriteBuffer::draw_entry() {
-  const Parameters& parameters = context_.parameters;
-  while (!resting_.empty() && leaving_.value() < parameters.dimm_write_queue) {
-    Entry& entry = *resting_[context_.random.below(resting_.size())];
-    if (entry.lines == 0) return &entry;
-    const bool all_open = open_.value() == static_cast<int>(resting_.size());
-    if (all_open || context_.now() - entry.written_at >= parameters.dimm_write_grace) {
-      ++evictions_;
-      index_.erase(entry.number);
-      write_back(entry);
-    }
+int WriteBuffer::free_entry() {
+  while (buffer_.has_candidate() && leaving_.value() < most_leaving_) {
+    const int entry = buffer_.victim(context_.now());
+    if (buffer_[entry].lines == 0) return entry;
+    ++evictions_;
+    buffer_.forget(entry);
+    write_back(entry);
   }
-  return nullptr;
+  return XpLineBuffer::kAbsent;
 }
 
-void WriteBuffer::write_back(Entry& entry) {
-  resting_.back()->place = entry.place;
-  resting_[entry.place] = resting_.back();
-  resting_.pop_back();
+void WriteBuffer::write_back(int entry) {
   open_.lower(context_.now());
   leaving_.raise(context_.now());
-  entry.leaving = true;
-  entry.partial = std::exchange(entry.lines, 0) != all_lines_;
-  queue_.push(&entry);
+  media_writes_[entry].partial = buffer_[entry].lines != buffer_.all_lines();
+  buffer_.leave(entry);
+  queue_.push(&media_writes_[entry]);
   start_media_writes();
 }
 
 void WriteBuffer::start_media_writes() {
-  while (!queue_.empty() && writing_.value() < context_.parameters.media_write_slots) {
+  while (!queue_.empty() && writing_.value() < media_.write_slots()) {
     writing_.raise(context_.now());
-    Entry& entry = *queue_.pop();
-    context_.events.schedule(entry, media_.write(index_.tag(entry.number), entry.partial));
+    MediaWrite& next = *queue_.pop();
+    context_.events.schedule(next, media_.write(buffer_[next.entry].xpline, next.partial));
   }
 }
 
-void WriteBuffer::release(Entry& entry) {
+void WriteBuffer::release(int entry) {
   writing_.lower(context_.now());
   leaving_.lower(context_.now());
-  rest(entry);
+  buffer_.come_back(entry);
   start_media_writes();
   // It may have been written again meanwhile.
-  if (entry.lines != 0) open_.raise(context_.now());
-  if (entry.lines == all_lines_) write_back(entry);
+  if (buffer_[entry].lines != 0) open_.raise(context_.now());
+  if (buffer_[entry].lines == buffer_.all_lines()) write_back(entry);
   if (retry_ != nullptr) std::exchange(retry_, nullptr)->fire();
-}
-
-void WriteBuffer::rest(Entry& entry) {
-  entry.leaving = false;
-  entry.place = resting_.size();
-  resting_.push_back(&entry);
 }
 
 void WriteBuffer::report(Report& report) const {
@@ -98,7 +88,7 @@ void WriteBuffer::report(Report& report) const {
   report.average("write_buffer.leaving", "count", "XPLines on their way from it to the media",
                  leaving_.integral(report.now()));
   report.average("media.slot_utilisation", "ratio", "Share of a DIMM's write slots in use",
-                 writing_.integral(report.now()) / context_.parameters.media_write_slots);
+                 writing_.integral(report.now()) / media_.write_slots());
 }
 
 }  // namespace xpsim

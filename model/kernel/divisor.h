@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernel/random.h"
+#include "xpsim_policy.h"
 
 namespace xpsim {
 

@@ -41,12 +41,19 @@ class Report {
   /// same name and were in use.
   void average(std::string name, const char* unit, const char* meaning, Time integral);
 
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  /// Reports the entries from that one on a second time, with a prefix to their names.
+  void repeat_from(std::size_t first, const char* prefix);
+
   /// `earlier` is a report of the same parts, or an empty one for time zero.
   [[nodiscard]] std::vector<Statistic> since(const Report& earlier) const;
 
  private:
   struct Entry {
-    Statistic statistic;
+    std::string name;
+    const char* unit;
+    const char* meaning;
+    double value;
     bool averaged;
   };
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernel/random.h"
 #include "kernel/ring.h"
+#include "xpsim_policy.h"
 
 namespace xpsim {
 

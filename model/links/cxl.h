@@ -7,50 +7,46 @@
 
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <vector>
 
-#include "controller/bus.h"
+#include "kernel/part.h"
+#include "kernel/relay.h"
+#include "kernel/stripes.h"
 #include "links/wire.h"
-#include "system/relay.h"
-#include "system/tier.h"
+#include "machine/parameters.h"
 
 namespace xpsim {
 
 class Cxl final : public Tier {
  public:
-  Cxl(Context& context, int socket);
+  /// `media` is what each device holds, and `stripes` deals the addresses to them.
+  Cxl(Context& context, const CxlParameters& parameters, const Stripes& stripes,
+      const std::vector<Tier*>& media);
 
   void access(Packet& packet) override;
   [[nodiscard]] bool has_room(std::uint64_t address) const override;
   void warm(const Request& request) override;
   [[nodiscard]] Time idle_latency(const Request& request) const override;
-  [[nodiscard]] std::uint64_t capacity() const override { return capacity_; }
   void report(Report& report) const override;
 
  private:
   struct Device {
-    Device(Context& context, int number);
-
     Wire down;
     Wire up;
     Credits reads;
     Credits writes;
-    std::vector<Bus> channels;
-    std::unique_ptr<Tier> media;
+    Tier& media;
   };
 
-  [[nodiscard]] std::size_t device_of(std::uint64_t address) const;
-  [[nodiscard]] std::uint64_t within_device(std::uint64_t address) const;
+  Device& device_of(std::uint64_t address) { return devices_[stripes_.place_of(address).way]; }
 
   void send(Job& job);
   void serve(Job& job);
   void reply(Job& job);
 
   Context& context_;
-  int block_bits_;
+  Stripes stripes_;
   std::deque<Device> devices_;
-  std::uint64_t capacity_ = 0;
   Relay<Cxl> relay_{context_, *this};
 
   std::uint64_t reads_ = 0;

@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
+#include "kernel/history.h"
 #include "kernel/page_map.h"
-#include "machine/parameters.h"
-#include "system/history.h"
+#include "kernel/sizes.h"
 
 namespace xpsim {
 
@@ -19,13 +19,14 @@ class Directory {
     const std::uint64_t number = request.address / kPageBytes;
     const std::uint64_t line = std::uint64_t{1} << (request.address % kPageBytes / kLineBytes);
     const Page* known = pages_.find(number);
-    const bool before = known != nullptr && (known->changed & line) != 0
+    const bool before = known != nullptr && (known->stored & line) != 0
                             ? (known->far & line) != 0
                             : history_ != nullptr && history_->read_from_afar(request);
-    // A history answers for whoever asks, so even an answer that stands must be kept.
+    // A history's guess depends on which request asks. The line's state is therefore stored even
+    // if it has not changed, so that the next request cannot get another guess.
     if (before != far || history_ != nullptr) {
       Page& page = pages_[number];
-      page.changed |= line;
+      page.stored |= line;
       page.far = far ? page.far | line : page.far & ~line;
     }
     return before;
@@ -36,7 +37,7 @@ class Directory {
  private:
   /// A bit for each line.
   struct Page {
-    std::uint64_t changed = 0;
+    std::uint64_t stored = 0;  ///< Whether `far` holds the line's state.
     std::uint64_t far = 0;
   };
 

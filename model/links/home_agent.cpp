@@ -4,7 +4,7 @@ namespace xpsim {
 
 void HomeAgent::assume(const History& history) {
   directory_.assume(history);
-  if (context_.parameters.upi_directory) near_entrance_ = this;
+  if (parameters_.directory) near_entrance_ = this;
 }
 
 void HomeAgent::access(Packet& packet) {
@@ -25,10 +25,9 @@ void HomeAgent::send(Job& job) {
 }
 
 void HomeAgent::arrive(Job& job) {
-  const Parameters& parameters = context_.parameters;
   if (!job.is_read()) {
-    if (!parameters.upi_directory || relay_.take_spare(directory_cache_, job)) {
-      relay_.at(context_.now() + parameters.upi_grant_latency, job, &HomeAgent::grant);
+    if (!parameters_.directory || relay_.take_spare(directory_cache_, job)) {
+      relay_.at(context_.now() + parameters_.grant_latency, job, &HomeAgent::grant);
       return;
     }
     ++look_ups_;
@@ -37,7 +36,7 @@ void HomeAgent::arrive(Job& job) {
 }
 
 void HomeAgent::mark(Job& job) {
-  if (context_.parameters.upi_directory) {
+  if (parameters_.directory) {
     near_entrance_ = this;
     if (!directory_.exchange(job.request, true)) update(job);
   }
@@ -100,8 +99,8 @@ Time HomeAgent::idle_latency(const Request& request) const {
   const Time far = near + wire.idle_latency(false) + wire.idle_latency(true);
   if (request.command != Command::kWrite) return far;
   const Time granted = far + 2 * wire.idle_latency(false);
-  if (!context_.parameters.upi_directory || directory_cache_.limit > 0) {
-    return granted + context_.parameters.upi_grant_latency;
+  if (!parameters_.directory || directory_cache_.limit > 0) {
+    return granted + parameters_.grant_latency;
   }
   Request read = request;
   read.command = Command::kRead;

@@ -13,17 +13,21 @@
 
 #include <cstdint>
 
+#include "kernel/part.h"
+#include "kernel/relay.h"
 #include "links/directory.h"
 #include "links/upi.h"
-#include "system/relay.h"
-#include "system/tier.h"
 
 namespace xpsim {
 
 class HomeAgent final : public Tier {
  public:
-  HomeAgent(Context& context, Upi& upi, Tier& memory)
-      : context_(context), upi_(upi), memory_(memory) {}
+  HomeAgent(Context& context, const UpiParameters& parameters, Upi& upi, Tier& memory)
+      : Tier(memory.capacity(), memory.persistent()),
+        context_(context),
+        parameters_(parameters),
+        upi_(upi),
+        memory_(memory) {}
 
   /// Near requests go straight to the memory for as long as no line can be marked.
   Tier& entrance(bool far) { return far ? *this : *near_entrance_; }
@@ -35,7 +39,6 @@ class HomeAgent final : public Tier {
   }
   void warm(const Request& request) override { memory_.warm(request); }
   [[nodiscard]] Time idle_latency(const Request& request) const override;
-  [[nodiscard]] std::uint64_t capacity() const override { return memory_.capacity(); }
   void report(Report& report) const override;
 
  private:
@@ -57,11 +60,12 @@ class HomeAgent final : public Tier {
   void update(Job& job);
 
   Context& context_;
+  UpiParameters parameters_;
   Upi& upi_;
   Tier& memory_;
   Tier* near_entrance_ = &memory_;
   Directory directory_;
-  Credits directory_cache_{context_.parameters.upi_directory_cache};
+  Credits directory_cache_{parameters_.directory_cache};
   Relay<HomeAgent> relay_{context_, *this};
 
   std::uint64_t far_reads_ = 0;

@@ -5,22 +5,22 @@
 
 #include <array>
 
-#include "kernel/report.h"
+#include "kernel/part.h"
+#include "kernel/relay.h"
 #include "links/wire.h"
 #include "machine/parameters.h"
-#include "system/relay.h"
 
 namespace xpsim {
 
-class Upi {
+class Upi final : public Part {
  public:
-  explicit Upi(const Parameters& parameters)
-      : wires_{wire(parameters), wire(parameters)}, trackers_(parameters.upi_trackers) {}
+  explicit Upi(const UpiParameters& parameters)
+      : wires_{wire(parameters), wire(parameters)}, trackers_(parameters.trackers) {}
 
   Wire& towards(unsigned socket) { return wires_[socket]; }
   Credits& trackers() { return trackers_; }
 
-  void report(Report& report) const {
+  void report(Report& report) const override {
     const char* meaning = "Share of time for which UPI is busy towards that socket";
     report.average("upi.utilisation0", "ratio", meaning, wires_[0].busy(report.now()));
     report.average("upi.utilisation1", "ratio", meaning, wires_[1].busy(report.now()));
@@ -29,9 +29,8 @@ class Upi {
   }
 
  private:
-  static Wire wire(const Parameters& parameters) {
-    return {parameters.upi_bandwidth, parameters.upi_message, parameters.upi_header,
-            parameters.upi_latency};
+  static Wire wire(const UpiParameters& parameters) {
+    return {parameters.bandwidth, parameters.message, parameters.header, parameters.latency};
   }
 
   std::array<Wire, 2> wires_;

@@ -8,7 +8,7 @@
 #include <sstream>
 #include <utility>
 
-#include "machine/parameters.h"
+#include "kernel/sizes.h"
 #include "machine/values.h"
 
 #ifndef XPSIM_MACHINE_DIR
@@ -62,8 +62,8 @@ std::string read_text(const fs::path& path) {
 
 class Reader {
  public:
-  Reader(fs::path path, fs::path shipped, int depth)
-      : path_(std::move(path)), shipped_(std::move(shipped)), depth_(depth) {}
+  Reader(fs::path path, fs::path shipped, const Machine& defaults, int depth)
+      : path_(std::move(path)), shipped_(std::move(shipped)), depth_(depth), file_{defaults, {}} {}
 
   MachineFile read() {
     std::istringstream text(read_text(path_));
@@ -77,7 +77,7 @@ class Reader {
       } catch (const Error& error) {
         throw Error(path_.string() + ":" + std::to_string(number) + ": " + error.what());
       }
-      if (!base.empty()) inherit(Reader(base, shipped_, depth_ + 1).read());
+      if (!base.empty()) inherit(Reader(base, shipped_, file_.machine, depth_ + 1).read());
     }
     if (lines_.empty()) throw Error(path_.string() + ":1: empty; expected `format = 1`");
     return file_;
@@ -126,12 +126,13 @@ class Reader {
 
 }  // namespace
 
-MachineFile read_machine(const std::string& name_or_path, const std::string& directory) {
+MachineFile read_machine(const std::string& name_or_path, const std::string& directory,
+                         const Machine& defaults) {
   const char* configured = std::getenv("XPSIM_MACHINES");
   fs::path shipped = directory;
   if (directory.empty()) shipped = configured != nullptr ? configured : XPSIM_MACHINE_DIR;
   const fs::path path = locate(name_or_path, shipped, {});
-  MachineFile file = Reader(path, shipped, 0).read();
+  MachineFile file = Reader(path, shipped, defaults, 0).read();
   try {
     file.machine.check();
   } catch (const Error& error) {

@@ -13,7 +13,8 @@ struct MachineFile {
   std::map<std::string, std::string> notes;  ///< The `note.*` lines, without that prefix.
 };
 
-/// Machine::load(), with the notes.
-MachineFile read_machine(const std::string& name_or_path, const std::string& directory);
+/// Machine::load(), with the notes. What no file sets is as in `defaults`.
+MachineFile read_machine(const std::string& name_or_path, const std::string& directory,
+                         const Machine& defaults = {});
 
 }  // namespace xpsim

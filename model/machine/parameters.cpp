@@ -1,44 +1,35 @@
 #include "machine/parameters.h"
 
+#include <algorithm>
 #include <cmath>
+
+#include "machine/catalogue.h"
 
 namespace xpsim {
 
-const std::vector<Declaration>& declarations() {
-  using Kind = Declaration::Kind;
-  static const std::vector<Declaration> table = {
-#define COUNT(part, name, value, least, most, origin, meaning) \
-  {#part "." #name, Kind::kCount, value, least, most, "", #origin, meaning},
-#define SIZE(part, name, value, least, most, origin, meaning) \
-  {#part "." #name, Kind::kSize, value, least, most, "B", #origin, meaning},
-#define TIME(part, name, value, least, most, origin, meaning) \
-  {#part "." #name, Kind::kTime, value, least, most, "ns", #origin, meaning},
-#define REAL(part, name, value, least, most, unit, origin, meaning) \
-  {#part "." #name, Kind::kReal, value, least, most, unit, #origin, meaning},
-#define FLAG(part, name, value, origin, meaning) \
-  {#part "." #name, Kind::kFlag, static_cast<double>(value), 0, 1, "", #origin, meaning},
-#define CHOICE(part, name, names, origin, meaning) \
-  {#part "." #name, Kind::kChoice, 0, 0, 0, names, #origin, meaning},
-#include "machine/parameters.def"
-#include "machine/undefine.def"
-  };
-  return table;
+Scope Scope::in_device() const { return {machine, kInDevice}; }
+
+PolicyChoice Scope::policy(const std::string& key) const {
+  PolicyChoice choice;
+  choice.key = machine.inherits(prefix + key) ? key : prefix + key;
+  choice.type = machine.catalogue()[key].policies.at(static_cast<std::size_t>(get(key)));
+  for (const Parameter& own : choice.type->parameters) choice.values[own.key] = get(own.key);
+  const auto& shipped = Catalogue::shipped()->policies();
+  choice.from_plugin = std::count(shipped.begin(), shipped.end(), choice.type) == 0;
+  return choice;
 }
 
-Parameters::Parameters(const Machine& machine) {
-  machine.check();
-#define COUNT(part, name, ...) part##_##name = static_cast<int>(machine.get(#part "." #name));
-#define SIZE(part, name, ...) part##_##name = std::llround(machine.get(#part "." #name));
-#define TIME(part, name, ...) part##_##name = std::llround(machine.get(#part "." #name) * 1000);
-#define REAL(part, name, ...) part##_##name = machine.get(#part "." #name);
-#define FLAG(part, name, ...) part##_##name = machine.get(#part "." #name) != 0;
+#define PART(name) name##Parameters::name##Parameters(const Scope& scope) {
+#define DEVICE_PART PART
+#define END_PART }
+#define COUNT(prefix, name, ...) name = static_cast<int>(scope.get(#prefix "." #name));
+#define SIZE(prefix, name, ...) name = std::llround(scope.get(#prefix "." #name));
+#define TIME(prefix, name, ...) name = std::llround(scope.get(#prefix "." #name) * kNanosecond);
+#define TIME_LIKE TIME
+#define REAL(prefix, name, ...) name = scope.get(#prefix "." #name);
+#define FLAG(prefix, name, ...) name = scope.get(#prefix "." #name) != 0;
 #define CHOICE COUNT
-#include "machine/parameters.def"
-#include "machine/undefine.def"
-}
-
-Time Parameters::bus_time(double transfers) const {
-  return std::llround(transfers * 1e6 / bus_mts);
-}
+#define POLICY(prefix, name, ...) name = scope.policy(#prefix "." #name);
+#include "machine/declarations.def"
 
 }  // namespace xpsim

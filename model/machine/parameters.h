@@ -1,52 +1,41 @@
-// The declaration in parameters.def, as a table for users and as typed fields for the model.
+// The declarations of declarations.def as one struct for each part, such as DramParameters. Times are
+// in picoseconds here, and sizes in bytes.
 #pragma once
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
+#include "kernel/chosen.h"
+#include "kernel/sizes.h"
 #include "xpsim.h"
 
 namespace xpsim {
 
-constexpr std::uint64_t kKiB = 1024;
-constexpr std::uint64_t kMiB = 1024 * kKiB;
-constexpr std::uint64_t kGiB = 1024 * kMiB;
-constexpr std::uint64_t kPageBytes = 4 * kKiB;
+/// A machine's values as a part sees them, which depends on whether it sits in a CXL device.
+struct Scope {
+  const Machine& machine;
+  std::string prefix = {};
 
-/// The exponent of a power of two.
-constexpr int log2_of(std::uint64_t power) { return __builtin_ctzll(power); }
-
-struct Declaration {
-  enum class Kind : std::uint8_t { kCount, kSize, kTime, kReal, kFlag, kChoice };
-
-  const char* key;
-  Kind kind;
-  double default_value;
-  double minimum;
-  double maximum;
-  const char* unit;  ///< For a choice, its names with spaces between them.
-  const char* origin;
-  const char* meaning;
+  [[nodiscard]] Scope in_device() const;
+  [[nodiscard]] double get(const std::string& key) const { return machine.get(prefix + key); }
+  [[nodiscard]] PolicyChoice policy(const std::string& key) const;
 };
 
-const std::vector<Declaration>& declarations();
-
-/// A checked machine as the model reads it: times in picoseconds, sizes in bytes.
-struct Parameters {
-  explicit Parameters(const Machine& machine);
-
-  /// How long a channel takes for that many transfers.
-  [[nodiscard]] Time bus_time(double transfers) const;
-
-#define COUNT(part, name, ...) int part##_##name;
-#define SIZE(part, name, ...) std::uint64_t part##_##name;
-#define TIME(part, name, ...) Time part##_##name;
-#define REAL(part, name, ...) double part##_##name;
-#define FLAG(part, name, ...) bool part##_##name;
-#define CHOICE(part, name, ...) int part##_##name;
-#include "machine/parameters.def"
-#include "machine/undefine.def"
-};
+#define PART(name)          \
+  struct name##Parameters { \
+    explicit name##Parameters(const Scope& scope);
+#define DEVICE_PART PART
+#define END_PART \
+  }              \
+  ;
+#define COUNT(prefix, name, ...) int name;
+#define SIZE(prefix, name, ...) std::uint64_t name;
+#define TIME(prefix, name, ...) Time name;
+#define TIME_LIKE TIME
+#define REAL(prefix, name, ...) double name;
+#define FLAG(prefix, name, ...) bool name;
+#define CHOICE COUNT
+#define POLICY(prefix, name, ...) PolicyChoice name;
+#include "machine/declarations.def"
 
 }  // namespace xpsim

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <locale>
 #include <map>
 #include <optional>
@@ -70,7 +69,7 @@ std::optional<double> parse(const Declaration& declaration, const std::string& t
     return std::nullopt;
   }
   if (declaration.kind != Kind::kChoice) return parse_quantity(declaration, text);
-  const auto names = choices_of(declaration);
+  const auto& names = declaration.choices;
   const auto name = std::find(names.begin(), names.end(), text);
   if (name == names.end()) return std::nullopt;
   return static_cast<double>(name - names.begin());
@@ -78,7 +77,11 @@ std::optional<double> parse(const Declaration& declaration, const std::string& t
 
 std::string expected_form(const Declaration& declaration) {
   if (declaration.kind == Kind::kFlag) return "true or false";
-  if (declaration.kind == Kind::kChoice) return std::string("one of: ") + declaration.unit;
+  if (declaration.kind == Kind::kChoice) {
+    std::string names = "one of:";
+    for (const std::string& name : declaration.choices) names += " " + name;
+    return names;
+  }
   const std::map<Kind, std::string> nouns = {{Kind::kCount, "a whole number"},
                                              {Kind::kSize, "a size"},
                                              {Kind::kTime, "a time"},
@@ -91,14 +94,13 @@ std::string expected_form(const Declaration& declaration) {
 
 double parse_value(const Declaration& declaration, const std::string& text) {
   if (const auto value = parse(declaration, lower_case(trimmed(text)))) return *value;
-  throw Error(std::string(declaration.key) + " is " + quoted(text) + "; expected " +
-              expected_form(declaration));
+  throw Error(declaration.key + " is " + quoted(text) + "; expected " + expected_form(declaration));
 }
 
 std::string format_value(const Declaration& declaration, double value) {
   if (declaration.kind == Kind::kFlag) return value != 0 ? "true" : "false";
   if (declaration.kind == Kind::kChoice) {
-    return choices_of(declaration).at(static_cast<std::size_t>(value));
+    return declaration.choices.at(static_cast<std::size_t>(value));
   }
   std::string unit = declaration.unit;
   if (declaration.kind == Kind::kSize) {
@@ -109,11 +111,6 @@ std::string format_value(const Declaration& declaration, double value) {
     }
   }
   return format_number(value) + unit;
-}
-
-std::vector<std::string> choices_of(const Declaration& declaration) {
-  std::istringstream names(declaration.kind == Kind::kChoice ? declaration.unit : "");
-  return {std::istream_iterator<std::string>(names), {}};
 }
 
 std::string trimmed(const std::string& text) {

@@ -2,20 +2,19 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "machine/parameters.h"
+#include "machine/declaration.h"
 
 namespace xpsim {
+
+/// The value that makes a key follow the one that it inherits from.
+constexpr const char* kInherit = "inherit";
 
 /// Throws Error, with the expected form, for text that is not a value in the declared range.
 double parse_value(const Declaration& declaration, const std::string& text);
 
 /// The shortest text that parse_value() reads back exactly.
 std::string format_value(const Declaration& declaration, double value);
-
-/// The names of a choice; none for other kinds.
-std::vector<std::string> choices_of(const Declaration& declaration);
 
 std::string trimmed(const std::string& text);
 std::string lower_case(std::string text);

@@ -34,14 +34,23 @@ void describe(const std::string& name, const Histogram& latency, std::vector<Sta
   }
 }
 
+Context::RoundTrips round_trips(const MeshParameters& mesh) {
+  return {mesh.read_latency, mesh.write_latency, mesh.write_back_latency};
+}
+
+/// In the order of Command.
+std::array<int, 3> credits(const SourceParameters& source) {
+  return {source.read_credits, source.write_credits, source.write_back_credits};
+}
+
 }  // namespace
 
 MemorySystem::Impl::Impl(const Machine& machine, Client& client, std::uint64_t seed)
-    : context_(machine, seed),
-      topology_(context_),
+    : shared_(seed),
+      context_(round_trips(MeshParameters({machine}))),
+      topology_(context_, machine, this->seed()),
       client_(client),
-      credits_{context_.parameters.source_read_credits, context_.parameters.source_write_credits,
-               context_.parameters.source_write_back_credits} {}
+      credits_(credits(SourceParameters({machine}))) {}
 
 Tier& MemorySystem::Impl::tier_of(const Request& request) {
   Tier* tier = topology_.entrance(request.memory, request.home, request.socket);
@@ -122,8 +131,11 @@ void MemorySystem::Impl::reset_statistics() {
   write_latency_ = {};
 }
 
-MemorySystem::MemorySystem(const Machine& machine, Client& client, std::uint64_t seed)
-    : impl_(std::make_unique<Impl>(machine, client, seed)) {}
+MemorySystem::MemorySystem(const Machine& machine, Client& client, std::uint64_t seed) {
+  machine.check();
+  impl_ = std::make_unique<Impl>(machine, client, seed);
+}
+
 MemorySystem::~MemorySystem() = default;
 
 bool MemorySystem::send(const Request& request) { return impl_->send(request); }

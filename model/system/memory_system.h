@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kernel/histogram.h"
-#include "system/tier.h"
+#include "kernel/part.h"
 #include "system/topology.h"
 #include "xpsim.h"
 
@@ -32,14 +32,7 @@ class MemorySystem::Impl final : public Responder {
   Topology& topology() { return topology_; }
   [[nodiscard]] std::uint64_t in_flight() const { return reads_.value() + writes_.value(); }
 
-  void watch_media(decltype(Context::media_watcher) watcher) {
-    context_.media_watcher = std::move(watcher);
-  }
-
-  void watch_writes(decltype(Context::write_watcher) watcher) {
-    context_.write_watcher = std::move(watcher);
-  }
-
+  Seed seed() { return Seed(shared_); }
   [[nodiscard]] std::vector<Statistic> statistics() const;
   void reset_statistics();
 
@@ -57,6 +50,7 @@ class MemorySystem::Impl final : public Responder {
   void retry(std::uint32_t source);
   [[nodiscard]] Report report() const;
 
+  Random shared_;
   Context context_;
   Topology topology_;
   Client& client_;

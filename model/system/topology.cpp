@@ -1,74 +1,163 @@
 #include "system/topology.h"
 
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "controller/optane_memory.h"
+#include "dram_cache/partition.h"
+#include "links/cxl.h"
+#include "machine/catalogue.h"
+#include "media/dram.h"
+
 namespace xpsim {
 namespace {
 
 enum Mode : std::uint8_t { kAppDirect, kMemoryMode, kMixed };  // Of pmem.mode.
+enum DeviceMedia : std::uint8_t { kDramMedia, kOptaneMedia };  // Of cxl.media.
 
 }  // namespace
 
-Topology::Socket::Socket(Context& context, int number)
-    : buses(context.parameters.bus_channels), dimms(context, buses, number), dram(context, buses) {
-  if (context.parameters.cxl_devices > 0) cxl.emplace(context, number);
+template <typename Kind, typename... Arguments>
+Kind& Topology::add(const Site& site, Arguments&&... arguments) {
+  auto part = std::make_unique<Kind>(std::forward<Arguments>(arguments)...);
+  Kind& added = *part;
+  parts_.push_back({std::move(part), !site.scope.prefix.empty()});
+  return added;
 }
 
-Topology::Topology(Context& context)
-    : upi_(context.parameters), socket_count_(context.parameters.cpu_sockets) {
-  for (int number = 0; number < context.parameters.cpu_sockets; ++number) {
-    agents_[number] = connect(context, sockets_.emplace_back(context, number));
+Topology::Topology(Context& context, const Machine& machine, Seed seed)
+    : context_(context), socket_count_(CpuParameters({machine}).sockets) {
+  Upi& upi = add<Upi>({{machine}, seed, {}}, UpiParameters({machine}));
+  for (std::uint8_t home = 0; home < socket_count_; ++home) {
+    const auto locate = [this, home](std::uint64_t offset) { return locate_in_pmem(home, offset); };
+    agents_[home] = build_socket({{machine}, seed.of("socket", home), locate}, upi, home);
   }
 }
 
-Topology::Agents Topology::connect(Context& context, Socket& socket) {
-  const Parameters& parameters = context.parameters;
-  const auto agent = [&](Tier& memory) {
-    return &socket.agents.emplace_back(context, upi_, memory);
-  };
-  const bool replaced = socket.cxl && parameters.cxl_replaces_pmem;
-  Tier& media = replaced ? static_cast<Tier&>(*socket.cxl) : socket.dimms;
+Topology::Agents Topology::build_socket(const Site& site, Upi& upi, int socket) {
+  const SocketParameters own(site.scope);
+  const CxlParameters devices(site.scope);
+  Buses buses;
+  while (static_cast<int>(buses.size()) < own.channels) {
+    buses.push_back(&add<Bus>(site, BusParameters(site.scope), "bus.utilisation", own.mode_switch));
+  }
+  Tier& optane = build_optane(site, buses, socket);
+  Tier& dram = add<Dram>(site, context_, DramParameters(site.scope), buses, own.capacity);
+  Tier* cxl = devices.devices > 0 ? &build_cxl(site, socket) : nullptr;
+  const bool replaced = cxl != nullptr && devices.replaces_pmem;
+  Tier& media = replaced ? *cxl : optane;
 
-  HomeAgent* pmem = nullptr;
-  HomeAgent* dram = nullptr;
-  if (parameters.pmem_mode == kAppDirect) {
-    pmem = agent(media);
-    dram = agent(socket.dram);
-  } else if (parameters.pmem_mode == kMemoryMode) {
-    pmem = dram = agent(socket.cache.emplace(context, socket.dram, media));
+  const auto agent = [&](Tier& memory) {
+    return &add<HomeAgent>(site, context_, UpiParameters(site.scope), upi, memory);
+  };
+  const auto cached = [&](Tier& memory) -> Tier& {
+    return *caches_.emplace_back(
+        &add<DramCache>(site, context_, DramCacheParameters(site.scope), dram, memory));
+  };
+  HomeAgent* as_pmem = nullptr;
+  HomeAgent* as_dram = nullptr;
+  if (own.mode == kAppDirect) {
+    as_pmem = agent(media);
+    as_dram = agent(dram);
+  } else if (own.mode == kMemoryMode) {
+    as_pmem = as_dram = agent(cached(media));
   } else {
     const std::uint64_t pages = media.capacity() / kPageBytes;
     const std::uint64_t size =
-        static_cast<std::uint64_t>(double(pages) * parameters.pmem_volatile_share) * kPageBytes;
+        static_cast<std::uint64_t>(double(pages) * own.volatile_share) * kPageBytes;
     const std::uint64_t rest = pages * kPageBytes - size;
-    pmem = agent(socket.persistent_part.emplace(media, 0, rest));
-    dram = agent(socket.cache.emplace(context, socket.dram,
-                                      socket.volatile_part.emplace(media, rest, size)));
+    as_pmem = agent(add<Partition>(site, media, 0, rest));
+    as_dram = agent(cached(add<Partition>(site, media, rest, size)));
   }
-  if (replaced) return {pmem, dram, pmem};
-  return {pmem, dram, socket.cxl ? agent(*socket.cxl) : nullptr};
+  if (replaced) return {as_pmem, as_dram, as_pmem};
+  return {as_pmem, as_dram, cxl != nullptr ? agent(*cxl) : nullptr};
+}
+
+Tier& Topology::build_cxl(const Site& site, int socket) {
+  const CxlParameters own(site.scope);
+  const Stripes stripes(own.interleave, own.devices);
+  const Locator own_range = [home = static_cast<std::uint8_t>(socket)](std::uint64_t offset) {
+    return Location{Memory::kCxl, home, offset};
+  };
+  std::vector<Tier*> media;
+  for (int device = 0; device < own.devices; ++device) {
+    const auto locate = [outer = own.replaces_pmem ? site.locate : own_range, stripes,
+                         way = media.size()](std::uint64_t offset) {
+      return outer(stripes.address_of({way, offset}));
+    };
+    const Site inside{site.scope.in_device(), site.seed.of("device", device), locate};
+    Buses buses;
+    while (static_cast<int>(buses.size()) < own.channels) {
+      buses.push_back(&add<Bus>(site, BusParameters(inside.scope), "cxl.channel_utilisation"));
+    }
+    const int set = static_cast<int>(socket_count_) + socket * own.devices + device;
+    media.push_back(
+        own.media == kOptaneMedia
+            ? &build_optane(inside, buses, set)
+            : &add<Dram>(inside, context_, DramParameters(inside.scope), buses, own.dram_capacity));
+  }
+  return add<Cxl>(site, context_, own, stripes, media);
+}
+
+Tier& Topology::build_optane(const Site& site, const Buses& buses, int set) {
+  const OptaneMemoryParameters own(site.scope);
+  const XPointParameters xpoint(site.scope);
+  const Geometry geometry{own.dimms, own.dimm_capacity / xpoint.xpline,
+                          static_cast<int>(xpoint.xpline / kLineBytes)};
+  const auto& interleave = add<Interleave>(site, own, geometry, site.seed.of("interleave"));
+  std::vector<Controller*> controllers;
+  for (int number = 0; number < own.controllers; ++number) {
+    controllers.push_back(&add<Controller>(site, context_, ControllerParameters(site.scope),
+                                           geometry, site.seed.of("controller", number)));
+  }
+  // DIMMs are numbered through the whole machine, in the order of their sets.
+  const int sockets_before = std::min(set, static_cast<int>(socket_count_));
+  const int first_dimm = sockets_before * OptaneMemoryParameters({site.scope.machine}).dimms +
+                         (set - sockets_before) * own.dimms;
+  std::vector<OptaneMemory::Route> routes;
+  for (int number = 0; number < own.dimms; ++number) {
+    const auto locate = [&interleave, outer = site.locate, way = routes.size()](auto offset) {
+      return outer(interleave.address_of({way, offset}));
+    };
+    auto& ait = add<Ait>(site, AitParameters(site.scope));
+    auto& wear = add<Wear>(site, WearParameters(site.scope));
+    auto& media = add<XPoint>(site, context_, xpoint, ait, wear, locate);
+    auto& dimm = add<Dimm>(site, context_, DimmParameters(site.scope), media, geometry,
+                           site.seed.of("dimm", number));
+    Controller& controller = *controllers[number % controllers.size()];
+    auto& channel = add<Channel>(site, context_, ChannelParameters(site.scope), controller,
+                                 *buses[number % buses.size()], dimm, number,
+                                 "dimm" + std::to_string(first_dimm + number));
+    controller.attach(channel);
+    routes.push_back({&controller, &channel});
+  }
+  return add<OptaneMemory>(site, context_, interleave, routes, "dimm_set" + std::to_string(set),
+                           site.locate);
+}
+
+Location Topology::locate_in_pmem(std::uint8_t home, std::uint64_t offset) const {
+  // In Mixed Mode, what lies above App Direct is the volatile memory.
+  const std::uint64_t app_direct = agent(Memory::kPmem)->capacity();
+  if (offset < app_direct) return {Memory::kPmem, home, offset};
+  return {Memory::kDram, home, offset - app_direct};
 }
 
 void Topology::assume(const History& history, bool shared) {
-  for (Socket& socket : sockets_) {
-    if (socket.cache) socket.cache->assume(history);
-    for (HomeAgent& agent : socket.agents) {
-      if (shared) agent.assume(history);
+  for (DramCache* cache : caches_) cache->assume(history);
+  for (const Agents& agents : agents_) {
+    for (HomeAgent* agent : agents) {
+      if (shared && agent != nullptr) agent->assume(history);
     }
   }
 }
 
 void Topology::report(Report& report) const {
-  for (const Socket& socket : sockets_) {
-    socket.dimms.report(report);
-    socket.dram.report(report);
-    for (const Bus& bus : socket.buses) {
-      report.average("bus.utilisation", "ratio", "Share of time for which a channel is busy",
-                     bus.busy(report.now()));
-    }
-    if (socket.cxl) socket.cxl->report(report);
-    if (socket.cache) socket.cache->report(report);
-    for (const HomeAgent& agent : socket.agents) agent.report(report);
+  for (const auto& [part, in_device] : parts_) {
+    const std::size_t first = report.size();
+    part->report(report);
+    if (in_device) report.repeat_from(first, kInDevice);
   }
-  upi_.report(report);
 }
 
 }  // namespace xpsim

@@ -1,32 +1,33 @@
-// The wiring of a machine: which parts it has, and where a request enters them.
+// The wiring of a machine: which parts it has, and where a request enters them. No other file knows
+// the tree's shape.
 //
 //   near request ------------+                 +-> DRAM
-//                            +-> home agent ---+-> (DRAM cache ->) Optane DIMMs
-//   far request ---> UPI ----+                 +-> CXL link -> DRAM or Optane DIMMs
+//                            +-> home agent ---+-> (DRAM cache ->) Optane memory
+//   far request ---> UPI ----+                 +-> CXL link -> DRAM or Optane memory
+//
+//   Optane memory: interleave -> controller -> channel -> DIMM -> XPoint, with its AIT and wear
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <deque>
-#include <optional>
+#include <memory>
 #include <vector>
 
-#include "controller/interleave.h"
-#include "dram/dram.h"
-#include "kernel/resource.h"
-#include "links/cxl.h"
+#include "dram_cache/dram_cache.h"
+#include "kernel/history.h"
+#include "kernel/part.h"
+#include "kernel/seed.h"
 #include "links/home_agent.h"
-#include "links/upi.h"
-#include "memory_mode/dram_cache.h"
-#include "memory_mode/partition.h"
-#include "system/history.h"
-#include "system/tier.h"
+#include "machine/parameters.h"
+#include "media/bus.h"
 
 namespace xpsim {
 
 class Topology {
  public:
-  explicit Topology(Context& context);
+  Topology(Context& context, const Machine& machine, Seed seed);
+  Topology(const Topology&) = delete;  // The parts' locators refer to it.
+  Topology& operator=(const Topology&) = delete;
 
   /// Null if the machine has no such memory or socket.
   Tier* entrance(Memory memory, unsigned home, unsigned socket) {
@@ -37,8 +38,11 @@ class Topology {
   }
 
   /// Whether these are two names for one memory, as PMem and DRAM are in Memory Mode.
-  [[nodiscard]] bool same(Memory one, Memory other) const {
-    return agents_[0][static_cast<std::size_t>(one)] == agents_[0][static_cast<std::size_t>(other)];
+  [[nodiscard]] bool same(Memory one, Memory other) const { return agent(one) == agent(other); }
+
+  /// Whether the machine has that memory, and it keeps its data without power.
+  [[nodiscard]] bool persistent(Memory memory) const {
+    return agent(memory) != nullptr && agent(memory)->persistent();
   }
 
   /// Starts the DRAM caches from that history, and the directories if `shared`; else they are cold.
@@ -49,25 +53,38 @@ class Topology {
  private:
   static constexpr std::size_t kMemories = 3;
   using Agents = std::array<HomeAgent*, kMemories>;
+  using Buses = std::vector<Bus*>;
 
-  struct Socket {
-    Socket(Context& context, int number);
-
-    std::vector<Bus> buses;
-    Interleave dimms;
-    Dram dram;
-    std::optional<Cxl> cxl;
-    std::optional<Partition> persistent_part;
-    std::optional<Partition> volatile_part;
-    std::optional<DramCache> cache;
-    std::deque<HomeAgent> agents;
+  /// Where in the tree a part is built, which decides its values, random numbers and addresses.
+  struct Site {
+    Scope scope;
+    Seed seed;
+    Locator locate;
   };
 
-  Agents connect(Context& context, Socket& socket);
+  struct Owned {
+    std::unique_ptr<Part> part;
+    bool in_device;  ///< Its counters then appear under `cxl.` as well.
+  };
 
-  Upi upi_;
+  template <typename Kind, typename... Arguments>
+  Kind& add(const Site& site, Arguments&&... arguments);
+
+  Agents build_socket(const Site& site, Upi& upi, int socket);
+  Tier& build_cxl(const Site& site, int socket);
+  /// `set` numbers the machine's sets of DIMMs: first the sockets' own, then the CXL devices'.
+  Tier& build_optane(const Site& site, const Buses& buses, int set);
+
+  /// What requests call an offset into the media that stands for a socket's PMem.
+  [[nodiscard]] Location locate_in_pmem(std::uint8_t home, std::uint64_t offset) const;
+  [[nodiscard]] const HomeAgent* agent(Memory memory) const {
+    return agents_[0][static_cast<std::size_t>(memory)];
+  }
+
+  Context& context_;
   unsigned socket_count_;
-  std::deque<Socket> sockets_;
+  std::vector<Owned> parts_;
+  std::vector<DramCache*> caches_;
   std::array<Agents, 2> agents_{};
 };
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "machine/parameters.h"
+#include "machine/catalogue.h"
 #include "xpsim.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -17,8 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   Machine again;
-  for (const Declaration& declaration : declarations()) {
-    const std::string key = declaration.key;
+  for (const Declaration& declaration : machine.catalogue().declarations()) {
+    const std::string& key = declaration.key;
     if (machine.get(key) == again.get(key)) continue;
     again.set(key, machine.text(key));
     if (again.get(key) != machine.get(key)) std::abort();

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "trace/reader.h"
-#include "trace/spool.h"
+#include "drivers/trace/reader.h"
+#include "drivers/trace/spool.h"
 
 namespace {
 

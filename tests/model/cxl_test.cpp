@@ -105,5 +105,38 @@ TEST(Cxl, TakesThePlaceOfPmemOnlyIfAsked) {
   EXPECT_THROW(round_machine({{"cxl.replaces_pmem", "true"}}).check(), Error);
 }
 
+TEST(Cxl, ADevicesDramHasValuesOfItsOwn) {
+  const auto latencies = [](const Changes& changes) {
+    Rig rig(link(changes));
+    return std::pair(rig.time(kRead, 0, Memory::kDram), rig.time(kRead, 0, kCxl));
+  };
+  const auto [host, device] = latencies({});
+  EXPECT_EQ(latencies({{"cxl.dram.latency", "110"}}), std::pair(host, device + 100));
+  EXPECT_EQ(latencies({{"dram.latency", "110"}}), std::pair(host + 100, device + 100));
+  EXPECT_EQ(latencies({{"dram.latency", "110"}, {"cxl.dram.latency", "10"}}),
+            std::pair(host + 100, device));
+}
+
+TEST(Cxl, ADevicesPartsHaveCountersOfTheirOwn) {
+  Rig rig(link());
+  rig.offer(kRead, 0, 640, 0, Memory::kDram);
+  rig.offer(kRead, 0, 128, 0, kCxl);
+  rig.run();
+  EXPECT_EQ(rig["cxl.dram.read_bytes"], 128);
+  EXPECT_EQ(rig["dram.read_bytes"], 640 + 128);
+}
+
+TEST(Cxl, ADevicesDimmsHaveTheirOwnNumberAndPolicies) {
+  Rig rig(link(
+      {{"cxl.media", "optane"}, {"cxl.pmem.dimms", "3"}, {"cxl.dimm.prefetcher", "next-xpline"}}));
+  EXPECT_EQ(rig.memory.capacity(kCxl), 3 * rig.memory.capacity(Memory::kPmem));
+  rig.time(kRead, 0);
+  EXPECT_EQ(rig["read_buffer.prefetches"], 0);
+  rig.time(kRead, 2 * kPageBytes, kCxl);
+  EXPECT_EQ(rig["cxl.read_buffer.prefetches"], 1);
+  // Two sockets have a DIMM each, and this was the device's third.
+  EXPECT_EQ(rig["dimm4.bytes"], kLineBytes);
+}
+
 }  // namespace
 }  // namespace xpsim::test

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "kernel/random.h"
 #include "rig.h"
+#include "xpsim_policy.h"
 
 namespace xpsim::test {
 namespace {

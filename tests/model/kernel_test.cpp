@@ -9,12 +9,12 @@
 #include "kernel/event_queue.h"
 #include "kernel/histogram.h"
 #include "kernel/lru_set.h"
-#include "kernel/random.h"
 #include "kernel/report.h"
 #include "kernel/resource.h"
 #include "kernel/ring.h"
 #include "kernel/tag_index.h"
 #include "rig.h"
+#include "xpsim_policy.h"
 
 namespace xpsim::test {
 namespace {

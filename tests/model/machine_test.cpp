@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 
+#include "machine/catalogue.h"
 #include "machine/machine_file.h"
 #include "rig.h"
 
@@ -64,12 +65,53 @@ TEST(Machine, SuggestsTheKeyThatWasMeant) {
 
 TEST(Machine, EveryDefaultIsInRangeAndSurvivesBeingWritten) {
   Machine machine;
-  for (const Declaration& declaration : declarations()) {
+  for (const Declaration& declaration : machine.catalogue().declarations()) {
     machine.set(declaration.key, machine.text(declaration.key));
     EXPECT_EQ(machine.get(declaration.key), declaration.default_value) << declaration.key;
   }
   machine.set("pmem.power", "15.100000000000001");
   EXPECT_EQ(machine.text("pmem.power"), "15.100000000000001W");
+}
+
+TEST(Machine, ADevicesKeyFollowsTheHostsUntilItIsSet) {
+  Machine machine;
+  machine.set("dram.latency", "33");
+  EXPECT_EQ(machine.text("cxl.dram.latency"), "33ns");
+  machine.set("cxl.dram.latency", "44");
+  machine.set("dram.latency", "22");
+  EXPECT_EQ(machine.get("cxl.dram.latency"), 44);
+  EXPECT_FALSE(machine.inherits("cxl.dram.latency"));
+  machine.set("cxl.dram.latency", "inherit");
+  EXPECT_EQ(machine.get("cxl.dram.latency"), 22);
+  EXPECT_TRUE(fails_with("expected a time", [&] { machine.set("dram.latency", "inherit"); }));
+}
+
+TEST(Machine, ADevicesKeysMustNotContradictEachOtherEither) {
+  EXPECT_TRUE(fails_with("cxl.dimm.xpline is 192B; expected a power of two", [] {
+    Rig rig(Changes{{"cxl.dimm.xpline", "192"}});
+  }));
+  EXPECT_TRUE(fails_with("cxl.media.idle_power", [] {
+    Rig rig(Changes{{"cxl.pmem.power", "7"}});
+  }));
+}
+
+TEST(Catalogue, RefusesAPolicyWithATakenOrMalformedName) {
+  const auto refuses = [](const char* error, const char* name, std::vector<Parameter> own = {}) {
+    const PolicyType type{name, Policy::Kind::kReplacement, "", std::move(own), nullptr};
+    return fails_with(error, [&] { Catalogue(*Catalogue::shipped()).add(type); });
+  };
+  constexpr auto kCount = Parameter::Kind::kCount;
+  EXPECT_TRUE(refuses("already has a policy named lru", "lru"));
+  for (const char* name : {"", "Mine", "a b", "a,b", "a-", "2q", "inherit"}) {
+    EXPECT_TRUE(refuses("expected lower-case words joined by hyphens", name)) << name;
+  }
+  EXPECT_TRUE(
+      refuses("already a parameter pmem.dimms", "a", {{"pmem.dimms", kCount, 1, 1, 2, ""}}));
+  for (const char* key : {"depth", "a..b", "A.b", "note.a", "cxl.a"}) {
+    EXPECT_TRUE(refuses("needs a key like", "a", {{key, kCount, 1, 1, 2, ""}})) << key;
+  }
+  EXPECT_TRUE(refuses("needs a default between", "a", {{"a.b", kCount, 3, 1, 2, ""}}));
+  EXPECT_TRUE(refuses("expected a whole number", "a", {{"a.b", kCount, 1.5, 1, 2, ""}}));
 }
 
 TEST(Machine, AMemorySystemRefusesContradictions) {

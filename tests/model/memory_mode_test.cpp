@@ -18,6 +18,15 @@ Changes cached(const char* mode = "memory") {
   return {{"pmem.mode", mode}, {"dram.capacity", "1M"}, {"pmem.volatile_share", "0.25"}};
 }
 
+using Places = std::vector<std::pair<Memory, std::uint64_t>>;
+
+/// Collects what requests call the lines that are sent to the Optane DIMMs.
+void watch_writes(Rig& rig, Places& written) {
+  rig.memory.impl().context().write_watcher = [&](Location at, std::uint64_t sent, std::uint64_t) {
+    if (sent > 0) written.emplace_back(at.memory, at.offset);
+  };
+}
+
 TEST(MemoryMode, AMissTakesBothMemoriesAndAHitOnlyDram) {
   const double dram = Rig().time(kRead, 0, kDram);
   const double pmem = Rig().time(kRead, 0);
@@ -43,14 +52,14 @@ TEST(MemoryMode, TwoLinesOfOneSetEvictEachOtherUnlessTheCacheIsLarger) {
 
 TEST(MemoryMode, OnlyADirtyVictimIsWrittenBackAndToItsOwnAddress) {
   Rig rig(cached());
-  std::vector<std::uint64_t> written;
-  rig.memory.impl().watch_writes([&](int, std::uint64_t address) { written.push_back(address); });
+  Places written;
+  watch_writes(rig, written);
   rig.time(kWrite, 3 * kMiB + 128);
   rig.time(kRead, 3 * kMiB + 128);
   EXPECT_TRUE(written.empty());
   rig.time(kRead, 128);
   rig.time(kRead, kMiB + 128);
-  EXPECT_EQ(written, std::vector<std::uint64_t>{3 * kMiB + 128});
+  EXPECT_EQ(written, (Places{{Memory::kPmem, 3 * kMiB + 128}}));
   EXPECT_EQ(rig["dram_cache.write_backs"], 1);
 }
 
@@ -87,11 +96,11 @@ TEST(MixedMode, CachesOnePartAndLeavesTheRestAsItWas) {
   EXPECT_EQ(rig.time(kRead, 0), Rig().time(kRead, 0));
   EXPECT_EQ(rig["dram.read_bytes"], 0);
 
-  std::vector<std::uint64_t> written;
-  rig.memory.impl().watch_writes([&](int, std::uint64_t address) { written.push_back(address); });
+  Places written;
+  watch_writes(rig, written);
   rig.time(kWrite, 0, kDram);
   rig.time(kRead, kMiB, kDram);
-  EXPECT_EQ(written, std::vector<std::uint64_t>{3 * kGiB});
+  EXPECT_EQ(written, (Places{{kDram, 0}}));
 }
 
 }  // namespace

@@ -9,9 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "kernel/random.h"
+#include "machine/catalogue.h"
 #include "machine/values.h"
 #include "script.h"
+#include "xpsim_policy.h"
 
 namespace xpsim::test {
 namespace {
@@ -27,16 +28,15 @@ T pick(Random& random, std::initializer_list<T> values) {
 double vary(const Declaration& declaration, double value, Random& random) {
   using Kind = Declaration::Kind;
   if (declaration.kind == Kind::kFlag) return 1 - value;
-  if (declaration.kind == Kind::kChoice)
-    return double(random.below(choices_of(declaration).size()));
+  if (declaration.kind == Kind::kChoice) return double(random.below(declaration.choices.size()));
   value = random.below(3) == 0 ? 0 : std::ldexp(value, static_cast<int>(random.below(7)) - 4);
   if (declaration.kind == Kind::kCount || declaration.kind == Kind::kSize)
     value = std::floor(value);
   return std::clamp(value, declaration.minimum, declaration.maximum);
 }
 
-/// Varies a third of all declared parameters, as far as Machine::check() allows.
-/// A `plain` machine stays in App Direct mode and has no CXL devices.
+/// Draws every policy, and varies a third of the other parameters, as far as Machine::check()
+/// allows. A `plain` machine stays in App Direct mode and has no CXL devices.
 Machine random_machine(Random& random, bool plain) {
   Machine machine = round_machine({{"pmem.dimms", "2"},
                                    {"controller.write_disorder", "0.5"},
@@ -44,8 +44,9 @@ Machine random_machine(Random& random, bool plain) {
                                    {"wear.threshold", "200"},
                                    {"dram.refresh", "300"}});
   if (!plain) machine.set("cxl.devices", std::to_string(random.below(3)));
-  for (const Declaration& declaration : declarations()) {
-    if (random.below(3) > 0 || (declaration.kind == Declaration::Kind::kChoice && plain)) continue;
+  for (const Declaration& declaration : Catalogue::shipped()->declarations()) {
+    const bool is_policy = !declaration.policies.empty();
+    if (!is_policy && (random.below(3) > 0 || (!declaration.choices.empty() && plain))) continue;
     Machine varied = machine;
     const double value = vary(declaration, machine.get(declaration.key), random);
     varied.set(declaration.key, format_value(declaration, value));
@@ -234,6 +235,22 @@ void for_many_seeds(std::string (*trial)(std::uint64_t, bool)) {
       EXPECT_TRUE(trial(seed, plain) == log) << "the seed does not repeat";
     }
   }
+}
+
+TEST(Property, TheMachinesHaveEveryPolicyInEveryPlace) {
+  std::set<std::pair<std::string, std::string>> drawn;
+  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+    Random random(seed);
+    const Machine machine = random_machine(random, seed % 2 > 0);
+    for (const Declaration& key : machine.catalogue().declarations()) {
+      if (!key.policies.empty()) drawn.emplace(key.key, machine.text(key.key));
+    }
+  }
+  std::size_t possible = 0;
+  for (const Declaration& key : Catalogue::shipped()->declarations())
+    possible += key.policies.size();
+  EXPECT_GT(possible, 0U);
+  EXPECT_EQ(drawn.size(), possible);
 }
 
 TEST(Property, RequestsCompleteOnceInTimeAndConserveBytes) { for_many_seeds(send_random_requests); }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "machine/parameters.h"
+#include "kernel/sizes.h"
 #include "xpsim.h"
 
 namespace xpsim::test {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/processor.h"
+#include "cpu/processor.h"
 #include "rig.h"
 
 namespace xpsim::test {

@@ -26,6 +26,7 @@ COMMANDS = (
     "validate",
     "calibrate",
     "machines",
+    "policies",
     "data",
 )
 

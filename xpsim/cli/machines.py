@@ -5,19 +5,23 @@ from typing import Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.engine.machine import DEFAULT_MACHINE, Machine, parameters, shipped_machines
+from xpsim.cli.options import PluginFiles
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine, shipped_machines
+from xpsim.engine.plugins import with_plugins
 
 
 def command(
     name: Annotated[
         str | None, typer.Argument(metavar="[NAME|FILE]", help="Show this machine's parameters.")
     ] = None,
+    plugins: PluginFiles = None,
 ) -> None:
     """List the machines, or show one."""
-    if name is None:
-        _list()
-    else:
-        _show(Machine.load(name))
+    with with_plugins(plugins or []):
+        if name is None:
+            _list()
+        else:
+            _show(Machine.load(name))
 
 
 def _list() -> None:
@@ -40,5 +44,9 @@ def _show(machine: Machine) -> None:
     output.say()
     output.table(
         ["parameter", "value", "origin", "meaning"],
-        [(key, machine.text(key), item.origin, item.meaning) for key, item in parameters().items()],
+        [
+            (key, machine.text(key), item.origin, item.meaning)
+            for key, item in machine.parameters().items()
+            if not (key.startswith("cxl.") and machine.native.inherits(key))
+        ],
     )

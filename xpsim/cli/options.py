@@ -12,6 +12,7 @@ import typer
 
 from xpsim.cli import output
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.plugins import with_plugins
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION
 from xpsim.formats.errors import InputError
@@ -19,6 +20,11 @@ from xpsim.formats.files import check_plot_path
 from xpsim.formats.units import quoted
 
 MAX_JOBS = 4096
+
+PluginFiles = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE.cpp", help="Load your own policies. Repeatable."),
+]
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,7 @@ class Options:
         str | None,
         typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, not on this computer."),
     ] = None
+    plugins: PluginFiles = None
 
     def axes(self) -> dict[str, list[str]]:
         """The values that --set lists for each key. The last --set of a key holds."""
@@ -101,8 +108,9 @@ def simulating(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapper(**arguments: object) -> None:
-        given = {name: arguments.pop(name) for name in shared}
-        command(Options(**given), **arguments)  # type: ignore[arg-type]
+        options = Options(**{name: arguments.pop(name) for name in shared})  # type: ignore[arg-type]
+        with with_plugins(options.plugins or []):
+            command(options, **arguments)
 
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {item.name: item.annotation for item in parameters}

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from xpsim import _core
+from xpsim.engine import plugins
+from xpsim.engine.plugins import Plugins
 from xpsim.formats.paths import data_directory
 
 DEFAULT_MACHINE = "apache-128"
@@ -31,12 +33,35 @@ class Parameter:
     origin: str
     """datasheet, published, fitted or assumed."""
     meaning: str
+    inherits: str = ""
+    """The key whose value this one has until it is set, if there is one."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    """One way to make a decision of the hardware."""
+
+    name: str
+    keys: tuple[str, ...]
+    """The parameters that can choose it."""
+    meaning: str
+    parameters: tuple[str, ...]
+    """The keys of its own parameters."""
+
+
+def parameters() -> dict[str, Parameter]:
+    """Every parameter by key, in the order of the declaration, and then those of loaded plugins."""
+    return _parameters(plugins.loaded())
+
+
+def policies() -> list[Policy]:
+    """The shipped policies, and then those of loaded plugins."""
+    return [Policy(**fields) for fields in plugins.defaults(plugins.loaded()).policies()]
 
 
 @cache
-def parameters() -> dict[str, Parameter]:
-    """Every parameter by key, in the order of the declaration."""
-    return {fields["key"]: Parameter(**fields) for fields in _core.parameters()}
+def _parameters(known: Plugins) -> dict[str, Parameter]:
+    return {fields["key"]: Parameter(**fields) for fields in plugins.defaults(known).parameters()}
 
 
 def shipped_directory() -> Path:
@@ -52,7 +77,8 @@ def shipped_machines() -> list[str]:
 class Machine:
     """An unchanging set of parameter values. `replace` derives another."""
 
-    def __init__(self, name: str, native: _core.Machine, notes: Mapping[str, str]) -> None:
+    def __init__(self, name: str, native: _core.Machine, notes: Mapping[str, str], plugins: Plugins = ()) -> None:
+        self.plugins = plugins
         self.name = name
         self.native = native
         self.notes = dict(notes)
@@ -63,8 +89,11 @@ class Machine:
         cls, name: str | PathLike[str] = DEFAULT_MACHINE, changes: Mapping[str, Value] | None = None
     ) -> "Machine":
         """Reads a shipped machine by name, or a machine file by path, and applies the changes."""
-        native, notes = _core.read_machine(fspath(name), str(shipped_directory()))
-        return cls(Path(name).name.removesuffix(SUFFIX), native, notes).replace(changes or {})
+        known = plugins.loaded()
+        native, notes = _core.read_machine(
+            fspath(name), str(shipped_directory()), plugins.defaults(known)
+        )
+        return cls(Path(name).name.removesuffix(SUFFIX), native, notes, known).replace(changes or {})
 
     def replace(self, changes: Mapping[str, Value]) -> "Machine":
         """A copy with other values: text such as "18W", or numbers in the declared unit."""
@@ -72,7 +101,7 @@ class Machine:
         for key, value in changes.items():
             native.set(key, str(value))
         native.check()
-        return Machine(self.name, native, self.notes)
+        return Machine(self.name, native, self.notes, self.plugins)
 
     def __getitem__(self, key: str) -> float:
         """The value in the declared unit; 0 or 1 for a flag, the position for a choice."""
@@ -83,19 +112,27 @@ class Machine:
         return self.native.text(key)
 
     def parameters(self) -> dict[str, Parameter]:
-        """The parameters that this machine has, by key."""
-        return parameters()
+        """Its parameters by key, with those of the plugins that it was loaded with."""
+        return _parameters(self.plugins)
 
     def settings(self) -> dict[str, str]:
-        """Every value as text."""
-        return {key: self.text(key) for key in parameters()}
+        """Every value as text. That of a key which follows another is "inherit"."""
+        inherits = self.native.inherits
+        return {key: "inherit" if inherits(key) else self.text(key) for key in self.parameters()}
+
+    def identity(self) -> tuple[str, ...]:
+        """All that a result depends on, of the machine: its values and its plugins' sources."""
+        values = (f"{key}={text}" for key, text in self.settings().items())
+        return (*values, *(plugin.source for plugin in self.plugins))
 
     def __repr__(self) -> str:
         return f"<Machine {self.name}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.name, self.settings(), self.notes)
+        return _restore, (self.name, self.settings(), self.notes, self.plugins)
 
 
-def _restore(name: str, settings: dict[str, str], notes: dict[str, str]) -> Machine:
-    return Machine(name, _core.Machine(), notes).replace(settings)
+def _restore(
+    name: str, settings: dict[str, str], notes: dict[str, str], known: Plugins = ()
+) -> Machine:
+    return Machine(name, plugins.defaults(known), notes, known).replace(settings)

@@ -1,0 +1,196 @@
+#include "cpu/core.h"
+
+#include <algorithm>
+
+namespace xpsim {
+namespace {
+
+/// The tag of a write that no thread waits for.
+constexpr std::uint64_t kEviction = ~std::uint64_t{0};
+
+}  // namespace
+
+Core::Core(MemorySystem::Impl& memory, const Scope& scope, Cache& cache, std::uint32_t source,
+           int socket, Seed seed)
+    : memory_(memory),
+      context_(memory.context()),
+      parameters_(scope),
+      caches_(scope),
+      random_(seed.stream()),
+      cache_(cache),
+      source_(source),
+      socket_(static_cast<std::uint8_t>(socket)),
+      l1_(caches_.l1_size / kLineBytes, kNoLine),
+      prefetcher_(PrefetchParameters(scope)),
+      fills_(SourceParameters(scope).read_credits),
+      fill_index_(static_cast<int>(fills_.size())) {
+  for (int fill = static_cast<int>(fills_.size()); fill-- > 0;) free_fills_.push_back(fill);
+}
+
+Time Core::load(Line line, Waiter& waiter) {
+  const bool in_l1 = l1_way(line) == line;
+  const int fill = demand(line);
+  if (fill != TagIndex::kAbsent) {
+    waiter.next = std::exchange(fills_[fill].waiters, &waiter);
+    return kPending;
+  }
+  if (in_l1) return context_.now() + caches_.l1_latency;
+  // A hit holds a fill buffer too, which bounds the rate of hits.
+  return cache_port_.book(context_.now(), caches_.latency / parameters_.fill_buffers) +
+         caches_.latency;
+}
+
+bool Core::prepare_store(Line line) {
+  if (!can_miss()) return false;
+  demand(line);
+  return true;
+}
+
+bool Core::store(Line line) {
+  if (fill_index_.find(line) != TagIndex::kAbsent) return false;
+  if (l1_way(line) != line && (!can_miss() || demand(line) != TagIndex::kAbsent)) {
+    return false;
+  }
+  // The shared cache may have evicted a line that the L1 still has, so this can evict another.
+  const Line victim = cache_.use(line, true).victim;
+  if (victim != kNoLine) victims_.push(victim);
+  evict_victims();
+  return true;
+}
+
+int Core::demand(Line line) {
+  int fill = fill_index_.find(line);
+  if (std::exchange(l1_way(line), line) == line) return fill;
+  if (fill == TagIndex::kAbsent) fill = look_up(line);
+  ++(fill == TagIndex::kAbsent ? hits_ : misses_);
+  if (fill != TagIndex::kAbsent && !std::exchange(fills_[fill].demanded, true)) {
+    fill_buffers_.raise(context_.now());
+  }
+  if (parameters_.prefetcher) {
+    prefetcher_.observe(line, [this](Line ahead) { prefetch(ahead); });
+  }
+  return fill;
+}
+
+int Core::look_up(Line line) {
+  const Cache::Lookup lookup = cache_.use(line, false);
+  if (lookup.hit) return TagIndex::kAbsent;
+  const int fill = free_fills_.back();
+  free_fills_.pop_back();
+  fills_[fill] = {nullptr, context_.now(), false};
+  fill_index_.insert(fill, line);
+  memory_.send(request(line, Command::kRead, fill));
+  if (lookup.victim != kNoLine) {
+    victims_.push(lookup.victim);
+    evict_victims();
+  }
+  return fill;
+}
+
+void Core::prefetch(Line line) {
+  const auto reads = static_cast<int>(fills_.size() - free_fills_.size());
+  if (prefetcher_.holds_back(reads, recent_latency_) || free_fills_.empty() || !victims_.empty()) {
+    return;
+  }
+  if (fill_index_.find(line) == TagIndex::kAbsent && look_up(line) != TagIndex::kAbsent) {
+    ++prefetches_;
+  }
+}
+
+Core::Posted Core::store_non_temporal(Line line, int thread) {
+  if (!has_fill_buffer() || !memory_.has_credit(source_, Command::kWrite) ||
+      !memory_.has_credit(source_, Command::kWriteBack)) {
+    return Posted::kMustWait;
+  }
+  if (l1_way(line) == line) l1_way(line) = kNoLine;
+  // A core that has the line need not ask for its ownership.
+  const bool owned = cache_.flush(line, false) != Cache::State::kAbsent;
+  return write(line, owned ? Command::kWriteBack : Command::kWrite, thread);
+}
+
+Core::Posted Core::flush(Line line, bool keep, int thread) {
+  if (!has_fill_buffer() || !memory_.has_credit(source_, Command::kWriteBack))
+    return Posted::kMustWait;
+  if (!keep && l1_way(line) == line) l1_way(line) = kNoLine;
+  if (cache_.flush(line, keep) != Cache::State::kDirty) return Posted::kNothing;
+  return write(line, Command::kWriteBack, thread);
+}
+
+Core::Posted Core::write(Line line, Command command, int thread) {
+  fill_buffers_.raise(context_.now());
+  memory_.send(request(line, command, thread));
+  return command == Command::kWrite ? Posted::kWrite : Posted::kWriteBack;
+}
+
+void Core::evict_victims() {
+  while (!victims_.empty() && memory_.has_credit(source_, Command::kWriteBack)) {
+    ++evictions_;
+    memory_.send(request(victims_.pop(), Command::kWriteBack, kEviction));
+  }
+}
+
+Request Core::request(Line line, Command command, std::uint64_t tag) const {
+  const Address address = line * kLineBytes;
+  return {offset_of(address), tag, source_, command, memory_of(address), home_of(address), socket_};
+}
+
+void Core::complete(const Request& request) {
+  const Time now = context_.now();
+  if (request.command == Command::kRead) {
+    const auto number = static_cast<int>(request.tag);
+    const Fill& fill = fills_[number];
+    recent_latency_ += (now - fill.started_at - recent_latency_) / 16;
+    if (fill.demanded) fill_buffers_.lower(now);
+    for (Waiter* waiter = fill.waiters; waiter != nullptr; waiter = waiter->next) {
+      waiter->thread->receive(*waiter);
+    }
+    fill_index_.erase(number);
+    free_fills_.push_back(number);
+  } else {
+    if (request.tag != kEviction) {
+      fill_buffers_.lower(now);
+      threads_[request.tag]->write_is_durable();
+    }
+    evict_victims();
+  }
+  // A random thread runs first, so that none always wins what has just become free.
+  if (threads_.size() > 1) first_thread_ = random_.below(threads_.size());
+  for (std::size_t turn = first_thread_; turn < threads_.size(); ++turn) threads_[turn]->run();
+  for (std::size_t turn = 0; turn < first_thread_; ++turn) threads_[turn]->run();
+}
+
+void Core::warm(const Access& access, bool caches) {
+  if (access.op >= Op::kSfence) return;
+  const auto warm_memory = [this](Line line, Command command) {
+    const Request warming = request(line, command, 0);
+    memory_.tier_of(warming).warm(warming);
+  };
+  const Line last = (access.address + access.size - 1) / kLineBytes;
+  const bool cached = access.op == Op::kLoad || access.op == Op::kStore;
+  bool missed = !caches;
+  for (Line line = access.address / kLineBytes; caches && line <= last; ++line) {
+    if (cached) {
+      missed |= !cache_.use(line, access.op == Op::kStore).hit;
+    } else {
+      cache_.flush(line, access.op == Op::kClwb && parameters_.clwb_keeps_line);
+    }
+  }
+  if (missed || !cached) warm_memory(last, cached ? Command::kRead : Command::kWrite);
+}
+
+void Core::list_travelling(std::vector<Address>& into) const {
+  for (std::size_t index = 0; index < victims_.size(); ++index) {
+    into.push_back(victims_[index] * kLineBytes);
+  }
+}
+
+void Core::report(Report& report) const {
+  report.total("cache.hits", "count", "L1 misses that find their line in L2 or L3", hits_);
+  report.total("cache.misses", "count", "L1 misses that wait for the memory", misses_);
+  report.total("cache.prefetches", "count", "Lines that the prefetcher reads", prefetches_);
+  report.total("cache.evictions", "count", "Dirty lines that are evicted", evictions_);
+  report.average("core.fill_buffer_utilisation", "ratio", "Share of a core's fill buffers in use",
+                 fill_buffers_.integral(report.now()) / parameters_.fill_buffers);
+}
+
+}  // namespace xpsim

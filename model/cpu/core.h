@@ -1,0 +1,129 @@
+// What the hardware threads of a core share: the L1, the fill buffers, the prefetcher, and the
+// core's credits as a source of the memory system.
+//
+// A line enters the cache when it is asked for. Until its data is there it is also a fill, for
+// which this core's accesses wait; another core would see a hit too early.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cpu/cache.h"
+#include "cpu/prefetcher.h"
+#include "kernel/report.h"
+#include "kernel/resource.h"
+#include "kernel/ring.h"
+#include "kernel/tag_index.h"
+#include "system/memory_system.h"
+
+namespace xpsim {
+
+struct Waiter;
+
+/// A hardware thread, as far as its core needs to know it.
+class Sibling {
+ public:
+  virtual ~Sibling() = default;
+  /// The line that this load waited for has come.
+  virtual void receive(Waiter& waiter) = 0;
+  virtual void write_is_durable() = 0;
+  /// Makes all the progress that is possible now.
+  virtual void run() = 0;
+};
+
+/// A load that waits for a fill.
+struct Waiter {
+  Sibling* thread = nullptr;
+  Waiter* next = nullptr;
+};
+
+class Core {
+ public:
+  /// Instead of a time: the line is on its way.
+  static constexpr Time kPending = -1;
+
+  /// What a non-temporal store or a flush did.
+  enum class Posted : std::uint8_t { kMustWait, kNothing, kWrite, kWriteBack };
+
+  Core(MemorySystem::Impl& memory, const Scope& scope, Cache& cache, std::uint32_t source,
+       int socket, Seed seed);
+
+  [[nodiscard]] const CpuParameters& parameters() const { return parameters_; }
+
+  void attach(Sibling& thread) { threads_.push_back(&thread); }
+  [[nodiscard]] int thread_count() const { return static_cast<int>(threads_.size()); }
+
+  /// A miss needs a fill buffer, and a place for the line that it evicts.
+  [[nodiscard]] bool can_miss() const {
+    return has_fill_buffer() && victims_.empty() && memory_.has_credit(source_, Command::kRead);
+  }
+
+  /// When a load has its data, or kPending, and then the waiter's thread hears. Needs can_miss().
+  Time load(Line line, Waiter& waiter);
+  /// Starts to fetch a line for a later store, unless it is there. False if that has to wait.
+  bool prepare_store(Line line);
+  /// False if the store has to wait.
+  bool store(Line line);
+
+  /// These tell the thread when the write that they start is durable.
+  Posted store_non_temporal(Line line, int thread);
+  Posted flush(Line line, bool keep, int thread);
+
+  void expect(Line line) const { cache_.expect(line); }
+  void complete(const Request& request);
+
+  /// Has the effect of the access on caches and memory, and takes no time.
+  void warm(const Access& access, bool caches);
+
+  void list_travelling(std::vector<Address>& into) const;
+  void report(Report& report) const;
+
+ private:
+  struct Fill {
+    Waiter* waiters = nullptr;
+    Time started_at = 0;
+    bool demanded = false;  ///< It has a fill buffer; a prefetch has none.
+  };
+
+  [[nodiscard]] bool has_fill_buffer() const {
+    return fill_buffers_.value() < parameters_.fill_buffers;
+  }
+  Line& l1_way(Line line) { return l1_[line & (l1_.size() - 1)]; }
+
+  /// The fill that brings the line, or kAbsent if it is in the cache.
+  int demand(Line line);
+  /// The same for a line without a fill.
+  int look_up(Line line);
+  void prefetch(Line line);
+  Posted write(Line line, Command command, int thread);
+  void evict_victims();
+  [[nodiscard]] Request request(Line line, Command command, std::uint64_t tag) const;
+
+  MemorySystem::Impl& memory_;
+  Context& context_;
+  CpuParameters parameters_;
+  CacheParameters caches_;
+  Stream random_;
+  Cache& cache_;
+  std::uint32_t source_;
+  std::uint8_t socket_;
+  std::vector<Sibling*> threads_;
+  std::size_t first_thread_ = 0;
+
+  std::vector<Line> l1_;
+  Resource cache_port_;
+  Prefetcher prefetcher_;
+  std::vector<Fill> fills_;
+  std::vector<int> free_fills_;
+  TagIndex fill_index_;
+  Time recent_latency_ = 0;
+  Ring<Line> victims_;
+
+  Level fill_buffers_;
+  std::uint64_t hits_ = 0;
+  std::uint64_t misses_ = 0;
+  std::uint64_t prefetches_ = 0;
+  std::uint64_t evictions_ = 0;
+};
+
+}  // namespace xpsim

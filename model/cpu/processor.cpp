@@ -1,0 +1,110 @@
+#include "cpu/processor.h"
+
+#include <algorithm>
+#include <string>
+
+namespace xpsim {
+
+Processor::Processor(const Machine& machine, std::uint64_t seed)
+    : machine_(machine),
+      parameters_({machine}),
+      memory_(machine, *this, seed),
+      seed_(memory_.impl().seed()),
+      entrance_(memory_.impl()),
+      context_(memory_.impl().context()) {}
+
+int Processor::add_thread(Program& program, int socket_number) {
+  if (socket_number < 0 ||
+      memory_.impl().topology().entrance(Memory::kDram, socket_number, socket_number) == nullptr) {
+    throw Error("the machine has no socket " + std::to_string(socket_number));
+  }
+  const Scope scope{machine_};
+  const Seed seed = seed_.of("socket", socket_number);
+  Socket& socket =
+      sockets_.try_emplace(socket_number, CacheParameters(scope), seed.of("cache")).first->second;
+  for (const Memory memory : {Memory::kPmem, Memory::kDram, Memory::kCxl}) {
+    if (memory_.capacity(memory) > socket.cache.reach()) {
+      throw Error("cache.size is too small for so much memory; expected 1/2^24 of it or more");
+    }
+  }
+  const int most = parameters_.cores * parameters_.threads_per_core;
+  if (socket.threads == most) {
+    throw Error("too many threads; a socket has " + std::to_string(most) +
+                " hardware threads (cpu.cores x cpu.threads_per_core)");
+  }
+  if (socket.threads < parameters_.cores) {
+    cores_.push_back(std::make_unique<Core>(memory_.impl(), scope, socket.cache, cores_.size(),
+                                            socket_number, seed.of("core", socket.threads)));
+    socket.cores.push_back(cores_.back().get());
+    const double busy = socket.threads / std::max(1.0, parameters_.cores - 1.0);
+    context_.slow_down(std::max(context_.slowdown(), 1 + parameters_.turbo * busy));
+  }
+  threads_.emplace_back(context_, *socket.cores[socket.threads % parameters_.cores], program,
+                        seed.of("thread", socket.threads));
+  ++socket.threads;
+  return static_cast<int>(threads_.size()) - 1;
+}
+
+void Processor::wake(int thread) { threads_[thread].wake_at(now()); }
+
+bool Processor::run_until(Time time) {
+  context_.events.run(time);
+  if (context_.events.next_time() == kNever) return false;
+  context_.events.advance_to(time);
+  return true;
+}
+
+Time Processor::now() const { return context_.now(); }
+
+Time Processor::finished_at(int thread) const { return threads_[thread].finished_at(); }
+
+void Processor::warm(int thread, const Access& access, bool caches) {
+  threads_[thread].core().warm(access, caches);
+}
+
+void Processor::expect(int thread, const Access& access) {
+  const Core& core = threads_[thread].core();
+  for (std::uint64_t at = 0; at < access.size; at += kLineBytes) {
+    core.expect((access.address + at) / kLineBytes);
+  }
+}
+
+std::vector<Address> Processor::dirty_lines() const {
+  std::vector<Address> lines;
+  for (const auto& [number, socket] : sockets_) socket.cache.list_dirty(lines);
+  std::sort(lines.begin(), lines.end());
+  return lines;
+}
+
+std::vector<Address> Processor::travelling_lines() const {
+  std::vector<Address> lines;
+  for (const auto& core : cores_) core->list_travelling(lines);
+  for (const Packet& packet : context_.packets.all()) {
+    if (packet.sender == &entrance_ && !packet.is_read()) {
+      const Request& request = packet.request;
+      lines.push_back(address_of(request.memory, request.home, request.address));
+    }
+  }
+  std::sort(lines.begin(), lines.end());
+  return lines;
+}
+
+Report Processor::report() const {
+  Report report(now());
+  for (const auto& core : cores_) core->report(report);
+  for (const Thread& thread : threads_) thread.report(report);
+  return report;
+}
+
+std::vector<Statistic> Processor::statistics() const {
+  std::vector<Statistic> statistics = memory_.statistics();
+  for (Statistic& own : report().since(at_reset_)) statistics.push_back(std::move(own));
+  return statistics;
+}
+
+void Processor::reset_statistics() {
+  memory_.reset_statistics();
+  at_reset_ = report();
+}
+
+}  // namespace xpsim

@@ -1,0 +1,161 @@
+#include "drivers/sampled/generator.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace xpsim {
+namespace {
+
+constexpr std::uint64_t kEndless = ~std::uint64_t{0};
+
+std::uint64_t or_else(std::uint64_t value, std::uint64_t fallback) {
+  return value > 0 ? value : fallback;
+}
+
+Access instruction(Op op) {
+  Access access;
+  access.op = op;
+  return access;
+}
+
+}  // namespace
+
+Generator::Generator(const Group& group, std::uint64_t thread, std::uint64_t seed)
+    : group_(group), random_(seed), bytes_(group.operations.size()) {
+  for (const Operation& operation : group.operations) {
+    total_weight_ += operation.weight;
+    auto& states = states_.emplace_back(operation.steps.size());
+    for (std::size_t index = 0; index < states.size(); ++index) {
+      const Step& step = operation.steps[index];
+      if (step.range) states[index].walk.emplace(*step.range, step.size, thread, random_);
+    }
+  }
+}
+
+void Generator::time(std::uint64_t every, std::vector<Histogram>& latencies) {
+  timed_every_ = every;
+  untimed_ = random_.below(every);
+  latencies_ = &latencies;
+}
+
+Program::Fetch Generator::next(Access& access) {
+  if (phase_ == Phase::kEnd || (phase_ == Phase::kBegin && begin_operation())) {
+    if (phase_ == Phase::kEnd) phase_ = Phase::kBegin;
+    access = instruction(Op::kClock);
+    return Fetch::kReady;
+  }
+  if (phase_ == Phase::kData) {
+    data(access);
+  } else if (phase_ == Phase::kFlush) {
+    flush(access);
+  } else {
+    access = instruction(step_->fence.value_or(Op::kSfence));
+    state_->unfenced = 0;
+  }
+  advance();
+  return Fetch::kReady;
+}
+
+bool Generator::begin_operation() {
+  operation_ = 0;
+  if (states_.size() > 1) {
+    double draw = random_.uniform() * total_weight_;
+    while (operation_ + 1 < states_.size() && (draw -= group_.operations[operation_].weight) >= 0) {
+      ++operation_;
+    }
+  }
+  step_ = group_.operations[operation_].steps.data();
+  state_ = states_[operation_].data();
+  begin_step();
+  timed_ = timed_every_ > 0 && ++untimed_ >= timed_every_;
+  if (timed_) {
+    untimed_ = 0;
+    being_timed_.push(operation_);
+  }
+  return timed_;
+}
+
+void Generator::begin_step() {
+  if (state_->walk) {
+    walk_ = &*state_->walk;
+    address_ = state_->walk->next(random_);
+  }
+  if (!state_->walk || step_->offset != 0) {
+    address_ = walk_->near(address_, step_->offset, step_->size);
+  }
+  done_ = flushed_ = 0;
+  phase_ = Phase::kData;
+}
+
+// A piece ends at the end of a line, so that no line is accessed twice.
+std::uint64_t Generator::piece(Address address, std::uint64_t most) const {
+  return std::min(most, kPieceBytes - address % kLineBytes);
+}
+
+void Generator::data(Access& access) {
+  const Step& step = *step_;
+  const std::uint64_t offset = step.wrap > 0 ? done_ % step.wrap : done_;
+  std::uint64_t most = std::min(step.size - done_, or_else(step.wrap, kEndless) - offset);
+  if (step.flush) most = std::min(most, or_else(step.flush_every, kEndless) - (done_ - flushed_));
+  if (step.fence) most = std::min(most, or_else(step.fence_every, kEndless) - state_->unfenced);
+
+  const bool first = done_ == 0;
+  access.address = address_ + offset;
+  access.size = static_cast<std::uint32_t>(piece(access.address, most));
+  access.op = step.op;
+  access.dependent = step.dependent;
+  access.continues = !first;
+  access.spills = first ? step.spills : 0;
+  access.instructions = first ? step.instructions : offset == 0 ? step.wrap_instructions : 0;
+  if (step.jitter > 0 && access.instructions > 0) {
+    access.instructions *= 1 + step.jitter * static_cast<float>(2 * random_.uniform() - 1);
+  }
+  access.line_instructions = step.line_instructions;
+  access.delay = (first ? step.delay : 0) + std::exchange(pause_, 0);
+
+  done_ += access.size;
+  state_->unfenced += access.size;
+  bytes_[operation_] += access.size;
+  lines_ += (access.size + kLineBytes - 1) / kLineBytes;
+}
+
+void Generator::flush(Access& access) {
+  access = instruction(step_->flush.value_or(Op::kClwb));
+  access.line_instructions = step_->line_instructions;
+  access.address = address_ + flushed_;
+  access.size = static_cast<std::uint32_t>(piece(access.address, done_ - flushed_));
+  flushed_ += access.size;
+}
+
+void Generator::advance() {
+  const Step& step = *step_;
+  const bool at_end = done_ == step.size;
+  // A fence interval longer than the access counts across accesses.
+  const bool fence_due =
+      step.fence && state_->unfenced > 0 &&
+      (state_->unfenced == step.fence_every || (at_end && step.fence_every <= step.size));
+  if (step.flush && flushed_ < done_ &&
+      (phase_ == Phase::kFlush || at_end || fence_due || done_ - flushed_ == step.flush_every)) {
+    phase_ = Phase::kFlush;
+  } else if (fence_due) {
+    phase_ = Phase::kFence;
+  } else if (!at_end) {
+    phase_ = Phase::kData;
+  } else if (step_ != &group_.operations[operation_].steps.back()) {
+    ++step_;
+    ++state_;
+    begin_step();
+  } else {
+    phase_ = timed_ ? Phase::kEnd : Phase::kBegin;
+  }
+}
+
+void Generator::clock(Time time) {
+  if (started_at_ == kNever) {
+    started_at_ = time;
+  } else {
+    (*latencies_)[being_timed_.pop()].add(time - std::exchange(started_at_, kNever));
+  }
+}
+
+}  // namespace xpsim

@@ -1,0 +1,142 @@
+#include "drivers/sampled/steady_history.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace xpsim {
+namespace {
+
+constexpr double kNeverUsed = std::numeric_limits<double>::infinity();
+/// More rivals for a set than this are represented by a sample.
+constexpr std::uint64_t kMostRivals = 16;
+
+double mean_bytes(const Group& group) {
+  double bytes = 0;
+  for (const Operation& operation : group.operations) {
+    for (const Step& step : operation.steps) bytes += operation.weight * double(step.size);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+SteadyHistory::SteadyHistory(const Workload& workload, const Machine& machine, Topology& topology,
+                             std::uint64_t seed)
+    : topology_(topology), seed_(scramble(seed)) {
+  bool shared = false;
+  int threads = 0;
+  for (const Group& group : workload) {
+    threads += group.count;
+    const double all = mean_bytes(group);
+    for (const Operation& operation : group.operations) {
+      if (operation.weight == 0) continue;
+      for (const Step& step : operation.steps) {
+        if (step.range) {
+          const Range& range = *step.range;
+          const std::uint64_t span = extent(range, group);
+          const double rate = group.count * operation.weight * double(step.size) / all;
+          uses_.push_back(
+              {&group, &range, range.base + span, step.size, double(span) / rate, false});
+          shared |= !group.pinned || group.socket != range.socket ||
+                    range.last_reader.value_or(range.socket) != range.socket;
+        }
+        uses_.back().writes |= step.op != Op::kLoad;
+      }
+    }
+  }
+  time_in_caches_ = double(CacheParameters({machine}).size) / threads;
+  topology.assume(*this, shared && CpuParameters({machine}).sockets > 1);
+}
+
+bool SteadyHistory::Use::covers(std::uint64_t address) const {
+  return address >= range->base / kLineBytes * kLineBytes && address < end &&
+         (range->spacing <= range->size ||
+          (std::max(address, range->base) - range->base) % range->spacing < range->size);
+}
+
+bool SteadyHistory::Use::in_order() const {
+  return range->order != Order::kRandom && range->order != Order::kZipf;
+}
+
+double SteadyHistory::Use::period_at(std::uint64_t address) const {
+  if (range->order != Order::kZipf) return period;
+  std::uint64_t offset = std::max(address, range->base) - range->base;
+  if (range->spacing >= range->size) offset %= range->spacing;
+  // The density that Walk draws ranks from.
+  const auto slot = static_cast<double>(std::max(range->stride, access));
+  const double top = double(range->size) / slot + 0.5;
+  const double power = 1 - range->zipf_alpha;
+  const double total = std::abs(power) < 1e-9
+                           ? std::log(2 * top)
+                           : (std::pow(top, power) - std::pow(0.5, power)) / power;
+  const double rank = std::floor(double(offset) / slot) + 1;
+  return period * total * std::pow(rank, range->zipf_alpha) / (top - 0.5);
+}
+
+bool SteadyHistory::reaches(const Use& use, const Request& request) const {
+  return use.range->socket == request.home && topology_.same(use.range->memory, request.memory);
+}
+
+Random SteadyHistory::draws(const Use& use, std::uint64_t address) const {
+  const bool scatters = !use.in_order() || use.range->order == Order::kShuffled;
+  const std::uint64_t grain = std::max(use.access, scatters ? kLineBytes : kPageBytes);
+  return Random(seed_ + scramble(address / grain) + (&use - uses_.data()));
+}
+
+double SteadyHistory::age(const Use& use, std::uint64_t address, double count,
+                          const Request& request, Random& random) {
+  const double survival = std::log1p(-random.uniform()) / count;
+  if (!use.in_order()) return -survival * use.period_at(address);
+  // A walk in order that asks for a line now was there a whole period ago.
+  const bool asks = address == request.address &&
+                    (!use.group->pinned || use.group->socket == request.socket) &&
+                    (use.writes || request.command == Command::kRead);
+  return asks ? use.period : -std::expm1(survival) * use.period;
+}
+
+bool SteadyHistory::read_from_afar(const Request& request) const {
+  double youngest = kNeverUsed;
+  bool far = false;
+  for (const Use& use : uses_) {
+    if (!reaches(use, request) || !use.covers(request.address)) continue;
+    if (use.range->last_reader) return *use.range->last_reader != request.home;
+    Random random = draws(use, request.address);
+    const double drawn = age(use, request.address, 1, request, random);
+    if (drawn >= youngest) continue;
+    youngest = drawn;
+    far = !use.writes &&
+          (use.group->pinned ? use.group->socket != request.home : random.below(2) == 1);
+  }
+  return far;
+}
+
+History::Resident SteadyHistory::resident(const Request& request, std::uint64_t period) const {
+  // The core fetched a line that it writes back, no longer ago than lines stay in its caches.
+  double youngest = request.command == Command::kWriteBack ? time_in_caches_ : kNeverUsed;
+  Resident resident{request.address, false};
+  const std::uint64_t place = request.address % period;
+  for (const Use& use : uses_) {
+    if (!reaches(use, request) || place >= use.end) continue;
+    const std::uint64_t first = (std::max(use.range->base, place) - place + period - 1) / period;
+    const std::uint64_t rivals = (use.end - 1 - place) / period + 1 - first;
+    const std::uint64_t sampled = std::min(rivals, kMostRivals);
+    Random random = draws(use, place);
+    const auto consider = [&](std::uint64_t address, double count) {
+      const double drawn = age(use, address, count, request, random);
+      if (drawn >= youngest || !use.covers(address)) return;
+      youngest = drawn;
+      resident = {address, use.writes};
+    };
+    consider(request.address, 1);
+    for (std::uint64_t index = 0; index < sampled; ++index) {
+      const std::uint64_t from = index * rivals / sampled;
+      const std::uint64_t count = (index + 1) * rivals / sampled - from;
+      const std::uint64_t address = place + (first + from + random.below(count)) * period;
+      if (address != request.address) consider(address, double(count));
+    }
+  }
+  return resident;
+}
+
+}  // namespace xpsim

@@ -1,0 +1,56 @@
+// The history of a workload that has run for ever.
+//
+// Who used a line last, and which of the lines that share a set of the DRAM cache was used last,
+// are both found by drawing how long ago each candidate was used and taking the youngest. A walk in
+// order comes by once in its period; a random walk at any time. Threads are taken to be equally
+// fast, and a range to use every line within its bounds.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "drivers/sampled/workload.h"
+#include "kernel/history.h"
+#include "system/topology.h"
+#include "xpsim_policy.h"
+
+namespace xpsim {
+
+class SteadyHistory final : public History {
+ public:
+  /// Becomes the topology's history.
+  SteadyHistory(const Workload& workload, const Machine& machine, Topology& topology,
+                std::uint64_t seed);
+
+  [[nodiscard]] bool read_from_afar(const Request& request) const override;
+  [[nodiscard]] Resident resident(const Request& request, std::uint64_t period) const override;
+
+ private:
+  /// What one group does with one range. Time is counted in bytes that a thread accesses.
+  struct Use {
+    const Group* group;
+    const Range* range;
+    std::uint64_t end;
+    std::uint64_t access;  ///< Bytes that are used at once.
+    double period;         ///< Mean time between two accesses to a line.
+    bool writes;
+
+    [[nodiscard]] bool covers(std::uint64_t address) const;
+    [[nodiscard]] bool in_order() const;
+    [[nodiscard]] double period_at(std::uint64_t address) const;
+  };
+
+  [[nodiscard]] bool reaches(const Use& use, const Request& request) const;
+  /// Lines that are used together get the same draws.
+  [[nodiscard]] Random draws(const Use& use, std::uint64_t address) const;
+  /// The age of the youngest of `count` lines like the one at `address`.
+  [[nodiscard]] static double age(const Use& use, std::uint64_t address, double count,
+                                  const Request& request, Random& random);
+
+  const Topology& topology_;
+  std::uint64_t seed_;
+  std::vector<Use> uses_;
+  double time_in_caches_ = 0;
+};
+
+}  // namespace xpsim

@@ -1,0 +1,76 @@
+#include "drivers/sampled/walk.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernel/ring.h"
+#include "kernel/sizes.h"
+
+namespace xpsim {
+
+Walk::Walk(const Range& range, std::uint64_t access_size, std::uint64_t thread, Random& random)
+    : range_(range),
+      first_page_(thread % range.page_step),
+      stride_(range.stride > 0 ? range.stride : access_size),
+      key_(random.next()) {
+  const std::uint64_t part = range.partitions > 0 ? thread % range.partitions : thread;
+  start_ = address_of(range.memory, range.socket, range.base + part * range.spacing);
+  const std::uint64_t usable =
+      range.page_step > 1 ? range.size / kPageBytes / range.page_step * kPageBytes : range.size;
+  slots_ = (usable - access_size) / stride_ + 1;
+  window_ =
+      range.window > 0 ? std::clamp<std::uint64_t>(range.window / stride_, 1, slots_) : slots_;
+  if (range.order == Order::kShuffled) slots_ -= slots_ % window_;
+  cursor_ = random.below(slots_);
+}
+
+Address Walk::next(Random& random) {
+  const std::uint64_t offset = next_slot(random) * stride_;
+  if (range_.page_step == 1) return start_ + offset;
+  return start_ + (offset / kPageBytes * range_.page_step + first_page_) * kPageBytes +
+         offset % kPageBytes;
+}
+
+Address Walk::near(Address address, std::int64_t offset, std::uint64_t size) const {
+  const auto room = static_cast<std::int64_t>(range_.size - std::min(size, range_.size));
+  const std::int64_t wanted = static_cast<std::int64_t>(address - start_) + offset;
+  if (wanted >= 0 && wanted <= room) return start_ + wanted;
+  const auto length = static_cast<std::int64_t>(range_.size);
+  return start_ + std::min((wanted % length + length) % length, room);
+}
+
+std::uint64_t Walk::next_slot(Random& random) {
+  if (range_.order == Order::kRandom) return random.below(slots_);
+  if (range_.order == Order::kZipf) return zipf(random.uniform());
+  if (++cursor_ == slots_) cursor_ = 0;
+  if (range_.order == Order::kSequential) return cursor_;
+  if (range_.order == Order::kDescending) return slots_ - 1 - cursor_;
+  const std::uint64_t within = cursor_ % window_;
+  return cursor_ - within + shuffle(within);
+}
+
+// Inverts the integral of rank^-alpha from 1/2, whose steps are close to Zipf's probabilities.
+std::uint64_t Walk::zipf(double uniform) const {
+  const double power = 1 - range_.zipf_alpha;
+  const double ratio = 2 * static_cast<double>(slots_) + 1;
+  const double grown = std::abs(power) < 1e-9
+                           ? std::pow(ratio, uniform)
+                           : std::pow(1 + uniform * (std::pow(ratio, power) - 1), 1 / power);
+  return std::min(static_cast<std::uint64_t>(std::max(0.0, (grown - 1) / 2)), slots_ - 1);
+}
+
+// A permutation of the next power of two, applied until the result is within the window.
+std::uint64_t Walk::shuffle(std::uint64_t slot) const {
+  const std::uint64_t mask = power_of_two_above(window_ - 1) - 1;
+  const int shift = log2_of(mask + 1) / 2 + 1;
+  const std::uint64_t key = scramble(key_ + cursor_ / window_);
+  do {
+    for (int round = 0; round < 4; ++round) {
+      slot = ((slot + (key >> (8 * round))) * kGoldenRatio) & mask;
+      slot ^= slot >> shift;
+    }
+  } while (slot >= window_);
+  return slot;
+}
+
+}  // namespace xpsim

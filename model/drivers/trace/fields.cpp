@@ -1,0 +1,36 @@
+#include "drivers/trace/fields.h"
+
+#include <limits>
+
+namespace xpsim::trace {
+
+std::string describe_field(const char* at) {
+  constexpr std::size_t kShown = 40;
+  constexpr std::string_view kHex = "0123456789abcdef";
+  std::string text;
+  for (; characters::kind(*at) < characters::kBlank; ++at) {
+    if (text.size() >= kShown) {
+      text += "...";
+      break;
+    }
+    const auto byte = static_cast<unsigned char>(*at);
+    if (byte >= ' ' && byte <= '~') {
+      text += *at;
+    } else {
+      text += {'\\', 'x', kHex[byte / 16], kHex[byte % 16]};
+    }
+  }
+  return text.empty() ? "the end of the line" : "'" + text + "'";
+}
+
+bool Fields::overflows(const char* at, unsigned base) {
+  std::uint64_t value = 0;
+  for (; characters::digit(*at) < base; ++at) {
+    const unsigned digit = characters::digit(*at);
+    if (value > (std::numeric_limits<std::uint64_t>::max() - digit) / base) return true;
+    value = value * base + digit;
+  }
+  return false;
+}
+
+}  // namespace xpsim::trace

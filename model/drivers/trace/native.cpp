@@ -1,0 +1,178 @@
+// xpsim's own trace format; docs/traces.md defines it.
+#include <optional>
+
+#include "drivers/trace/lines.h"
+
+namespace xpsim::trace {
+namespace {
+
+constexpr const char* kAddress = "an address: decimal, or hex with 0x";
+constexpr const char* kDelay = "a delay with its unit, such as 120ns";
+constexpr const char* kSize = "a size of 1 to 1G bytes, or a delay such as 120ns";
+
+Operation read_operation(Fields& fields) {
+  constexpr const char* kExpected =
+      "load, dload, store, ntstore, clwb, clflushopt, fence, sfence or mfence";
+  const Operation op = [&] {
+    switch (fields.letters()) {
+      case word("load"):
+        return Operation::kLoad;
+      case word("dload"):
+        return Operation::kDependentLoad;
+      case word("store"):
+        return Operation::kStore;
+      case word("ntstore"):
+        return Operation::kNtStore;
+      case word("clwb"):
+        return Operation::kClwb;
+      case word("clflushopt"):
+        return Operation::kClflushopt;
+      case word("fence"):
+      case word("sfence"):
+        return Operation::kSfence;
+      case word("mfence"):
+        return Operation::kMfence;
+      default:
+        fields.fail(kExpected);
+    }
+  }();
+  fields.finish(kExpected);
+  return op;
+}
+
+/// Reads a size if one comes next. Leaves anything else, such as a delay, where it is.
+std::optional<std::uint64_t> take_size(Fields& fields, std::uint64_t limit, const char* expected) {
+  if (fields.done()) return std::nullopt;
+  Fields ahead = fields;
+  const std::uint64_t count =
+      ahead.at_hex_prefix() ? ahead.hex_digits(expected) : ahead.digits<10>(expected);
+  if (ahead.take('.')) return std::nullopt;
+  unsigned shift = 0;
+  switch (ahead.letters()) {
+    case word(""):
+    case word("b"):
+      break;
+    case word("k"):
+    case word("kib"):
+      shift = 10;
+      break;
+    case word("m"):
+    case word("mib"):
+      shift = 20;
+      break;
+    case word("g"):
+    case word("gib"):
+      shift = 30;
+      break;
+    default:
+      return std::nullopt;
+  }
+  if (count == 0 || count > limit >> shift) ahead.fail(expected);
+  ahead.finish(expected);
+  fields = ahead;
+  return count << shift;
+}
+
+Time read_delay(Fields& fields, const char* expected) {
+  fields.allow_empty_cells();
+  auto value = static_cast<double>(fields.digits<10>(expected));
+  if (fields.take('.')) {
+    const char* const start = fields.position();
+    auto fraction = static_cast<double>(fields.digits<10>(expected));
+    for (const char* at = start; at != fields.position(); ++at) fraction /= 10;
+    value += fraction;
+  }
+  switch (fields.letters()) {
+    case word("ps"):
+      break;
+    case word("ns"):
+      value *= 1e3;
+      break;
+    case word("us"):
+      value *= 1e6;
+      break;
+    case word("ms"):
+      value *= 1e9;
+      break;
+    case word("s"):
+      value *= 1e12;
+      break;
+    case word(""):
+      if (value == 0) break;
+      [[fallthrough]];
+    default:
+      fields.fail(expected);
+  }
+  const Time delay = to_time(fields, value);
+  fields.finish(expected);
+  return delay;
+}
+
+void read_placement(Fields& fields, Text& text) {
+  constexpr const char* kRange = "the range's size, such as 16G";
+  constexpr const char* kMemory = "pmem, dram or cxl";
+  if (text.placements.size() == kMaxPlacements) throw BadField{nullptr, "at most 4096 placements"};
+  Placement placement;
+  placement.start = fields.number(kAddress);
+  const auto size = take_size(fields, UINT64_MAX, kRange);
+  if (!size) fields.fail(kRange);
+  placement.size = *size;
+  switch (fields.letters()) {
+    case word("pmem"):
+      break;
+    case word("dram"):
+      placement.memory = Memory::kDram;
+      break;
+    case word("cxl"):
+      placement.memory = Memory::kCxl;
+      break;
+    default:
+      fields.fail(kMemory);
+  }
+  fields.finish(kMemory);
+  if (!fields.done()) {
+    placement.socket = static_cast<std::uint8_t>(fields.decimal("socket 0 or 1", 1));
+  }
+  text.placements.push_back(placement);
+}
+
+void read_directive(Fields& fields, Text& text) {
+  constexpr const char* kExpected = "a thread number, 'place' or 'xpsim-trace'";
+  constexpr const char* kVersion = "version 1, the newest that this xpsim reads";
+  const std::uint64_t directive = fields.letters();
+  if (directive != word("place") && directive != word("xpsim-trace")) fields.fail(kExpected);
+  fields.finish(kExpected);
+  if (directive == word("place")) {
+    read_placement(fields, text);
+  } else {
+    if (fields.digits<10>(kVersion) != 1) fields.fail(kVersion);
+    fields.finish(kVersion);
+  }
+}
+
+void read_line(Fields& fields, Text& text, std::vector<Record>& batch) {
+  if (!fields.at_digit()) {
+    read_directive(fields, text);
+    return;
+  }
+  Record& record = batch.emplace_back();
+  record.thread = read_thread(fields);
+  record.op = read_operation(fields);
+  const char* next = kDelay;
+  if (has_address(record.op)) {
+    record.address = fields.number(kAddress);
+    if (const auto size = take_size(fields, kMaxAccessBytes, kSize)) {
+      record.size = static_cast<std::uint32_t>(*size);
+    } else {
+      record.address -= record.address % kLineBytes;
+      next = kSize;
+    }
+  }
+  if (!fields.done()) record.delay = read_delay(fields, next);
+}
+
+}  // namespace
+
+void parse_native(Text& text, std::vector<Record>& batch) { parse_lines<read_line>(text, batch); }
+
+}  // namespace xpsim::trace

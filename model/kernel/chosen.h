@@ -1,0 +1,63 @@
+// A part's own object of the policy that the user chose. Policies may be users' code, so what goes
+// wrong in one becomes an Error that names it.
+#pragma once
+
+#include <exception>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "kernel/seed.h"
+#include "xpsim_policy.h"
+
+namespace xpsim {
+
+/// The value of a parameter such as controller.scheduler.
+struct PolicyChoice {
+  std::string key;
+  const PolicyType* type = nullptr;
+  std::map<std::string, double> values;  ///< Of the policy's own parameters.
+  bool from_plugin = false;
+};
+
+template <typename Interface>
+class Chosen {
+ public:
+  Chosen(const PolicyChoice& choice, const Geometry& geometry, Seed seed)
+      : name_(choice.key + " = " + choice.type->name), random_(seed.stream()) {
+    policy_ = guarded([&] { return choice.type->make({geometry, random_, choice.values}); });
+  }
+  Chosen(const Chosen&) = delete;  // The policy refers to random_.
+  Chosen& operator=(const Chosen&) = delete;
+
+  /// Calls a method of the policy.
+  template <typename Method, typename... Arguments>
+  auto ask(Method method, Arguments&&... arguments) const {
+    auto& policy = static_cast<Interface&>(*policy_);
+    return guarded([&] { return (policy.*method)(std::forward<Arguments>(arguments)...); });
+  }
+
+  /// Ends the run, because the policy did something impossible.
+  [[noreturn]] void reject(const std::string& fault) const {
+    throw Error("the policy " + name_ + " " + fault);
+  }
+
+ private:
+  template <typename Call>
+  auto guarded(Call call) const {
+    try {
+      return call();
+    } catch (const std::exception& error) {
+      reject(std::string("failed: ") + error.what());
+    } catch (...) {
+      reject("threw something that is not a std::exception");
+    }
+  }
+
+  std::string name_;
+  Stream random_;
+  std::unique_ptr<Policy> policy_;
+};
+
+}  // namespace xpsim

@@ -1,0 +1,144 @@
+// How a tier that stands in front of others serves a request in several steps. A request becomes a
+// Job. Each step starts waits (for a time, a credit or another tier) and names the step that
+// follows each. The job ends, and returns its credit, when it waits for nothing any more.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "kernel/part.h"
+#include "kernel/report.h"
+#include "kernel/ring.h"
+
+namespace xpsim {
+
+/// A limit on the jobs in progress.
+struct Credits {
+  explicit Credits(int limit) : limit(limit) {}
+  [[nodiscard]] bool available() const { return used.value() < limit; }
+  [[nodiscard]] Time busy(Time now) const { return used.integral(now) / limit; }
+
+  int limit;
+  Level used;
+  Ring<Event*> waiting;
+};
+
+struct Job {
+  Packet* packet = nullptr;  ///< Until it is answered.
+  Request request;           ///< With the address within this tier.
+  Credits* credits = nullptr;
+  Credits* spare = nullptr;
+  int waits = 0;
+
+  [[nodiscard]] bool is_read() const { return request.command == Command::kRead; }
+};
+
+template <typename Owner>
+class Relay {
+ public:
+  /// Null: nothing follows, but the job lasts until then.
+  using Step = void (Owner::*)(Job&);
+
+  Relay(Context& context, Owner& owner) : context_(context), owner_(owner) {}
+
+  /// The caller must start a wait.
+  Job& open(Packet& packet) {
+    Job& job = jobs_.take();
+    job = {&packet, packet.request};
+    job.request.address = packet.address;
+    return job;
+  }
+
+  void at(Time time, Job& job, Step step) { context_.events.schedule(wait(job, step), time); }
+
+  void with_credit(Credits& credits, Job& job, Step step) {
+    job.credits = &credits;
+    if (!credits.available()) return credits.waiting.push(&wait(job, step));
+    credits.used.raise(context_.now());
+    wait(job, step).fire();
+  }
+
+  /// Takes a second credit, of a kind that the job can do without.
+  bool take_spare(Credits& credits, Job& job) {
+    if (!credits.available()) return false;
+    credits.used.raise(context_.now());
+    job.spare = &credits;
+    return true;
+  }
+
+  void ask(Tier& tier, Command command, std::uint64_t address, Job& job, Step step) {
+    Packet& packet = context_.packets.take(job.request, wait(job, step), context_.now());
+    packet.request.command = command;
+    packet.address = address;
+    packet.relayed = true;
+    tier.access(packet);
+  }
+
+  /// The answer leaves this tier at `time`.
+  void answer(Job& job, Time time) {
+    Packet& packet = *std::exchange(job.packet, nullptr);
+    context_.events.schedule(packet, time + context_.round_trip(packet));
+  }
+
+ private:
+  struct Wait final : Event, Responder {
+    void fire() override { relay->resume(*this); }
+    void respond(Packet& packet) override {
+      relay->context_.packets.give_back(packet);
+      fire();
+    }
+
+    Relay* relay = nullptr;
+    Job* job = nullptr;
+    Step step = nullptr;
+  };
+
+  template <typename Item>
+  struct Pool {
+    Item& take() {
+      if (free.empty()) return all.emplace_back();
+      Item& item = *free.back();
+      free.pop_back();
+      return item;
+    }
+
+    std::deque<Item> all;
+    std::vector<Item*> free;
+  };
+
+  Wait& wait(Job& job, Step step) {
+    Wait& wait = waits_.take();
+    wait.relay = this;
+    wait.job = &job;
+    wait.step = step;
+    ++job.waits;
+    return wait;
+  }
+
+  void resume(Wait& wait) {
+    Job& job = *wait.job;
+    if (wait.step != nullptr) (owner_.*wait.step)(job);
+    waits_.free.push_back(&wait);
+    if (--job.waits > 0) return;
+    if (job.credits != nullptr) give_back(*job.credits);
+    if (job.spare != nullptr) job.spare->used.lower(context_.now());
+    jobs_.free.push_back(&job);
+  }
+
+  void give_back(Credits& credits) {
+    if (!credits.waiting.empty()) {
+      context_.events.schedule(*credits.waiting.pop(), context_.now());
+    } else {
+      credits.used.lower(context_.now());
+      context_.announce_room();
+    }
+  }
+
+  Context& context_;
+  Owner& owner_;
+  Pool<Job> jobs_;
+  Pool<Wait> waits_;
+};
+
+}  // namespace xpsim

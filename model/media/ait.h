@@ -1,0 +1,52 @@
+// The cache of the address indirection table, which maps each 4 KiB block to its place on the
+// media: 16 ways, least recently used, indexed by the low bits of the block (NVLeak, 2023).
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "kernel/divisor.h"
+#include "kernel/lru_set.h"
+#include "kernel/part.h"
+#include "machine/parameters.h"
+
+namespace xpsim {
+
+class Ait final : public Part {
+ public:
+  explicit Ait(const AitParameters& parameters)
+      : sets_(parameters.reach / kPageBytes / LruSet::kWays),
+        set_count_(sets_.size()),
+        miss_latency_(parameters.miss_latency),
+        refresh_(parameters.refresh),
+        refresh_interval_(parameters.refresh_interval) {}
+
+  /// When a translation that is asked for at `time` is there. The table itself is in DRAM.
+  Time translate(std::uint64_t block, Time time) {
+    LruSet& set = sets_[block % set_count_];
+    const auto tag = static_cast<std::uint32_t>(block + 1);
+    const int way = set.find(tag);
+    const bool hit = way != LruSet::kAbsent;
+    set.replace(hit ? way : LruSet::kWays - 1, tag);
+    ++(hit ? hits_ : misses_);
+    return hit ? time
+               : time + std::max<Time>(0, refresh_ - time % refresh_interval_) + miss_latency_;
+  }
+
+  void report(Report& report) const override {
+    report.total("ait.hits", "count", "Media accesses whose translation is cached", hits_);
+    report.total("ait.misses", "count", "Media accesses that fetch their translation", misses_);
+  }
+
+ private:
+  std::vector<LruSet> sets_;
+  Divisor set_count_;
+  Time miss_latency_;
+  Time refresh_;
+  Time refresh_interval_;
+  std::uint64_t hits_ = 0;
+  std::uint64_t misses_ = 0;
+};
+
+}  // namespace xpsim

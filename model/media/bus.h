@@ -1,0 +1,41 @@
+// A memory channel, which carries DDR4 for the DRAM and DDR-T for an Optane DIMM.
+#pragma once
+
+#include <cmath>
+
+#include "kernel/part.h"
+#include "kernel/resource.h"
+#include "machine/parameters.h"
+
+namespace xpsim {
+
+class Bus final : public Part, public Resource {
+ public:
+  /// `counter` names its utilisation. A channel that only one kind of memory uses has no switch.
+  Bus(const BusParameters& parameters, const char* counter, Time mode_switch = 0)
+      : mts_(parameters.mts), counter_(counter), mode_switch_(mode_switch) {}
+
+  /// How long that many transfers take.
+  [[nodiscard]] Time time_of(double transfers) const {
+    return std::llround(transfers * 1e6 / mts_);
+  }
+
+  /// Until then the channel is set up for DRAM writes, and a DDR-T read has to switch it back.
+  void write_dram_until(Time time) { writing_dram_until_ = time; }
+  [[nodiscard]] Time switch_time(Time now) const {
+    return now < writing_dram_until_ ? mode_switch_ : 0;
+  }
+
+  void report(Report& report) const override {
+    report.average(counter_, "ratio", "Share of time for which a channel is busy",
+                   busy(report.now()));
+  }
+
+ private:
+  int mts_;
+  const char* counter_;
+  Time mode_switch_;
+  Time writing_dram_until_ = 0;
+};
+
+}  // namespace xpsim

@@ -1,0 +1,74 @@
+#include "media/dram.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace xpsim {
+namespace {
+
+constexpr std::uint64_t kInterleaveBytes = 256;
+
+}  // namespace
+
+Dram::Dram(Context& context, const DramParameters& parameters, std::vector<Bus*> buses,
+           std::uint64_t capacity)
+    : Tier(capacity, /*persistent=*/false),
+      context_(context),
+      parameters_(parameters),
+      buses_(std::move(buses)),
+      channels_(buses_.size()),
+      read_transfer_(buses_.front()->time_of(parameters.read_transfers)),
+      write_transfer_(buses_.front()->time_of(parameters.write_transfers)),
+      row_bits_(log2_of(parameters.row)),
+      banks_(buses_.size() * parameters.banks),
+      refresh_offset_(parameters.refresh_interval / static_cast<Time>(buses_.size() + 1)) {}
+
+void Dram::access(Packet& packet) {
+  const Time now = context_.now();
+  // Upper address bits rotate the channels, so that strides spread over them.
+  const std::uint64_t block = packet.address / kInterleaveBytes;
+  const std::uint64_t row = (block / channels_ * kInterleaveBytes) >> row_bits_;
+  const std::size_t channel = (block + (scramble(row) >> 32)) % channels_;
+  const Time transfer = packet.is_read() ? read_transfer_ : write_transfer_;
+  const auto hold = static_cast<Time>(parameters_.alias_hold * static_cast<double>(transfer));
+  const Time start = std::max({open(channel, row), buses_[channel]->book(now, transfer),
+                               aliases_[packet.address % kPageBytes / kLineBytes].book(now, hold)});
+
+  Time done = 0;
+  if (packet.is_read()) {
+    ++reads_;
+    done = start + transfer + parameters_.latency;
+  } else {
+    // The write enters the WPQ once no more than a queueful is ahead of it.
+    ++writes_;
+    buses_[channel]->write_dram_until(now + parameters_.row_cycle);
+    done = std::max(now, start - parameters_.wpq * transfer);
+  }
+  context_.events.schedule(packet, done + context_.round_trip(packet));
+}
+
+Time Dram::open(std::size_t channel, std::uint64_t row) {
+  Bank& bank = banks_[channel * parameters_.banks + scale(row * kGoldenRatio, parameters_.banks)];
+  const Time phase = (context_.now() + refresh_offset_ * static_cast<Time>(channel + 1)) %
+                     parameters_.refresh_interval;
+  const Time time = context_.now() + std::max<Time>(0, parameters_.refresh - phase);
+  if (bank.row != row) {
+    ++row_misses_;
+    bank.row = row;
+    bank.opened_at = bank.cycle.book(time, parameters_.row_cycle) + parameters_.row_miss;
+  }
+  return std::max(time, bank.opened_at);
+}
+
+Time Dram::idle_latency(const Request& request) const {
+  const Time read = parameters_.row_miss + read_transfer_ + parameters_.latency;
+  return context_.round_trip(request.command) + (request.command == Command::kRead ? read : 0);
+}
+
+void Dram::report(Report& report) const {
+  report.total("dram.read_bytes", "B", "Read from DRAM", reads_ * kLineBytes);
+  report.total("dram.write_bytes", "B", "Written to DRAM", writes_ * kLineBytes);
+  report.total("dram.row_misses", "count", "DRAM accesses that open a row", row_misses_);
+}
+
+}  // namespace xpsim

@@ -1,0 +1,49 @@
+// Wear levelling. A 4 KiB block that is written very often is moved, which stalls the whole DIMM.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "kernel/divisor.h"
+#include "kernel/part.h"
+#include "machine/parameters.h"
+
+namespace xpsim {
+
+class Wear final : public Part {
+ public:
+  explicit Wear(const WearParameters& parameters)
+      : parameters_(parameters), tracked_(parameters.tracked_blocks), count_(tracked_.size()) {}
+
+  void count_write(std::uint64_t block, Time now) {
+    Tracked& tracked = tracked_[block % count_];
+    if (tracked.block != block) tracked = {block, 0};
+    if (++tracked.writes < parameters_.threshold) return;
+    tracked.writes = 0;
+    ++stalls_;
+    stalled_until_ = std::max(now, stalled_until_) + parameters_.stall;
+  }
+
+  [[nodiscard]] Time stalled_until() const { return stalled_until_; }
+
+  void report(Report& report) const override {
+    report.total("wear.stalls", "count", "Blocks moved for wear levelling", stalls_);
+    report.average("wear.utilisation", "ratio", "Share of time in which a DIMM moves blocks",
+                   static_cast<Time>(stalls_) * parameters_.stall);
+  }
+
+ private:
+  struct Tracked {
+    std::uint64_t block = 0;
+    int writes = 0;
+  };
+
+  WearParameters parameters_;
+  std::vector<Tracked> tracked_;
+  Divisor count_;
+  Time stalled_until_ = 0;
+  std::uint64_t stalls_ = 0;
+};
+
+}  // namespace xpsim
