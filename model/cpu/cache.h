@@ -103,7 +103,7 @@ class Cache {
     return static_cast<int>((draw >> 32) < disorder_ ? draw % LruSet::kWays : kLast);
   }
 
-  Stream random_;
+  Random random_;
   int set_bits_;
   Divisor slices_;
   std::uint64_t disorder_;  ///< Out of 2^32.

@@ -103,7 +103,7 @@ class Core {
   Context& context_;
   CpuParameters parameters_;
   CacheParameters caches_;
-  Stream random_;
+  Random random_;
   Cache& cache_;
   std::uint32_t source_;
   std::uint8_t socket_;

@@ -9,7 +9,7 @@ Processor::Processor(const Machine& machine, std::uint64_t seed)
     : machine_(machine),
       parameters_({machine}),
       memory_(machine, *this, seed),
-      seed_(memory_.impl().seed()),
+      seed_(Seed(seed).of("cpu")),
       entrance_(memory_.impl()),
       context_(memory_.impl().context()) {}
 

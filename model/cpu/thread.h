@@ -77,7 +77,7 @@ class Thread final : public Sibling {
 
   Context& context_;
   const CpuParameters& parameters_;
-  Stream random_;
+  Random random_;
   Core& core_;
   Program& program_;
 

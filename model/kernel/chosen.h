@@ -56,7 +56,7 @@ class Chosen {
   }
 
   std::string name_;
-  Stream random_;
+  Random random_;
   std::unique_ptr<Policy> policy_;
 };
 

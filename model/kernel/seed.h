@@ -1,4 +1,5 @@
-// Gives the parts of a machine their random numbers.
+// Gives each part a random stream of its own, which follows from the run's seed and from the part's
+// place in the tree. What one part draws, or whether it exists, changes nothing for another.
 #pragma once
 
 #include <cstdint>
@@ -8,19 +9,21 @@
 
 namespace xpsim {
 
-using Stream = Random&;
-
 class Seed {
  public:
-  explicit Seed(Random& shared) : shared_(&shared) {}
+  explicit Seed(std::uint64_t value) : value_(value) {}
 
-  [[nodiscard]] Seed of(std::string_view /*part*/, std::uint64_t /*number*/ = 0) const {
-    return *this;
+  /// The seed of the part of that name and number below this one.
+  [[nodiscard]] Seed of(std::string_view part, std::uint64_t number = 0) const {
+    std::uint64_t value = scramble(value_ + kGoldenRatio);
+    for (const char letter : part) value = scramble(value + static_cast<unsigned char>(letter));
+    return Seed(scramble(value + number));
   }
-  [[nodiscard]] Stream stream() const { return *shared_; }
+
+  [[nodiscard]] Random stream() const { return Random(value_); }
 
  private:
-  Random* shared_;
+  std::uint64_t value_;
 };
 
 }  // namespace xpsim

@@ -1,5 +1,5 @@
-// The declarations of declarations.def as one struct for each part, such as DramParameters. Times are
-// in picoseconds here, and sizes in bytes.
+// The declarations of declarations.def as one struct for each part, such as DramParameters. Times
+// are in picoseconds here, and sizes in bytes.
 #pragma once
 
 #include <cstdint>

@@ -46,9 +46,8 @@ std::array<int, 3> credits(const SourceParameters& source) {
 }  // namespace
 
 MemorySystem::Impl::Impl(const Machine& machine, Client& client, std::uint64_t seed)
-    : shared_(seed),
-      context_(round_trips(MeshParameters({machine}))),
-      topology_(context_, machine, this->seed()),
+    : context_(round_trips(MeshParameters({machine}))),
+      topology_(context_, machine, Seed(seed).of("memory")),
       client_(client),
       credits_(credits(SourceParameters({machine}))) {}
 

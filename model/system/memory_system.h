@@ -32,7 +32,6 @@ class MemorySystem::Impl final : public Responder {
   Topology& topology() { return topology_; }
   [[nodiscard]] std::uint64_t in_flight() const { return reads_.value() + writes_.value(); }
 
-  Seed seed() { return Seed(shared_); }
   [[nodiscard]] std::vector<Statistic> statistics() const;
   void reset_statistics();
 
@@ -50,7 +49,6 @@ class MemorySystem::Impl final : public Responder {
   void retry(std::uint32_t source);
   [[nodiscard]] Report report() const;
 
-  Random shared_;
   Context context_;
   Topology topology_;
   Client& client_;

@@ -116,6 +116,8 @@ TEST(Resource, ServesOneAfterAnother) {
   EXPECT_EQ(bus.busy(17), 7);
   EXPECT_EQ(bus.book(30, 5), 30);
   EXPECT_EQ(bus.busy(100), 15);
+  bus.book(1000, 5);
+  EXPECT_GE(bus.busy(100), 0);
 }
 
 TEST(Histogram, PercentilesAreWithinABin) {

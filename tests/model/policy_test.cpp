@@ -105,7 +105,7 @@ TEST(Mapping, EveryShippedOneGivesEachAddressAPlaceOfItsOwn) {
       const Machine machine =
           round_machine({{"pmem.mapping", mapping}, {"pmem.dimms", std::to_string(dimms)}});
       Random random(1);
-      const Interleave interleave(OptaneMemoryParameters({machine}), {dimms}, Seed(random));
+      const Interleave interleave(OptaneMemoryParameters({machine}), {dimms}, Seed(1));
       for (int trial = 0; trial < 500; ++trial) {
         const std::uint64_t address = random.below(interleave.capacity());
         const Interleave::Place place = interleave.place_of(address);

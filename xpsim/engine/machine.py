@@ -77,7 +77,9 @@ def shipped_machines() -> list[str]:
 class Machine:
     """An unchanging set of parameter values. `replace` derives another."""
 
-    def __init__(self, name: str, native: _core.Machine, notes: Mapping[str, str], plugins: Plugins = ()) -> None:
+    def __init__(
+        self, name: str, native: _core.Machine, notes: Mapping[str, str], plugins: Plugins = ()
+    ) -> None:
         self.plugins = plugins
         self.name = name
         self.native = native
@@ -93,7 +95,9 @@ class Machine:
         native, notes = _core.read_machine(
             fspath(name), str(shipped_directory()), plugins.defaults(known)
         )
-        return cls(Path(name).name.removesuffix(SUFFIX), native, notes, known).replace(changes or {})
+        return cls(Path(name).name.removesuffix(SUFFIX), native, notes, known).replace(
+            changes or {}
+        )
 
     def replace(self, changes: Mapping[str, Value]) -> "Machine":
         """A copy with other values: text such as "18W", or numbers in the declared unit."""

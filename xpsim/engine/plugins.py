@@ -39,7 +39,9 @@ class Plugin:
         command = [*shlex.split(os.environ.get("CXX") or "c++"), *FLAGS.split(), *ERRORS.split()]
         texts = [header.read_bytes() for header in sorted(headers.glob("*.h"))]
         inputs = (self.source, texts, command, platform.machine(), platform.libc_ver())
-        library = user_cache() / "plugins" / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()}.so"
+        library = (
+            user_cache() / "plugins" / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()}.so"
+        )
         try:
             if not library.exists():
                 self._compile([*command, f"-I{headers}"], library)

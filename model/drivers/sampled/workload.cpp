@@ -83,8 +83,7 @@ std::uint64_t extent(const Range& range, const Group& group) {
 void check(const Workload& workload, const Machine& machine) {
   machine.check();
   Context context({});
-  Random shared(0);
-  Topology topology(context, machine, Seed(shared));
+  Topology topology(context, machine, Seed(0));
   const CpuParameters cpu({machine});
   const int most = cpu.cores * cpu.threads_per_core;
   require(!workload.empty(), "a workload needs a group of threads");

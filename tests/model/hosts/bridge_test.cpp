@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "kernel/sizes.h"
+
 namespace xpsim::hosts {
 namespace {
 
