@@ -18,9 +18,7 @@ def command(
     plugins: PluginFiles = None,
     out: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE.so", help="Write the compiled plugin there, for a host to load."
-        ),
+        typer.Option(metavar="FILE.so", help="Write the compiled plugin, for a host to load."),
     ] = None,
 ) -> None:
     """List the policies and their parameters."""

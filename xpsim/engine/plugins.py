@@ -39,9 +39,8 @@ class Plugin:
         command = [*shlex.split(os.environ.get("CXX") or "c++"), *FLAGS.split(), *ERRORS.split()]
         texts = [header.read_bytes() for header in sorted(headers.glob("*.h"))]
         inputs = (self.source, texts, command, platform.machine(), platform.libc_ver())
-        library = (
-            user_cache() / "plugins" / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()}.so"
-        )
+        digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
+        library = user_cache() / "plugins" / f"{digest}.so"
         try:
             if not library.exists():
                 self._compile([*command, f"-I{headers}"], library)
