@@ -88,7 +88,7 @@ def test_ctrl_c_stops_a_long_run_and_leaves_no_output(checkout, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_wheel_works_outside_the_checkout(checkout, tmp_path, building):
+def test_the_wheel_works_outside_the_checkout(checkout, tmp_path, building, monkeypatch):
     pytest.importorskip("hatchling")
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=checkout, check=True)
@@ -104,3 +104,8 @@ def test_the_wheel_works_outside_the_checkout(checkout, tmp_path, building):
     assert "write-collapse" in python("-m", "xpsim", "reproduce", "--list")
     assert any((tmp_path / "xpsim/data/traces").iterdir())
     assert (tmp_path / "xpsim/workloads/programs/librecorder.so").is_file()
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    policy = ("--plugin", "xpline_first.cpp", "--set", "controller.scheduler=xpline-first")
+    (tmp_path / policy[1]).write_bytes((checkout / "examples/policies" / policy[1]).read_bytes())
+    assert "GB/s" in python("-m", "xpsim", "sweep", "--op", "ntstore", *policy)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -14,6 +15,7 @@ import pytest
 
 import xpsim
 from tests.accuracy.made_up import perma, run
+from tests.policies.test_plugins import EXAMPLE
 from xpsim import InputError, Runner
 
 distributed = pytest.importorskip("distributed")
@@ -38,7 +40,7 @@ class Cluster:
     def __init__(self, folder, checkout):
         self.folder = folder
         self.file = folder / "scheduler.json"
-        self.environment = os.environ | {"PYTHONPATH": str(checkout)}
+        self.environment = os.environ | {"PYTHONPATH": str(checkout), "XDG_CACHE_HOME": str(folder)}
         for name in TIME_OUTS:
             self.environment[f"DASK_DISTRIBUTED__{name.upper()}"] = f"{PATIENCE_S}s"
         self.processes = []
@@ -118,6 +120,8 @@ def test_the_output_is_that_of_a_local_run(cluster, cli, tmp_path, monkeypatch):
         assert (remote, (tmp_path / "out").read_bytes()) == local
         (tmp_path / "out").unlink()
 
+    check_a_plugin_reaches_the_workers(cluster, cli, tmp_path, monkeypatch)
+
     lock = threading.Lock()  # Like a progress bar, it cannot be pickled.
     watched = Runner(seed=7, scheduler=cluster.address, progress=lambda *_: lock.locked())
     assert watched.map(lambda _: watched.seed, [0]) == [7]
@@ -132,6 +136,16 @@ def test_the_output_is_that_of_a_local_run(cluster, cli, tmp_path, monkeypatch):
 
     check_losing_a_worker(cluster)
     check_losing_the_scheduler(cluster)
+
+
+def check_a_plugin_reaches_the_workers(cluster, cli, tmp_path, monkeypatch):
+    """They have another folder and cache than the client, so they compile it themselves."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    shutil.copy(EXAMPLE, "mine.cpp")
+    command = ("sweep", "--op", "ntstore", "--threads", "8,16", "--plugin", "mine.cpp", *QUICK)
+    command += ("--set", "controller.scheduler=xpline-first")
+    assert cli(*command, "--scheduler", cluster.address).stdout == cli(*command).stdout
+    assert list(cluster.folder.glob("xpsim/plugins/*.so"))
 
 
 def check_both_workers_take_part(cluster):

@@ -42,16 +42,39 @@ def test_links_and_memory_mode_carry_the_traffic(host, changes, counter, tmp_pat
 
 
 @pytest.mark.parametrize(
-    "change", ["machine=nowhere", "pmem.dims=1", "pmem.dimms=many", "memory=cxl", "backlg=1"]
+    "change",
+    ["machine=nowhere", "pmem.dims=1", "pmem.dimms=many", "memory=cxl", "backlg=1", "plugin=no.so"],
 )
 def test_a_bad_parameter_is_named(host, change, tmp_path):
     with pytest.raises(launch.HostError) as failure:
         RUN[host](replace(BRIEF, changes=(change,)), tmp_path)
     key, value = change.split("=")
     message = str(failure.value).partition("\n")[2]
-    assert (value if key in ("machine", "memory") else key) in message
+    assert (value if key in ("machine", "memory", "plugin") else key) in message
     assert "Traceback" not in message
     assert "BACKTRACE" not in message
+
+
+def with_plugin(source, *changes, cli, tmp_path):
+    cli("policies", "--plugin", launch.CHECKOUT / source, "--out", "plugin.so")
+    return Streams("ntstore", 16, changes=(*ONE_DIMM, f"plugin={tmp_path}/plugin.so", *changes))
+
+
+def test_a_compiled_policy_removes_the_collapse(host, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    loaded = with_plugin("examples/policies/xpline_first.cpp", cli=cli, tmp_path=tmp_path)
+    chosen = replace(loaded, changes=(*loaded.changes, "controller.scheduler=xpline-first"))
+    before, after = (RUN[host](streams, tmp_path) for streams in (loaded, chosen))
+    assert after.bandwidth_gb_s > 1.8 * before.bandwidth_gb_s
+    assert after.counters["amplification.write"] < 1.1
+
+
+def test_a_policys_impossible_choice_is_named(host, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    idle = "controller.scheduler=idle"
+    streams = with_plugin("tests/policies/faulty.cpp", idle, cli=cli, tmp_path=tmp_path)
+    with pytest.raises(launch.HostError, match=r"the policy controller\.scheduler = idle waits"):
+        RUN[host](streams, tmp_path)
 
 
 def test_more_addresses_than_capacity_are_an_error_unless_they_wrap(host, tmp_path):
