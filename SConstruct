@@ -164,6 +164,9 @@ library_objects, module_objects = release_objects()
 library = release.StaticLibrary("#build/xpsim", library_objects)
 Alias("library", library)
 Alias("model-tests", model_tests())
+# xpsim compiles plugins when they are used. This lists them in compile_commands.json, for clang-tidy.
+for plugin in sources("examples") + sources("tests/policies"):
+    compiled(release, plugin)
 # Hosts build the library with an interpreter that may lack pybind11.
 if COMMAND_LINE_TARGETS != ["library"]:
     Default(Alias("core", python_module(module_objects)))

@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 
 import xpsim
 from xpsim.cli import main
+from xpsim.engine.plugins import with_plugins
 
 # A test's own list of health checks would replace this one, so this also allows `tmp_path`.
 settings.register_profile(
@@ -35,6 +36,13 @@ def pytest_runtest_setup(item):
             if module.name.rpartition(".")[2] not in ("__main__", "librecorder"):
                 with suppress(xpsim.InputError):  # It needs an extra that is not installed.
                     import_module(module.name)
+
+
+@pytest.fixture(autouse=True)
+def forget_plugins():
+    """A plugin that one test loads must not be known to the next."""
+    with with_plugins([]):
+        yield
 
 
 @dataclass

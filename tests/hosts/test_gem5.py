@@ -94,3 +94,20 @@ def test_the_idle_probe_sees_the_model_plus_a_fixed_delay(gem5, tmp_path):
     latency = {(row["op"], row["pattern"]): float(row["latency_ns"]) for row in table}
     assert latency["load", "random"] > 1.3 * latency["load", "individual"]
     assert all(0 < float(row["fixed_ns"]) < 2 for row in table)
+
+
+def test_the_library_classes_name_their_interfaces_and_pass_on_a_plugin(gem5, tmp_path):
+    (tmp_path / "ask.py").write_text(
+        "from gem5.components.memory.pmem import DramAndPmem, Pmem\n"
+        "from m5.objects import AbstractMemory\n"
+        "for memory in (Pmem(), DramAndPmem(plugin='mine.so')):\n"
+        "    for each in memory.get_mem_interfaces():\n"
+        "        words = [each.memory, each.plugin, *each.overrides]\n"
+        "        print('>', isinstance(each, AbstractMemory), *filter(None, words))\n"
+    )
+    printed = launch.gem5(tmp_path / "ask.py", folder=tmp_path)
+    assert re.findall(r"(?m)^> (.*)", printed) == [
+        "True pmem",
+        "True dram plugin=mine.so",
+        "True pmem mine.so",
+    ]

@@ -156,3 +156,9 @@ def test_the_expander_is_within_a_tenth_of_the_cz120():
 def test_what_limits_optane_behind_cxl(changes, bottleneck):
     result = run(threads(count=18), machine="cxl-optane", **{"cxl__read_credits": 512} | changes)
     assert explain(result.counters).bottleneck == bottleneck
+
+
+def test_the_cards_dram_leaves_the_hosts_dram_as_it_is():
+    writers = threads("ntstore", replace(REGIONS, memory="dram"), count=32)
+    host, with_card = (run(writers, machine=name) for name in ("barlow-256", "cxl-dram"))
+    assert with_card.bandwidth_gb_s == pytest.approx(host.bandwidth_gb_s, rel=0.01)

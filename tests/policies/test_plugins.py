@@ -10,7 +10,6 @@ import pytest
 
 import xpsim
 from xpsim import InputError, Machine, _core
-from xpsim.engine.plugins import with_plugins
 
 pytestmark = pytest.mark.filterwarnings("ignore::xpsim.CalibrationWarning")
 
@@ -28,10 +27,8 @@ XPSIM_POLICY(Mine, "mine", "In order.");
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path_factory, monkeypatch):
-    """The tests share what they compile, and leave the user's cache and xpsim's plugins alone."""
+    """The tests share what they compile, and leave the user's cache alone."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "plugin-cache"))
-    with with_plugins([]):
-        yield
 
 
 def rates(path):
