@@ -47,7 +47,7 @@ class Job:
     def key(self) -> str:
         """The same for jobs that have the same answer."""
         machine, seed, precision = self.setup.machine, self.setup.seed, self.setup.precision
-        return digest([repr(self.task), machine.identity(), int(seed), float(precision)])
+        return digest([repr(self.task), machine.identity, int(seed), float(precision)])
 
 
 def digest(value: object) -> str:

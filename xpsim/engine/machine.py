@@ -1,8 +1,9 @@
 """Machines: a value for each parameter that the model declares."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -124,10 +125,11 @@ class Machine:
         inherits = self.native.inherits
         return {key: "inherit" if inherits(key) else self.text(key) for key in self.parameters()}
 
-    def identity(self) -> tuple[str, ...]:
-        """All that a result depends on, of the machine: its values and its plugins' sources."""
-        values = (f"{key}={text}" for key, text in self.settings().items())
-        return (*values, *(plugin.source for plugin in self.plugins))
+    @cached_property
+    def identity(self) -> str:
+        """A digest of all that a result depends on here: the values, and the plugins' sources."""
+        sources = [plugin.source for plugin in self.plugins]
+        return hashlib.sha256(repr((self.settings(), sources)).encode()).hexdigest()
 
     def __repr__(self) -> str:
         return f"<Machine {self.name}>"

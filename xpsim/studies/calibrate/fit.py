@@ -164,7 +164,7 @@ class _Fit:
         return identity(
             objective.stage.model_dump(exclude={"place"}),
             [(row.id, row.measured) for row in objective.rows],
-            sorted((name, machine.identity()) for name, machine in objective.machines.items()),
+            sorted((name, machine.identity) for name, machine in objective.machines.items()),
             (self.changes, objective.runner.seed, objective.runner.precision, __version__, more),
         )
 
