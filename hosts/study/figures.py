@@ -55,8 +55,8 @@ def collapse() -> None:
         few, many = (bandwidths[threads.index(count)] for count in (2, 16))
         rows.append(f"| {name} | {few:.2f} | {many:.2f} | {many / few:.0%} | {amplification} |")
 
-    with plots.figure(1, 2) as (drawing, axes):
-        bandwidth, amplification = axes[0]
+    with plots.figure(manual.DOCS / "images" / "hosts-collapse.png", 2, 2) as axes:
+        bandwidth, amplification = axes
         bandwidth.plot(threads, measured, color="black", label="Measured", **plots.MEASURED)
         add_row("Measured", measured, "")
         for host, run in streams.RUN.items():
@@ -71,10 +71,9 @@ def collapse() -> None:
             add_row(NAMES[host], rates, f"{few:.2f} to {many:.2f}")
         bandwidth.set(title="Sequential writes to one DIMM of fast20", ylabel="Bandwidth (GB/s)")
         amplification.set(title="Write amplification", ylabel="Media bytes per byte written")
-        for plot in axes[0]:
+        for plot in axes:
             plot.set(xlabel="Streams", xticks=threads, ylim=(0, None))
         bandwidth.legend()
-        plots.save(drawing, manual.DOCS / "images" / "hosts-collapse.png")
     manual.replace_block("hosts.md", "collapse", "\n".join(rows))
 
 
@@ -90,9 +89,9 @@ def gem5_nvm() -> None:
         "Random reads, 4 threads": ("load", *over_sizes),
     }
     models = {"xpsim": "xpsim, one DIMM of fast20", "nvm": "gem5's NVM_2400_1x64"}
-    with plots.figure(2, 2) as (drawing, axes):
-        axes[0, 0].plot(threads, measured, color="black", label="Measured", **plots.MEASURED)
-        for plot, (title, (op, x, *options)) in zip(axes.flat, panels.items(), strict=True):
+    with plots.figure(manual.DOCS / "images" / "gem5-nvm.png", 4, 2) as axes:
+        axes[0].plot(threads, measured, color="black", label="Measured", **plots.MEASURED)
+        for plot, (title, (op, x, *options)) in zip(axes, panels.items(), strict=True):
             options += [f"--op={op}", f"--duration-us={1000 if op == 'ntstore' else 100}"]
             options.append("--skew=4352")  # With 4K, all threads would queue for one NVM bank.
             for model, label in models.items():
@@ -107,8 +106,7 @@ def gem5_nvm() -> None:
             else:
                 plot.set(xlabel="Access size")
                 plots.size_axis(plot.xaxis, places)
-        axes[0, 0].legend()
-        plots.save(drawing, manual.DOCS / "images" / "gem5-nvm.png")
+        axes[0].legend()
 
 
 def examples(host: str) -> None:

@@ -73,11 +73,10 @@ def regenerate(rows: pd.DataFrame, page: Path) -> None:
     images = page.parent / "images"
     _scatter(throughput[throughput["held_out"]], images / "accuracy-held-out.png")
     for name, panels in FIGURES.items():
-        with plots.figure(2, 2) as (figure, grid):
-            for panel, axes in zip(panels, grid.flat, strict=True):
+        title = "Lines are simulated; squares are measured"
+        with plots.figure(images / f"accuracy-{name}.png", len(panels), 2, title) as grid:
+            for panel, axes in zip(panels, grid, strict=True):
                 _curves(axes, panel, rows.query(panel.rows))
-            figure.suptitle("Lines are simulated; squares are measured")
-            plots.save(figure, images / f"accuracy-{name}.png")
 
 
 def _markdown(table: PrintedTable) -> str:
@@ -106,8 +105,8 @@ def _curves(axes: Any, panel: Panel, rows: pd.DataFrame) -> None:
 
 
 def _scatter(rows: pd.DataFrame, path: Path) -> None:
-    with plots.figure(1, 2) as (figure, grid):
-        for unit, axes in zip(("GB/s", "Mop/s"), grid.flat, strict=True):
+    with plots.figure(path, 2, 2) as grid:
+        for unit, axes in zip(("GB/s", "Mop/s"), grid, strict=True):
             part = rows[rows["unit"] == unit]
             for color, machine in zip(plots.COLORS, sorted(set(rows["machine"])), strict=False):
                 points = part[part["machine"] == machine]
@@ -122,7 +121,6 @@ def _scatter(rows: pd.DataFrame, path: Path) -> None:
                 ends = [part["measured"].min(), part["measured"].max()]
                 axes.loglog(ends, ends, color="#555555", linewidth=0.8)
                 axes.legend(markerscale=2.5)
-        plots.save(figure, path)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,16 @@
 """A validation as tables, for the terminal, the HTML page and the manual."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from xpsim.engine.table import PrintedTable
 from xpsim.formats.units import counted, format_size
-
-if TYPE_CHECKING:
-    from xpsim.studies.validate.report import Validation
-
-_ERRORS = ("rows", "error", "distance")
+from xpsim.studies.validate.report import Validation
 
 
-def of_validation(validation: "Validation") -> list[PrintedTable]:
+def of_validation(validation: Validation) -> list[PrintedTable]:
     """The tables that have rows, with the most important last."""
     by_machine = errors(validation.summary(["machine", "memory", "metric"]), "By machine")
     if validation.dataset.published:
@@ -40,12 +36,7 @@ def errors(summary: pd.DataFrame, title: str) -> PrintedTable:
     """The mean absolute errors of fitted and of held-out rows."""
     keys = list(summary.columns[:-6])
     rows = [
-        [line[key] for key in keys]
-        + [
-            line[f"{part}_{name}"] if name == "rows" else percent(line[f"{part}_{name}"])
-            for part in ("fitted", "held_out")
-            for name in _ERRORS
-        ]
+        [*(line[key] for key in keys), *_errors(line, "fitted_"), *_errors(line, "held_out_")]
         for line in summary.to_dict("records")
     ]
     columns = [*keys, "fitted", "error", "distance", "held out", "error", "distance"]
@@ -56,16 +47,7 @@ def errors(summary: pd.DataFrame, title: str) -> PrintedTable:
 
 def targets(frame: pd.DataFrame) -> PrintedTable:
     """The accuracy table."""
-    rows = [
-        [
-            line["what"],
-            line["rows"],
-            percent(line["error"]),
-            percent(line["distance"]),
-            *(["", ""] if pd.isna(line["target"]) else _verdict(line["target"], line["met"])),
-        ]
-        for line in frame.to_dict("records")
-    ]
+    rows = [[line["what"], *_errors(line), *_verdict(line)] for line in frame.to_dict("records")]
     title = "Accuracy on held-out rows; lines that say 'all' include fitted rows"
     return PrintedTable(title, ["what", "rows", "error", "distance", "target", "verdict"], rows)
 
@@ -119,5 +101,11 @@ def setup(line: dict[Any, Any]) -> str:
     return ", ".join(word for word in words if word)
 
 
-def _verdict(target: float, met: bool) -> list[str]:
-    return [f"{target:g}%", "met" if met else "MISSED"]
+def _errors(line: dict[Any, Any], part: str = "") -> list[Any]:
+    return [line[f"{part}rows"], percent(line[f"{part}error"]), percent(line[f"{part}distance"])]
+
+
+def _verdict(line: dict[Any, Any]) -> list[str]:
+    if pd.isna(line["target"]):
+        return ["", ""]
+    return [f"{line['target']:g}%", "met" if line["met"] else "MISSED"]

@@ -19,14 +19,12 @@ def write_findings(
     """Writes NAME.png for each verdict and index.html for all, and returns the page's path."""
     import jinja2
 
-    from xpsim.reports import plots
-    from xpsim.reports.plots.finding import drawn
+    from xpsim.reports.plots import finding
 
     images = {}
     for verdict in verdicts:
         path = Path(directory, f"{verdict.name}.png")
-        with drawn(verdict) as figure:
-            plots.save(figure, path)
+        finding.write(verdict, path)
         images[verdict.name] = base64.b64encode(path.read_bytes()).decode()
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),

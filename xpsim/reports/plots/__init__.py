@@ -1,6 +1,6 @@
 """The look that all plots share. Importing this loads matplotlib, so import it late."""
 
-import io
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,26 +43,20 @@ _METADATA: dict[str, dict[str, Any]] = {".svg": {"Date": None}, ".pdf": {"Creati
 
 
 @contextmanager
-def figure(rows: int = 1, columns: int = 1, **subplots: Any) -> Iterator[tuple[Figure, Any]]:
-    """Yields a figure and a 2-D array of axes. Draw and save inside, where the style holds."""
-    with matplotlib.rc_context(_STYLE):
-        drawing = Figure(figsize=subplots.pop("figsize", (1 + 4.6 * columns, 0.5 + 3.4 * rows)))
-        yield drawing, drawing.subplots(rows, columns, squeeze=False, **subplots)
-
-
-def save(drawing: Figure, path: Path) -> None:
-    """Writes a PNG, SVG or PDF file atomically."""
+def figure(path: Path, count: int, columns: int, title: str = "", **options: Any) -> Iterator[Any]:
+    """Yields an array of `count` panels, row by row, and then writes a PNG, SVG or PDF file."""
     check_plot_path(path)
-    with matplotlib.rc_context(_STYLE), atomic_output(path) as temporary:
-        drawing.savefig(temporary, metadata=_METADATA.get(path.suffix.lower()))
-
-
-def svg(drawing: Figure) -> str:
-    """The figure as an <svg> element for a page."""
-    text = io.StringIO()
+    rows = math.ceil(count / columns)
     with matplotlib.rc_context(_STYLE):
-        drawing.savefig(text, format="svg", metadata=_METADATA[".svg"])
-    return "<svg" + text.getvalue().partition("<svg")[2]
+        drawing = Figure(figsize=options.pop("figsize", (1 + 4.6 * columns, 0.5 + 3.4 * rows)))
+        if title:
+            drawing.suptitle(literal(title))
+        panels = drawing.subplots(rows, columns, squeeze=False, **options).ravel()
+        for spare in panels[count:]:
+            spare.remove()
+        yield panels[:count]
+        with atomic_output(path) as temporary:
+            drawing.savefig(temporary, metadata=_METADATA.get(path.suffix.lower()))
 
 
 def literal(text: object) -> str:

@@ -8,14 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from xpsim.engine.table import Row
-from xpsim.reports.plots import COLORS, SIMULATED, figure, literal, save
-from xpsim.reports.plots.lines import grouped
+from xpsim.reports.plots import COLORS, SIMULATED, figure, literal
+from xpsim.reports.plots.lines import by_columns
 from xpsim.studies.explore.report import Exploration
 from xpsim.studies.explore.space import WIDE, Axis
 
 MAX_AXES = 7
 MAX_LINES = 10
-_COLUMNS = 3
 _LABELS = {"bandwidth_gb_s": "bandwidth (GB/s)", "latency_ns": "latency (ns)"}
 
 
@@ -24,17 +23,11 @@ def write(result: Exploration, path: Path) -> None:
     axes = {axis.name: axis for axis in result._axes}
     shown = [effect.name for effect in result.effects][:MAX_AXES]
     count = 2 + len(shown)
-    columns = 2 if count == 4 else _COLUMNS
-    with figure(math.ceil(count / columns), columns) as (drawing, grid):
-        panels = list(grid.flat)
-        _front(panels[0], result, axes)
-        _effects(panels[1], result)
-        for panel, name in zip(panels[2:], shown, strict=False):
+    with figure(path, count, 2 if count == 4 else 3, result.title) as (front, effects, *panels):
+        _front(front, result, axes)
+        _effects(effects, result)
+        for panel, name in zip(panels, shown, strict=True):
             _along(panel, result, axes, name)
-        for panel in panels[count:]:
-            panel.remove()
-        drawing.suptitle(literal(result.title))
-        save(drawing, path)
 
 
 def _front(panel: Axes, result: Exploration, axes: Mapping[str, Axis]) -> None:
@@ -55,12 +48,10 @@ def _front(panel: Axes, result: Exploration, axes: Mapping[str, Axis]) -> None:
 def _effects(panel: Axes, result: Exploration) -> None:
     effects = result.effects[:15][::-1]
     names = [literal(effect.name) for effect in effects]
-    panel.barh(
-        names, [each.largest_percent for each in effects], 0.6, color="#c6dbef", label="at most"
-    )
+    largest = [effect.largest_percent for effect in effects]
+    panel.barh(names, largest, 0.6, color="#c6dbef", label="at most")
     panel.barh(names, [each.mean_percent for each in effects], 0.6, color=COLORS[0], label="mean")
-    panel.set_xlabel("gap between its best and worst value (%)")
-    panel.set_title("What matters")
+    panel.set(title="What matters", xlabel="gap between its best and worst value (%)")
     panel.set_xlim(left=0)
     panel.set_ylim(-1.1, len(effects) - 0.5)
     panel.grid(False, axis="y")
@@ -70,7 +61,7 @@ def _effects(panel: Axes, result: Exploration) -> None:
 def _along(panel: Axes, result: Exploration, axes: Mapping[str, Axis], name: str) -> None:
     _cloud(panel, result, axes, name)
     others = [other for other in axes if other != name]
-    lines = grouped(result.rows, others)
+    lines = by_columns(result.rows, others)
     if len(result.rows) > len(lines) * (len(axes[name].values) + 1) / 2:
         centre = result.recommended or result.rows[0]
         shown, title = [lines[tuple(centre[each] for each in others)]], "the rest as recommended"

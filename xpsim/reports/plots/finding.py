@@ -1,13 +1,13 @@
 """Draws a finding's panels. Importing this loads matplotlib."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import cycle
+from pathlib import Path
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from xpsim.engine.table import grouped
 from xpsim.reports import plots
 from xpsim.reports.plots import literal
 from xpsim.studies.findings.expression import rounded
@@ -19,20 +19,15 @@ Series = tuple[str, str, list[Point]]
 """A legend's text, a metric, and the points along x."""
 
 
-@contextmanager
-def drawn(verdict: Verdict) -> Iterator[Figure]:
-    """Yields the finding's figure, to be saved inside."""
+def write(verdict: Verdict, path: Path) -> None:
+    """A panel for each plot that the finding's file describes."""
     count = len(verdict.panels)
-    columns = count if count <= 3 else 2 if count == 4 else 3
-    with plots.figure(-(-count // columns), columns) as (figure, grid):
-        for axes, (plot, points) in zip(grid.flat, verdict.panels, strict=False):
+    with plots.figure(path, count, 2 if count == 4 else min(count, 3)) as panels:
+        for axes, (plot, points) in zip(panels, verdict.panels, strict=True):
             axes.set_title(literal(plot.title))
             if _label(plot, plot.x) not in ("case", "figure", "machine"):
                 axes.set_xlabel(_label(plot, plot.x))
             {"lines": _lines, "bars": _bars, "heatmap": _heatmap}[plot.style](axes, plot, points)
-        for axes in grid.flat[count:]:
-            axes.remove()
-        yield figure
 
 
 def _label(plot: Plot, name: str) -> str:
@@ -42,9 +37,7 @@ def _label(plot: Plot, name: str) -> str:
 def _series(plot: Plot, points: Sequence[Point]) -> list[Series]:
     """One for each metric and each combination of the other axes."""
     others = [axis for axis in varying_axes(points) if axis != plot.x]
-    groups: dict[str, list[Point]] = {}
-    for point in points:
-        groups.setdefault(", ".join(_named(plot, point, axis) for axis in others), []).append(point)
+    groups = grouped(points, lambda point: ", ".join(_named(plot, point, axis) for axis in others))
     series = []
     for name, members in groups.items():
         for metric in plot.y:

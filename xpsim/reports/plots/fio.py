@@ -4,7 +4,7 @@ from pathlib import Path
 
 from matplotlib.ticker import LogLocator
 
-from xpsim.reports.plots import figure, literal, save
+from xpsim.reports.plots import figure, literal
 from xpsim.workloads.fio.report import PERCENTILES, FioResults
 
 
@@ -12,7 +12,7 @@ def write(results: FioResults, path: Path) -> None:
     """A bar of bandwidth for each row, and beside it the latency percentiles."""
     rows = results.rows
     size = (10, min(1.8 + 0.35 * len(rows), 60))
-    with figure(1, 2, sharey=True, figsize=size) as (drawing, ((rates, latencies),)):
+    with figure(path, 2, 2, sharey=True, figsize=size) as (rates, latencies):
         places = range(len(rows))
         rates.barh(places, [row["bandwidth_gb_s"] for row in rows], 0.6)
         rates.set_yticks(places, [literal(f"{r['job'][:40]}, {r['direction']}") for r in rows])
@@ -26,5 +26,4 @@ def write(results: FioResults, path: Path) -> None:
         latencies.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))
         latencies.xaxis.set_major_formatter("{x:.0f}")
         latencies.xaxis.set_minor_formatter("")
-        drawing.legend(loc="outside upper right", ncols=len(PERCENTILES))
-        save(drawing, path)
+        rates.figure.legend(loc="outside upper right", ncols=len(PERCENTILES))

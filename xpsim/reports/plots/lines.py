@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from xpsim.engine.table import Row
+from xpsim.engine.table import Row, grouped
 from xpsim.reports.plots import COLORS, literal, size_axis
 
 _LONGEST_TICK, _LONGEST_LEGEND = 32, 80
@@ -16,12 +16,9 @@ _MARKERS = "os^Dvx+*"
 """Hollow and unlike, so that series which coincide all show."""
 
 
-def grouped(rows: Iterable[Row], columns: Sequence[str]) -> dict[tuple[Any, ...], list[Row]]:
+def by_columns(rows: Iterable[Row], columns: Sequence[str]) -> dict[tuple[Any, ...], list[Row]]:
     """The rows by their values in these columns."""
-    groups: dict[tuple[Any, ...], list[Row]] = {}
-    for row in rows:
-        groups.setdefault(tuple(row.get(column) for column in columns), []).append(row)
-    return groups
+    return grouped(rows, lambda row: tuple(map(row.get, columns)))
 
 
 def draw_lines(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 
-from xpsim.reports.plots import figure, literal, save
-from xpsim.reports.plots.lines import draw_lines, grouped
+from xpsim.reports.plots import figure, literal
+from xpsim.reports.plots.lines import by_columns, draw_lines
 from xpsim.workloads.permabench.report import PermaBenchResults, Section, label
 from xpsim.workloads.permabench.suite import SIZE_KEYS
 
@@ -27,14 +27,11 @@ def write(results: PermaBenchResults, path: Path) -> None:
         warnings.warn(f"{path} shows {MAX_PANELS} of {len(sections)} benchmarks", stacklevel=2)
     sections = sections[:MAX_PANELS]
     columns = min(len(sections), 3)
-    rows = math.ceil(len(sections) / columns)
-    with figure(rows, columns, figsize=(7 * columns, 0.5 + 3.4 * rows)) as (drawing, panels):
-        drawing.suptitle(literal(sections[0].rows[0]["machine"]))
-        for panel, section in zip(panels.flat, sections, strict=False):
+    size = (7 * columns, 0.5 + 3.4 * math.ceil(len(sections) / columns))
+    title = sections[0].rows[0]["machine"]
+    with figure(path, len(sections), columns, title, figsize=size) as panels:
+        for panel, section in zip(panels, sections, strict=True):
             _draw(panel, section)
-        for panel in panels.flat[len(sections) :]:
-            panel.set_visible(False)
-        save(drawing, path)
 
 
 def _draw(panel: Axes, section: Section) -> None:
@@ -46,7 +43,7 @@ def _draw(panel: Axes, section: Section) -> None:
         for row in section.rows
     ]
     y = next(metric for metric in _METRICS if metric in rows[0])
-    lines = {label(part[0], series): part for part in grouped(rows, series).values()}
+    lines = {label(part[0], series): part for part in by_columns(rows, series).values()}
     draw_lines(panel, lines, x, y, sizes=x in SIZE_KEYS, legend=True)
     panel.set(
         title=literal(section.title),

@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 
 from xpsim.formats.units import format_size, time_unit
-from xpsim.reports.plots import COLORS, figure, literal, save
+from xpsim.reports.plots import COLORS, figure
 from xpsim.workloads.trace.result import Replay
 
 
@@ -17,13 +17,12 @@ def write(replay: Replay, path: Path) -> None:
         if any(getattr(interval, f"{kind}_gb_s") for interval in replay.timeline)
     ] or ["read"]
     rows = len(kinds) + bool(replay.hot_ranges)
-    with figure(rows, figsize=(9, 0.5 + 2.6 * rows)) as (drawing, axes):
-        drawing.suptitle(literal(f"{replay.trace_format} trace on {replay.machine}"))
-        for row, kind in enumerate(kinds):
-            _draw_timeline(axes[row, 0], replay, kind)
+    title = f"{replay.trace_format} trace on {replay.machine}"
+    with figure(path, rows, 1, title, figsize=(9, 0.5 + 2.6 * rows)) as panels:
+        for panel, kind in zip(panels, kinds, strict=False):
+            _draw_timeline(panel, replay, kind)
         if replay.hot_ranges:
-            _draw_ranges(axes[-1, 0], replay)
-        save(drawing, path)
+            _draw_ranges(panels[-1], replay)
 
 
 def _draw_timeline(axes: Axes, replay: Replay, kind: str) -> None:

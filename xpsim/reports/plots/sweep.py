@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 
 from xpsim.engine.table import Row
 from xpsim.formats.units import format_size
-from xpsim.reports.plots import figure, literal, save
-from xpsim.reports.plots.lines import draw_lines, grouped
+from xpsim.reports.plots import figure, literal
+from xpsim.reports.plots.lines import by_columns, draw_lines
 from xpsim.studies.sweep import SIZE_COLUMNS, Sweep, label
 
 MAX_ROWS = 12
@@ -38,7 +38,7 @@ def write(sweep: Sweep, path: Path) -> None:
     *others, x = sweep.axes or ["threads" if "access_time_ns" in sweep.rows[0] else "machine"]
     heat = others[-1:] == ["access_size"] and x == "threads"
     series, facet_axes = (others[-1:], others[:-1]) if heat else (others, [])
-    facets = grouped(sweep.rows, facet_axes)
+    facets = by_columns(sweep.rows, facet_axes)
     if len(facets) > MAX_ROWS:
         warnings.warn(f"{path} shows {MAX_ROWS} of {len(facets)} heat maps", stacklevel=2)
     amplifications = [
@@ -49,10 +49,10 @@ def write(sweep: Sweep, path: Path) -> None:
     first, *rest = sweep.shown
     metrics = [first, *amplifications[:1], *rest][: 2 if heat else None]
 
-    with figure(min(len(facets), MAX_ROWS), len(metrics) + heat) as (drawing, panels):
-        drawing.suptitle(literal(sweep.title))
-        for axes, rows in zip(panels, facets.values(), strict=False):
-            lines = {_name(part[0], series): part for part in grouped(rows, series).values()}
+    columns = len(metrics) + heat
+    with figure(path, min(len(facets), MAX_ROWS) * columns, columns, sweep.title) as panels:
+        for axes, rows in zip(panels.reshape(-1, columns), facets.values(), strict=False):
+            lines = {_name(part[0], series): part for part in by_columns(rows, series).values()}
             for panel, metric in zip(axes, metrics, strict=False):
                 draw_lines(
                     panel, lines, x, metric, sizes=x in SIZE_COLUMNS, legend=panel is axes[0]
@@ -62,7 +62,6 @@ def write(sweep: Sweep, path: Path) -> None:
             axes[0].set_title(literal(_name(rows[0], facet_axes)), loc="left")
             if heat:
                 _heat_map(axes[-1], rows)
-        save(drawing, path)
 
 
 def _name(row: Row, columns: Sequence[str]) -> str:
