@@ -3,22 +3,24 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from xpsim.cli import output
 from xpsim.cli.arguments import Far, FullReads, MemoryName, TraceFormat, WorkloadFile, option
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
+from xpsim.cli.sweep import cell
 from xpsim.engine.table import Row
 from xpsim.formats.errors import InputError
 from xpsim.formats.paths import user_cache
-from xpsim.formats.units import counted, format_size
-from xpsim.studies.sweep import SIZE_COLUMNS, label
+from xpsim.formats.units import counted
+from xpsim.studies.sweep import label
 from xpsim.workloads.micro import FENCES, PATTERNS
 from xpsim.workloads.operations import OPS
 
 if TYPE_CHECKING:
+    from xpsim.studies.explore.analysis import Effect
     from xpsim.studies.explore.report import Exploration
 
 _HEADINGS = {"bandwidth_gb_s": "GB/s", "latency_ns": "latency ns", "access_size": "size"}
@@ -120,14 +122,7 @@ def _show(result: "Exploration", top: int) -> None:
     output.say()
     output.table(
         ["axis", "mean gap %", "at most %", "usually best"],
-        (
-            [
-                each.name,
-                *map(_percent, (each.mean_percent, each.largest_percent)),
-                _cell(each.name, each.best),
-            ]
-            for each in result.effects
-        ),
+        map(_effect, result.effects),
         "What matters: the gap between an axis's best and worst value, all else fixed",
     )
     _designs(result, result.by_size, "Recommended for each access size")
@@ -150,14 +145,12 @@ def _designs(result: "Exploration", rows: Sequence[Row], title: str) -> None:
         output.say()
         output.table(
             [_HEADINGS.get(column, column) for column in columns],
-            ([_cell(column, row[column]) for column in columns] for row in rows),
+            ([cell(column, row[column]) for column in columns] for row in rows),
             title,
         )
 
 
-def _percent(value: float) -> str:
-    return "-" if math.isnan(value) else f"{value:.1f}"
-
-
-def _cell(column: str, value: Any) -> Any:
-    return format_size(value) if column in SIZE_COLUMNS and value is not None else value
+def _effect(effect: "Effect") -> list[object]:
+    gaps = (effect.mean_percent, effect.largest_percent)
+    texts = ["-" if math.isnan(gap) else f"{gap:.1f}" for gap in gaps]
+    return [effect.name, *texts, cell(effect.name, effect.best)]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xpsim.cli import output
+from xpsim.cli.arguments import option
 from xpsim.cli.options import JsonFile, Options, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
@@ -35,8 +36,7 @@ def command(
     ] = Path("xpsim-findings"),
     json: JsonFile = None,
     price: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=PRICE", help="Replace a price per GB. Repeatable."),
+        list[str] | None, option("NAME=PRICE", "Replace a price per GB. Repeatable.")
     ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Exit 1 if a finding on record as holding is missed.")
@@ -68,7 +68,11 @@ def command(
             prices=dict(map(_price, price or [])),
             runner=runner,
         )
-    _show(verdicts)
+    if len(verdicts) > _MOST_IN_FULL:
+        _summarise(verdicts)
+    else:
+        for verdict in verdicts:
+            _detail(verdict)
     if json:
         write_json(json, [verdict.to_dict() for verdict in verdicts])
     written = page.write_findings(verdicts, out, remark=departures and f"Run with {departures}")
@@ -104,14 +108,6 @@ def _departures(options: Options, prices: list[str]) -> str:
 
 def _word(holds: bool) -> str:
     return "holds" if holds else "missed"
-
-
-def _show(verdicts: "Sequence[Verdict]") -> None:
-    if len(verdicts) > _MOST_IN_FULL:
-        _summarise(verdicts)
-        return
-    for verdict in verdicts:
-        _detail(verdict)
 
 
 def _detail(verdict: "Verdict") -> None:

@@ -17,9 +17,6 @@ _HEADINGS = {"access_size": "size", "bandwidth_gb_s": "GB/s", "iops": "IOPS"}
 _HEADINGS |= {"ops_per_second": "chains/s", "chain_avg_ns": "chain ns", "simulated_ns": "time ns"}
 
 
-_MICROBENCHMARK = ("op", "pattern", "threads", "size", "fence", "region")
-
-
 @simulating
 def command(
     options: Options,
@@ -53,7 +50,7 @@ def command(
 
     From --op to --memory, and in --set, values joined by commas become an axis of the grid.
     """
-    sources = {name: context.get_parameter_source(name) for name in _MICROBENCHMARK}
+    sources = {name: context.get_parameter_source(name) for name in grid.MICROBENCHMARK}
     typed = [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
     given = {name: _values(name, context.params[name]) for name in typed}
     if workload and given:
@@ -94,12 +91,11 @@ def _span(word: str) -> range:
 def _show(result: grid.Sweep, axes: list[str]) -> None:
     figures = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in result.shown}
     figures |= why.columns(result.rows)
-    output.table(
-        [*(_HEADINGS.get(axis, axis) for axis in axes), *figures.values()],
-        (
-            [format_size(row[axis]) if axis in grid.SIZE_COLUMNS else row[axis] for axis in axes]
-            + [row.get(column) for column in figures]
-            for row in result.rows
-        ),
-        result.title,
-    )
+    headings = [*(_HEADINGS.get(axis, axis) for axis in axes), *figures.values()]
+    rows = ([cell(name, row.get(name)) for name in (*axes, *figures)] for row in result.rows)
+    output.table(headings, rows, result.title)
+
+
+def cell(column: str, value: Any) -> Any:
+    """A value for a table, which shows sizes with their units."""
+    return format_size(value) if column in grid.SIZE_COLUMNS and value is not None else value

@@ -8,7 +8,7 @@ import re
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -105,26 +105,22 @@ def _wait(finished: "queue.SimpleQueue[Any]", client: Any, address: str) -> list
 def _client(address: str) -> Iterator[Any]:
     # Dask would log, with tracebacks, the faults that become one message here.
     log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL + 1)
-    client = None
-    try:
+    with ExitStack() as afterwards:
+        afterwards.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL + 1)
         try:
             client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-        yield client
-    except distributed.KilledWorker:
-        raise InputError("several workers died on one simulation; see their logs") from None
-    except Exception as error:
-        lost = client is not None and client.status != "running"
-        if lost or isinstance(error, OSError | CancelledError):
-            raise InputError(f"lost the Dask scheduler at {address}") from None
-        raise
-    finally:
-        if client is not None:
-            client.close()
-        log.setLevel(level)
+        afterwards.callback(client.close)
+        try:
+            yield client
+        except distributed.KilledWorker:
+            raise InputError("several workers died on one simulation; see their logs") from None
+        except Exception as error:
+            if client.status != "running" or isinstance(error, OSError | CancelledError):
+                raise InputError(f"lost the Dask scheduler at {address}") from None
+            raise
 
 
 def _address(scheduler: str) -> str:

@@ -83,13 +83,12 @@ def _features(workload: Workload) -> set[str]:
 
 
 def _range(machine: Machine, key: str, low: float, high: float) -> str:
-    ends = " to ".join(_value(machine, key, end) for end in sorted({low, high}))
-    return {"threads": f"{ends} threads", "size": f"accesses of {ends}"}.get(key, f"{key} = {ends}")
-
-
-def _value(machine: Machine, key: str, value: float) -> str:
-    if key not in SETTINGS:
-        return format_size(value) if key == "size" else f"{value:g}"
+    ends = sorted({low, high})
+    if key == "size":
+        return f"accesses of {' to '.join(map(format_size, ends))}"
+    if key == "threads":
+        return " to ".join(f"{end:g}" for end in ends) + " threads"
     parameter = machine.parameters()[key]
     words = ("false", "true") if parameter.kind == "flag" else parameter.choices
-    return words[int(value)] if words else f"{value:g} {parameter.unit}".rstrip()
+    texts = (words[int(end)] if words else f"{end:g} {parameter.unit}".rstrip() for end in ends)
+    return f"{key} = {' to '.join(texts)}"

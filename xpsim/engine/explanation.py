@@ -16,6 +16,7 @@ FEW_HITS = 0.75
 """With a lower hit rate in the DRAM cache, threads that wait for memory wait for its misses."""
 
 _WORKING_PARTS = ("media.channel_utilisation", "media.bank_utilisation", "dimm.intake_utilisation")
+_MEDIA_PARTS = (*_WORKING_PARTS, "media.power_utilisation", "media.slot_utilisation")
 _LINKS = {
     "UPI link": ("The link between the sockets", ("upi.utilisation0", "upi.utilisation1")),
     "CXL link": ("A device's link", ("cxl.down_utilisation", "cxl.up_utilisation")),
@@ -43,7 +44,8 @@ def explain(counters: Counters) -> Explanation:
     """Finds the resource that limits the run."""
     load = _dimm_load(counters)
     figures = _figures(counters, load)
-    limit = _link_limit(counters) or _memory_limit(counters, figures)
+    media, bus = figures["media_utilisation"], figures["bus_utilisation"]
+    limit = _link_limit(counters, media) or _memory_limit(counters, media, bus)
     limit = _added_traffic(counters, limit) or limit or _queue_limit(counters)
     if limit is None:
         limit = _core_limit(counters)
@@ -90,7 +92,7 @@ def _figures(counters: Counters, load: tuple[float, ...]) -> dict[str, float]:
         "rpq_occupancy": counters["rpq.occupancy"],
         "wpq_occupancy": counters["wpq.occupancy"],
         "writes_awaiting_wpq": counters["pool.occupancy"],
-        "media_utilisation": _media_utilisation(counters),
+        "media_utilisation": _busiest(counters, _MEDIA_PARTS),
         "bus_utilisation": _busiest(counters, ("bus.utilisation", "cxl.channel_utilisation")),
         "link_utilisation": max(_busiest(counters, names) for _, names in _LINKS.values()),
         "dram_cache_hit_rate": hit_rate("dram_cache"),
@@ -98,18 +100,13 @@ def _figures(counters: Counters, load: tuple[float, ...]) -> dict[str, float]:
     }
 
 
-def _media_utilisation(counters: Counters) -> float:
-    parts = (*_WORKING_PARTS, "media.power_utilisation", "media.slot_utilisation")
-    return _busiest(counters, parts)
-
-
 def _busiest(counters: Counters, names: tuple[str, ...]) -> float:
     return max(counters.values.get(name, 0) for name in names)
 
 
-def _link_limit(counters: Counters) -> tuple[str, str] | None:
+def _link_limit(counters: Counters, media: float) -> tuple[str, str] | None:
     for name, (words, directions) in _LINKS.items():
-        if (busy := _busiest(counters, directions)) > max(SATURATED, _media_utilisation(counters)):
+        if (busy := _busiest(counters, directions)) > max(SATURATED, media):
             return name, f"{words} is busy with data and headers {busy:.0%} of the time."
     return None
 
@@ -144,8 +141,7 @@ def _queue_limit(counters: Counters) -> tuple[str, str] | None:
     return None
 
 
-def _memory_limit(counters: Counters, figures: dict[str, float]) -> tuple[str, str] | None:
-    media, bus = figures["media_utilisation"], figures["bus_utilisation"]
+def _memory_limit(counters: Counters, media: float, bus: float) -> tuple[str, str] | None:
     if counters["wear.utilisation"] > 0.25:
         return "wear levelling", (
             f"A hot block is moved again and again, which stops its DIMM for "

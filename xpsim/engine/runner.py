@@ -32,13 +32,7 @@ class Tally:
     stored: int = 0
     """How many of the simulations came from the store."""
     warned: set[str] = field(default_factory=set)
-
-    def warn(self, found: Iterable[Warning]) -> None:
-        """Issues those that are new."""
-        for warning in found:
-            if str(warning) not in self.warned:
-                self.warned.add(str(warning))
-                warnings.warn(warning, stacklevel=4)
+    """The warnings that it has issued. None is issued twice."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +77,10 @@ class Runner:
         tally = tally or Tally()
         made: list[Any] = list(plans)
         while waiting := {at: plan for at, plan in enumerate(made) if isinstance(plan, Plan)}:
-            tally.warn(warning for plan in waiting.values() for warning in plan.warnings)
+            for warning in (each for plan in waiting.values() for each in plan.warnings):
+                if str(warning) not in tally.warned:
+                    tally.warned.add(str(warning))
+                    warnings.warn(warning, stacklevel=3)
             jobs = [job for plan in waiting.values() for job in plan.jobs]
             answers = iter(self._answers(jobs, tally))
             for at, plan in waiting.items():
@@ -114,11 +111,11 @@ class Runner:
         self,
         function: Callable[[Item], Answer],
         items: Mapping[Any, Item],
-        known: Mapping[Any, Answer],
+        answers: dict[Any, Answer],
         keep: Callable[[Any, Answer], None],
     ) -> dict[Any, Answer]:
-        answers = dict(known)
-        missing = {key: item for key, item in items.items() if key not in known}
+        """Adds the answers that are missing, and gives each to `keep` as it arrives."""
+        missing = {key: item for key, item in items.items() if key not in answers}
         if not missing:
             return answers
         if self.scheduler is None:

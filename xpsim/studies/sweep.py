@@ -29,8 +29,9 @@ FORMAT = 1
 MAX_POINTS = 100_000
 SIZE_COLUMNS = ("access_size", "region")
 
+MICROBENCHMARK = ("op", "pattern", "threads", "size", "fence", "region")
+"""The arguments that describe a microbenchmark."""
 _UNSET = ("load", "individual", 1, 256, None, DEFAULT_REGION)
-"""The defaults of `op` to `region`, which describe a microbenchmark."""
 
 
 @dataclass(frozen=True)
@@ -77,16 +78,16 @@ def sweep(
     A `workload`, such as the path of a fio job, takes the place of `op` to `region`.
     """
     base, runner = as_machine(machine), runner or Runner()
-    changes = {key: _values(key, values) for key, values in (settings or {}).items()}
-    options: dict[str, list[Any]] = {"memory": _values("memory", memory)}
+    changes = {key: listed(key, values) for key, values in (settings or {}).items()}
+    options: dict[str, list[Any]] = {"memory": listed("memory", memory)}
     if workload is None:
         options |= {
-            "op": _values("op", op),
-            "pattern": _values("pattern", pattern),
-            "fence": _values("fence", fence),
-            "region": [parse_size(each, "region") for each in _values("region", region)],
-            "access_size": [parse_size(each, "size") for each in _values("size", size)],
-            "threads": [parse_count(each, "threads") for each in _values("threads", threads)],
+            "op": listed("op", op),
+            "pattern": listed("pattern", pattern),
+            "fence": listed("fence", fence),
+            "region": [parse_size(each, "region") for each in listed("region", region)],
+            "access_size": [parse_size(each, "size") for each in listed("size", size)],
+            "threads": [parse_count(each, "threads") for each in listed("threads", threads)],
         }
     elif (op, pattern, threads, size, fence, region) != _UNSET:
         raise InputError("op to region describe a microbenchmark, not this workload")
@@ -114,7 +115,8 @@ def sweep(
     if workload is None:
         columns = ["op", "pattern", "fence", "access_size", "threads", "memory"]
         columns += ["region"] if rows[0]["region"] != DEFAULT_REGION else []
-    words = [subject.name, *_common(rows, [*columns, *changes]), "far" if far else ""]
+    shared = [name for name in (*columns, *changes) if len({row[name] for row in rows}) == 1]
+    words = [subject.name, *(label(name, rows[0][name]) for name in shared), "far" if far else ""]
     title = f"{base.name}: " + ", ".join(filter(None, words))
     named = list(axes) or ["threads" if workload is None else "machine"]
     names = [", ".join(label(axis, row[axis]) for axis in named) for row in rows]
@@ -182,13 +184,8 @@ def _by_part(
     return [row for row, _ in pairs], [result for _, result in pairs]
 
 
-def _common(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
-    """In words, the values of these columns that all rows share."""
-    same = [column for column in columns if len({row[column] for row in rows}) == 1]
-    return [label(column, rows[0][column]) for column in same]
-
-
-def _values(name: str, given: object) -> list[Any]:
+def listed(name: str, given: object) -> list[Any]:
+    """The values of an argument that takes one or several."""
     values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not values:
         raise InputError(f"{name} has no values; expected at least one")

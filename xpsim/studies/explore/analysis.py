@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xpsim.studies.explore.designs import Design, Designs
+from xpsim.studies.explore.designs import Design, Designs, ranked
 from xpsim.studies.explore.formula import Goal
-from xpsim.studies.explore.search import Lines
+from xpsim.studies.explore.space import Lines
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,6 @@ def effects(designs: Designs, lines: Lines, within: float) -> list[Effect]:
         if len(axis.values) > 1:
             found.append(Effect(axis.name, mean, max(gaps, default=math.nan), winner, rise >= 0))
     return sorted(found, key=lambda each: -each.mean_percent if each.mean_percent > 0 else 0)
-
-
-def ranked(designs: Iterable[Design]) -> list[Design]:
-    """The best first. Among equals, the one with the lower values."""
-    return sorted(designs, key=lambda design: (-design.merit, design.position))
 
 
 def front(designs: Iterable[Design], costs: Sequence[Goal], within: float) -> list[Design]:

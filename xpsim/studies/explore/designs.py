@@ -4,14 +4,14 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from xpsim.engine.machine import Machine
 from xpsim.engine.runner import Runner, Tally
 from xpsim.engine.table import Row
 from xpsim.formats.errors import InputError
+from xpsim.formats.expression import Expression
 from xpsim.formats.units import counted
-from xpsim.studies.explore.formula import Columns, Formula, Goal
+from xpsim.studies.explore.formula import Columns, Goal, columns_of
 from xpsim.studies.explore.space import Axis, Position
 from xpsim.workloads.subject import Subject
 
@@ -29,12 +29,9 @@ class Design:
     allowed: bool
 
 
-def machine_columns(machine: Machine) -> dict[str, Any]:
-    """Each parameter in its declared unit, and a choice as its word."""
-    return {
-        key: machine.text(key) if parameter.kind == "choice" else machine[key]
-        for key, parameter in machine.parameters().items()
-    }
+def ranked(designs: Iterable[Design]) -> list[Design]:
+    """The best first. Among equals, the one with the lower values."""
+    return sorted(designs, key=lambda design: (-design.merit, design.position))
 
 
 @dataclass
@@ -46,7 +43,7 @@ class Designs:
     subject: Callable[[Row], Subject]
     """What a design runs, given its values on the axes that are not parameters."""
     objective: Goal
-    conditions: Sequence[Formula]
+    conditions: Sequence[Expression]
     runner: Runner
     planned: int
 
@@ -82,10 +79,14 @@ class Designs:
         summaries = replace(self.runner, progress=progress).carry_out(plans, self.tally)
         for (position, machine), summary in zip(machines.items(), summaries, strict=True):
             row = {"machine": machine.name, **self._values(position), **summary}
-            columns = row | machine_columns(machine)
+            columns = columns_of(row, machine)
             merit = self.objective.merit(columns)
             allowed = math.isfinite(merit) and all(each.holds(columns) for each in self.conditions)
             self.done[position] = Design(position, row, columns, merit, allowed)
+
+    def allowed(self) -> list[Design]:
+        """Those that meet the conditions, the best first."""
+        return ranked(design for design in self.done.values() if design.allowed)
 
     def finish(self) -> None:
         """Says what could not run."""
@@ -96,5 +97,5 @@ class Designs:
             left_out = counted(len(self.impossible), "design")
             warnings.warn(f"left out {left_out} that cannot run, as in: {cause}", stacklevel=3)
 
-    def _values(self, position: Position) -> dict[str, Any]:
+    def _values(self, position: Position) -> Row:
         return {axis.name: axis.values[at] for axis, at in zip(self.axes, position, strict=True)}

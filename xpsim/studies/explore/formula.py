@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from xpsim.engine.machine import Machine
 from xpsim.formats.expression import Expression
 
 MAX_LENGTH = 500
@@ -10,37 +11,29 @@ MAX_LENGTH = 500
 Columns = Mapping[str, Any]
 
 
-class Formula:
-    """An expression in which letter case does not matter."""
-
-    def __init__(self, text: str, place: str, example: Columns) -> None:
-        """It is tried on the example's columns, so that a mistake shows before any long run."""
-        self._expression = Expression(text.lower(), place, MAX_LENGTH)
-        self.name = str(self._expression)
-        self.number(example)
-
-    def number(self, columns: Columns) -> float:
-        """Its value, which is NaN if a figure in it does not apply."""
-        return self._expression.number(_lower(columns))
-
-    def holds(self, columns: Columns) -> bool:
-        """Whether the condition holds."""
-        return self._expression.holds(_lower(columns))
-
-
-def _lower(columns: Columns) -> Columns:
+def columns_of(row: Columns, machine: Machine) -> Columns:
+    """What formulas see: the row, each parameter in its declared unit, and text in lower case."""
+    columns = dict(row)
+    for key, parameter in machine.parameters().items():
+        columns[key] = machine.text(key) if parameter.kind == "choice" else machine[key]
     return {name: each.lower() if isinstance(each, str) else each for name, each in columns.items()}
+
+
+def formula(text: str, place: str, example: Columns) -> Expression:
+    """Tries it on the example's columns, so that a mistake shows before any long run."""
+    expression = Expression(text.lower(), place, MAX_LENGTH)
+    expression.number(example)
+    return expression
 
 
 class Goal:
     """A formula of which more is better, or less. A leading minus sign turns that around."""
 
     def __init__(self, text: str, place: str, example: Columns, *, more: bool) -> None:
-        self.formula = Formula(text, place, example)
-        self.more = more
-        if self.formula.name.startswith("-") and self.formula.name[1:] in example:
-            self.formula, self.more = Formula(self.formula.name[1:], place, example), not more
-        self.name = self.formula.name
+        self.formula, self.more = formula(text, place, example), more
+        if (name := str(self.formula)).startswith("-") and name[1:] in example:
+            self.formula, self.more = formula(name[1:], place, example), not more
+        self.name = str(self.formula)
 
     def merit(self, columns: Columns) -> float:
         """Its value, with the sign that makes higher better."""

@@ -1,17 +1,14 @@
 """Chooses which designs to simulate."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, product
 
 from xpsim.formats.errors import InputError
-from xpsim.studies.explore.designs import Design, Designs
-from xpsim.studies.explore.space import Axis, Position
-
-Line = tuple[Position, ...]
-"""Designs that differ on one axis alone, and span it."""
-Lines = list[list[Line]]
-"""For each axis."""
+from xpsim.studies.explore import analysis
+from xpsim.studies.explore.designs import Designs
+from xpsim.studies.explore.formula import Goal
+from xpsim.studies.explore.space import Axis, Line, Lines, Position
 
 _PROBED_SHARE = 0.35
 _SCATTERED_SHARE = 0.2
@@ -19,6 +16,8 @@ _REACHES = (0.3, 0.2, 0.15, 0.1, 0.1, 0.05, 0.05, 0.03)
 """How far each round of refinement moves along an axis, as a share of its length."""
 _POLISHING_ROUNDS = 4
 _TRIES = 200
+_FAVOUR = (6, 2, 1, 1)
+"""How often the search builds on the best design, on the second best, and so on."""
 
 
 def grid(designs: Designs) -> Lines:
@@ -42,16 +41,14 @@ def survey(designs: Designs, chance: random.Random) -> Lines:
     return lines
 
 
-def refine(
-    designs: Designs, leaders: Callable[[], Sequence[Design]], chance: random.Random
-) -> Lines:
+def refine(designs: Designs, costs: Sequence[Goal], within: float, chance: random.Random) -> Lines:
     """Spends the rest of the budget near the leading designs, in ever smaller steps.
 
     On the way it probes the best one, since other axes may matter there than elsewhere.
     """
     lines = _probes(designs.axes, [])
     for left, reach in zip(range(len(_REACHES), 0, -1), _REACHES, strict=True):
-        parents = [design.position for design in leaders()]
+        parents = _leaders(designs, costs, within)
         if left == 3 and len(designs) + _probe_cost(designs.axes) <= designs.planned:
             lines = _probes(designs.axes, parents[:1])
             designs.run(_positions(lines))
@@ -67,6 +64,14 @@ def refine(
                 break
         designs.run(children)
     return lines
+
+
+def _leaders(designs: Designs, costs: Sequence[Goal], within: float) -> list[Position]:
+    """The best designs and those on the front, with equal chances for both kinds."""
+    allowed = designs.allowed()
+    best = [design for design, times in zip(allowed, _FAVOUR, strict=False) for _ in range(times)]
+    front = analysis.front(allowed, costs, within)
+    return [design.position for design in best * max(1, len(front)) + front * len(best)]
 
 
 def _neighbours(axes: Sequence[Axis], centre: Position, chance: random.Random) -> list[Position]:

@@ -9,6 +9,7 @@ from xpsim.engine.machine import Machine, Value
 from xpsim.engine.workload import LINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size, parse_count, parse_size, quoted
+from xpsim.studies.sweep import listed
 
 MAX_STEPS = 1000
 WIDE = 4
@@ -17,6 +18,10 @@ WIDE = 4
 Values = Value | Iterable[Value]
 Position = tuple[int, ...]
 """A design: the index of its value on each axis."""
+Line = tuple[Position, ...]
+"""Designs that differ on one axis alone, and span it."""
+Lines = list[list[Line]]
+"""For each axis."""
 
 
 @dataclass(frozen=True)
@@ -54,17 +59,16 @@ def parameter_axis(machine: Machine, key: str, given: Values) -> Axis:
     parameter = machine.parameters()[key]
     if parameter.kind in ("flag", "choice"):
         return Axis(key, tuple(dict.fromkeys(map(text, words))))
-    numbers = _numbers(key, words, number, parameter.kind)
+    numbers, ranged = _numbers(key, words, number, parameter.kind)
     unit = "B" if parameter.kind == "size" else parameter.unit
-    return Axis(key, tuple(map(text, numbers)), numbers, unit, _ranged(words))
+    return Axis(key, tuple(map(text, numbers)), numbers, unit, ranged)
 
 
 def number_axis(name: str, given: Values, *, sizes: bool) -> Axis:
     """Thread counts or sizes."""
     parse, kind = (parse_size, "size") if sizes else (parse_count, "count")
-    words = _words(name, given)
-    numbers = _numbers(name, words, lambda word: parse(word, name), kind)
-    return Axis(name, tuple(map(int, numbers)), numbers, "B" if sizes else "", _ranged(words))
+    numbers, ranged = _numbers(name, _words(name, given), lambda word: parse(word, name), kind)
+    return Axis(name, tuple(map(int, numbers)), numbers, "B" if sizes else "", ranged)
 
 
 def word_axis(name: str, given: Values) -> Axis:
@@ -78,20 +82,13 @@ def size_of(axes: Sequence[Axis]) -> int:
 
 
 def _words(name: str, given: Values) -> list[str]:
-    values = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    words = [word.strip() for value in values for word in str(value).split(",")]
-    if not words:
-        raise InputError(f"{name} has no values; expected at least one")
-    return words
-
-
-def _ranged(words: Sequence[str]) -> bool:
-    return any(".." in word for word in words)
+    return [word.strip() for value in listed(name, given) for word in str(value).split(",")]
 
 
 def _numbers(
     name: str, words: Sequence[str], parse: Callable[[str], float], kind: str
-) -> tuple[float, ...]:
+) -> tuple[tuple[float, ...], bool]:
+    """The numbers in rising order, and whether any came from a range."""
     numbers: set[float] = set()
     for word in words:
         if ".." not in word:
@@ -107,7 +104,7 @@ def _numbers(
             )
         inner = _even(low, high, steps, kind) if steps else _round(low, high, kind)
         numbers |= {low, high, *(value for value in inner if low < value < high)}
-    return tuple(sorted(numbers))
+    return tuple(sorted(numbers)), any(".." in word for word in words)
 
 
 def _round(low: float, high: float, kind: str) -> list[float]:

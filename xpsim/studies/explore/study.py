@@ -8,13 +8,13 @@ from typing import Any
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import MIN_PRECISION, as_machine, simulate
-from xpsim.engine.table import Row
+from xpsim.engine.table import Row, grouped
 from xpsim.engine.workload import KIB
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import counted, quoted
 from xpsim.studies.explore import analysis, search
-from xpsim.studies.explore.designs import Design, Designs, machine_columns
-from xpsim.studies.explore.formula import Columns, Formula, Goal
+from xpsim.studies.explore.designs import Design, Designs
+from xpsim.studies.explore.formula import Columns, Goal, columns_of, formula
 from xpsim.studies.explore.report import Exploration
 from xpsim.studies.explore.space import (
     Axis,
@@ -24,7 +24,7 @@ from xpsim.studies.explore.space import (
     size_of,
     word_axis,
 )
-from xpsim.studies.sweep import MAX_POINTS, label, subject_for
+from xpsim.studies.sweep import MAX_POINTS, MICROBENCHMARK, label, subject_for
 from xpsim.workloads.kinds import Source
 from xpsim.workloads.micro import MEMORIES, Microbenchmark
 from xpsim.workloads.operations import PERSISTING
@@ -35,8 +35,6 @@ DEFAULT_WITHIN = 2.0
 
 _THREADS = (1, 2, 4, 6, 8, 12, 16, 24, 32)
 _SIZES = "64,256,1K,4K,16K"
-_FAVOUR = (6, 2, 1, 1)
-"""How often the search builds on the best design, on the second best, and so on."""
 
 
 def explore(
@@ -74,10 +72,8 @@ def explore(
         raise InputError("expected maximize or minimize, not both; a second goal is a cost")
     changes = {key.strip().lower(): values for key, values in (settings or {}).items()}
     axes = [parameter_axis(base, key, values) for key, values in changes.items()]
-    options = {"op": op, "pattern": pattern, "threads": threads, "size": size}
-    options = {
-        k: v for k, v in (options | {"fence": fence, "region": region}).items() if v is not None
-    }
+    given = zip(MICROBENCHMARK, (op, pattern, threads, size, fence, region), strict=True)
+    options = {name: values for name, values in given if values is not None}
     flags = {"far": far, "format": format, "full_reads": full_reads}
     if workload is None:
         axes += _workload_axes(base, axes, options | {"memory": memory})
@@ -92,16 +88,13 @@ def explore(
 
     space, planned = size_of(axes), _planned(axes, samples, subject.runs)
 
-    example = {axis.name: axis.values[0] for axis in axes} | _example_figures(subject)
-    example |= machine_columns(base)
+    example = _example(axes, subject, base)
     if minimize is None:
         objective = Goal(maximize or "bandwidth_gb_s", "maximize", example, more=True)
     else:
         objective = Goal(minimize, "minimize", example, more=False)
     prices = [Goal(text, "cost", example, more=False) for text in _texts(costs)]
-    conditions = [Formula(text, "where", example) for text in _texts(where)]
-    for condition in conditions:
-        condition.holds(example)
+    conditions = [formula(text, "where", example) for text in _texts(where)]
 
     designs = Designs(base, axes, subject_at, objective, conditions, runner, planned)
     chance = random.Random(runner.seed)
@@ -109,7 +102,7 @@ def explore(
     effects = analysis.effects(designs, lines, within)
     prices = prices or [_default_cost(axes, effects, objective, example)]
     if planned < space:
-        more = search.refine(designs, lambda: _leaders(designs, prices, within), chance)
+        more = search.refine(designs, prices, within, chance)
         lines = [first + second for first, second in zip(lines, more, strict=True)]
         effects = analysis.effects(designs, lines, within)
     designs.finish()
@@ -145,11 +138,12 @@ def _workload_axes(base: Machine, settings: Sequence[Axis], given: dict[str, Any
     return axes
 
 
-def _example_figures(subject: Subject) -> Row:
+def _example(axes: Sequence[Axis], subject: Subject, base: Machine) -> Columns:
     """The columns that every design will have, from the shortest run that there is."""
     machine = Machine.load()
     workload = Microbenchmark("load", region=16 * KIB).workload(machine)
-    return subject.summary([Outcome({}, simulate(workload, machine, precision=MIN_PRECISION))])
+    figures = subject.summary([Outcome({}, simulate(workload, machine, precision=MIN_PRECISION))])
+    return columns_of({axis.name: axis.values[0] for axis in axes} | figures, base)
 
 
 def _one_memory(memory: Values) -> str:
@@ -190,18 +184,6 @@ def _default_cost(
     return Goal(name, "cost", example, more=more)
 
 
-def _allowed(designs: Designs) -> list[Design]:
-    return analysis.ranked(design for design in designs.done.values() if design.allowed)
-
-
-def _leaders(designs: Designs, costs: Sequence[Goal], within: float) -> list[Design]:
-    """The best designs and those on the front, with equal chances for both kinds."""
-    allowed = _allowed(designs)
-    best = [design for design, times in zip(allowed, _FAVOUR, strict=False) for _ in range(times)]
-    front = analysis.front(allowed, costs, within)
-    return best * max(1, len(front)) + front * len(best)
-
-
 def _report(
     designs: Designs,
     name: str,
@@ -209,7 +191,7 @@ def _report(
     effects: Sequence[analysis.Effect],
     within: float,
 ) -> Exploration:
-    allowed = _allowed(designs)
+    allowed = designs.allowed()
     if not allowed:
         cause = "meets the conditions" if designs.conditions else f"has a {designs.objective.name}"
         warnings.warn(f"no design {cause}", stacklevel=3)
@@ -224,9 +206,7 @@ def _report(
     def choice(among: Sequence[Design]) -> Row:
         return analysis.recommended(among, costs, within).row
 
-    sizes: dict[int, list[Design]] = {}
-    for design in allowed:
-        sizes.setdefault(design.row.get("access_size", 0), []).append(design)
+    sizes = grouped(allowed, lambda design: design.row.get("access_size", 0))
     fixed = [label(a.name, a.values[0]) for a in designs.axes if len(a.values) == 1]
     return Exploration(
         rows=[design.row for design in (*allowed, *others)],

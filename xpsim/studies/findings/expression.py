@@ -72,7 +72,7 @@ class Scope:
 
     runs: Mapping[str, Sequence[Point]]
     prices: Mapping[str, float]
-    each: Any = None
+    each: str = ""
 
     def number(self, text: str) -> float:
         """The value of an expression that gives one number."""
@@ -96,7 +96,7 @@ class Scope:
         if level:
             raise InputError(f"an expression nested deeper than the limit of {MAX_DEPTH} levels")
         names = {**_FUNCTIONS, "price": self._price, "true": True, "false": False}
-        names |= {} if self.each is None else {"each": self.each}
+        names |= {"each": self.each} if self.each else {}
         for name in expression.names:
             run, _, metric = name.partition(".")
             if run in self.runs:

@@ -44,10 +44,11 @@ def shipped_findings() -> list[str]:
 def load_findings(names: Iterable[Name] = ()) -> list[Finding]:
     """Findings by name, by paper or by file; else all."""
     shipped = shipped_findings()
+    authors = {name: _yearless(name.partition("-")[0]) for name in shipped}
     paths: list[Path] = []
     for name in [fspath(name) for name in names] or shipped:
-        matches = [each for each in shipped if each == name.lower()]
-        matches = matches or [each for each in shipped if _author(each) == _yearless(name.lower())]
+        paper = [each for each in shipped if authors[each] == _yearless(name.lower())]
+        matches = [name.lower()] if name.lower() in shipped else paper
         if not matches and not name.lower().endswith(SUFFIXES):
             raise InputError(f"unknown finding {quoted(name)}; {suggestion(name, shipped)}")
         paths += [shipped_directory() / f"{match}.yaml" for match in matches] or [Path(name)]
@@ -57,10 +58,6 @@ def load_findings(names: Iterable[Name] = ()) -> list[Finding]:
             raise InputError(f"{path}: a second finding named {path.stem}; rename its file")
         findings[path.stem] = read_finding(path)
     return list(findings.values())
-
-
-def _author(finding: str) -> str:
-    return _yearless(finding.partition("-")[0])
 
 
 def _yearless(paper: str) -> str:

@@ -1,25 +1,19 @@
 """Judges a finding by its simulated points."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 from xpsim.engine.table import PrintedTable
 from xpsim.formats.errors import InputError
 from xpsim.studies.findings.expression import Scope, rounded
-from xpsim.studies.findings.file import (
-    FIGURES,
-    TOLERANCE,
-    Figure,
-    Finding,
-    Listing,
-    Plot,
-    Rule,
-    View,
-)
+from xpsim.studies.findings.file import FIGURES, TOLERANCE, Figure, Finding, Listing, Plot, View
 from xpsim.studies.findings.points import Point, check_axis, label, select
 
 _BAR_WIDTH = 10
+_TEXTS = ("title", "citation", "claim", "mechanism", "notes")
+"""What a verdict repeats from its finding's file."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +63,9 @@ class Verdict:
 
     def to_dict(self) -> dict[str, Any]:
         """The entry that `xpsim reproduce --json` writes."""
-        fields = ("name", "holds", "title", "citation", "claim", "mechanism", "notes")
         return {
             "format": 1,
-            **{name: getattr(self, name) for name in fields},
+            **{name: getattr(self, name) for name in ("name", "holds", *_TEXTS)},
             "rules": [asdict(rule) for rule in self.rules],
             "figures": [asdict(figure) for figure in self.figures],
             "runs": {
@@ -86,16 +79,18 @@ def judge(
 ) -> Verdict:
     """The verdict. On points that have not run yet, this only looks for faults in the file."""
     document = finding.document
-    prices = {**document.prices, **prices}
+    scope = partial(Scope, runs, {**document.prices, **prices})
     rules: list[Check] = []
     figures: list[Comparison] = []
     tables, panels = [], []
     for index, rule in enumerate(document.rules):
         with finding.at("rules", index):
-            rules += _checks(rule, runs, prices)
+            for each in rule.each or [""]:
+                what = f"{rule.what} ({each})" if each else rule.what
+                rules.append(Check(what, *scope(each).test(rule.holds)))
     for index, figure in enumerate(document.figures):
         with finding.at("figures", index):
-            figures += _comparisons(figure, runs, prices)
+            figures += _comparisons(figure, scope)
     for index, view in enumerate(document.tables):
         with finding.at("tables", index):
             tables.append(_table(view, runs))
@@ -111,11 +106,7 @@ def judge(
     return Verdict(
         name=finding.name,
         holds=all(rule.holds for rule in rules),
-        title=document.title,
-        citation=document.citation,
-        claim=document.claim,
-        mechanism=document.mechanism,
-        notes=document.notes,
+        **document.model_dump(include=set(_TEXTS)),
         rules=rules,
         figures=figures,
         runs=runs,
@@ -136,24 +127,14 @@ def varying_axes(points: Sequence[Point]) -> list[str]:
     return [axis for axis in points[0].axes if len({point.axes[axis] for point in points}) > 1]
 
 
-def _checks(
-    rule: Rule, runs: Mapping[str, Sequence[Point]], prices: Mapping[str, float]
-) -> Iterator[Check]:
-    for each in rule.each or [""]:
-        what = f"{rule.what} ({each})" if each else rule.what
-        yield Check(what, *Scope(runs, prices, each or None).test(rule.holds))
-
-
-def _comparisons(
-    figure: Figure, runs: Mapping[str, Sequence[Point]], prices: Mapping[str, float]
-) -> Iterator[Comparison]:
+def _comparisons(figure: Figure, scope: Callable[[str], Scope]) -> Iterator[Comparison]:
     count = len(figure.printed)
     if len(figure.id) not in (0, 1, count):
         raise InputError(f"{len(figure.id)} ids for {count} printed values")
     for index, (each, printed) in enumerate(figure.printed.items()):
         if printed <= 0 or (figure.up_to is not None and figure.up_to <= printed):
             raise InputError("expected a printed value above 0, and `up_to` above that")
-        simulated = Scope(runs, prices, each or None).number(figure.simulated)
+        simulated = scope(each).number(figure.simulated)
         low, high, text = printed, printed, f"{printed:g}"
         if figure.up_to is not None:
             high, text = figure.up_to, f"{text} to {figure.up_to:g}"
@@ -220,21 +201,14 @@ def figure_table(figures: Sequence[Comparison]) -> PrintedTable:
             ["figure", "unit", *labels],
             [[*what, *(_cell(cells[(*what, each)]) for each in labels)] for what in whats],
         )
-    return PrintedTable(
-        "",
-        ["figure", "printed", "simulated", "unit", "off by", f"within {TOLERANCE:.0%}"],
-        [
-            [
-                f"{figure.what} ({figure.label})" if figure.label else figure.what,
-                figure.printed_text,
-                figure.simulated,
-                figure.unit,
-                f"{figure.deviation:+.0%}",
-                "met" if figure.met else "missed",
-            ]
-            for figure in figures
-        ],
-    )
+    columns = ["figure", "printed", "simulated", "unit", "off by", f"within {TOLERANCE:.0%}"]
+    return PrintedTable("", columns, list(map(_row, figures)))
+
+
+def _row(figure: Comparison) -> list[object]:
+    what = f"{figure.what} ({figure.label})" if figure.label else figure.what
+    off, met = f"{figure.deviation:+.0%}", "met" if figure.met else "missed"
+    return [what, figure.printed_text, figure.simulated, figure.unit, off, met]
 
 
 def _cell(figure: Comparison) -> str:
