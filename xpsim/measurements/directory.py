@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -44,10 +45,7 @@ def read_measurements(path: str | os.PathLike[str]) -> Dataset:
     data = Dataset()
     contents: set[bytes] = set()
     rows: dict[str, Row] = {}
-    for file in _files(Path(path)):
-        reader = _reader(file)
-        if reader is None:
-            continue
+    for file, reader in _files(Path(path)):
         if file.suffix.lower() != ".xlsx":
             content = hashlib.sha256(read_text(file).encode()).digest()
             if content in contents:
@@ -55,8 +53,10 @@ def read_measurements(path: str | os.PathLike[str]) -> Dataset:
             contents.add(content)
         before = len(rows)
         for row in reader(file, data.dropped):
-            if rows.setdefault(row.id, row) is not row:
+            if row.id in rows:
                 data.dropped["a row that was read before"] += 1
+            else:
+                rows[row.id] = replace(row, source=row.source or file.name.lower())
         if len(rows) > before:
             data.files.append(str(file))
     data.rows = list(rows.values())
@@ -73,8 +73,8 @@ def _reader(file: Path) -> Reader | None:
     return next((reader for pattern, reader in READERS.items() if fnmatch(name, pattern)), None)
 
 
-def _files(path: Path) -> list[Path]:
-    """Of two copies, the one whose name can be trusted comes first."""
+def _files(path: Path) -> list[tuple[Path, Reader]]:
+    """The known files. Of two copies, the one whose name can be trusted comes first."""
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for some bad names.)
         raise InputError(f"{path}: no such file or directory")
     found = set()
@@ -84,7 +84,8 @@ def _files(path: Path) -> list[Path]:
         if _reader(file) and file.is_file():
             target = file.resolve() if file.is_symlink() else file
             found.add(target if _reader(target) else file)
-    return sorted(found, key=lambda file: (perma.distrust(file), file.name, file))
+    ordered = sorted(found, key=lambda file: (perma.distrust(file), file.name, file))
+    return [(file, reader) for file in ordered if (reader := _reader(file))]
 
 
 def _walk(directory: Path) -> Iterator[Path]:

@@ -34,13 +34,6 @@ class Fetched:
     """With the cause."""
 
 
-@dataclass(frozen=True)
-class _Source:
-    file: str
-    address: str
-    sha256: str
-
-
 class _Failure(Exception):
     """One file could not be had."""
 
@@ -86,15 +79,15 @@ def fetch_measurements(
     listed = _read_sources(Path(sources or data_directory("validation") / "sources.csv"))
     downloaded, present, failed = [], [], {}
     unreachable = ""
-    for done, source in enumerate(listed, 1):
-        path = directory / source.file
+    for done, (file, address, sha256) in enumerate(listed, 1):
+        path = directory / file
         try:
-            if path.is_file() and pooch.file_hash(path) == source.sha256:
+            if path.is_file() and pooch.file_hash(path) == sha256:
                 present.append(path)
             elif unreachable:
                 failed[path] = unreachable
             else:
-                _download(f"{mirror.rstrip('/')}/{source.address}", path, source.sha256)
+                _download(f"{mirror.rstrip('/')}/{address}", path, sha256)
                 downloaded.append(path)
         except _Failure as failure:
             failed[path] = str(failure)
@@ -106,7 +99,8 @@ def fetch_measurements(
     return Fetched(directory, tuple(downloaded), tuple(present), failed)
 
 
-def _read_sources(path: Path) -> list[_Source]:
+def _read_sources(path: Path) -> list[tuple[str, str, str]]:
+    """For each file: its path in the directory, its path on the mirror, and its checksum."""
     parts = ("set", "repository", "commit", "path")
     sources = []
     for record in read_table(path, (*parts, "upstream_sha256")):
@@ -117,7 +111,7 @@ def _read_sources(path: Path) -> list[_Source]:
         if not re.fullmatch("[0-9a-f]{64}", sha256):
             raise record.error("upstream_sha256", "64 hexadecimal digits")
         folder, repository, commit, file = map(record.text, parts)
-        sources.append(_Source(f"{folder}/{file}", f"{repository}/{commit}/{file}", sha256))
+        sources.append((f"{folder}/{file}", f"{repository}/{commit}/{file}", sha256))
     if not sources:
         raise InputError(f"{path}: lists no file")
     return sources

@@ -3,22 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from xpsim.engine.workload import GIB, KIB, LINE, MIB, Memory, Order, Range, Step
+from xpsim.engine.workload import GIB, KIB, LINE, MIB, Memory, Range, Step
 from xpsim.formats.units import counted, format_size
 from xpsim.measurements.loops import REGION, Loop, fast20, private
-from xpsim.measurements.row import (
-    BANDWIDTH,
-    READ_AMPLIFICATION,
-    WRITE_AMPLIFICATION,
-    Curve,
-    Dropped,
-    Row,
-    Server,
-    identity,
-    in_collapse_region,
-)
+from xpsim.measurements.row import AMPLIFICATION, BANDWIDTH, Curve, Dropped, Row, Server, identity
 from xpsim.measurements.table import Record, read_table
 from xpsim.workloads import software
 from xpsim.workloads.operations import OPS
@@ -33,7 +23,6 @@ MAX_THREADS = 24
 MIN_WRITE_EFFICIENCY = 0.15
 
 OPERATIONS = {"Load": "load", "NTStore": "ntstore", "Store": "store", "Store+Flush": "clwb"}
-_NAMES = {op: name for name, op in OPERATIONS.items()}
 _MEDIA: dict[str, tuple[Memory, int]] = {
     "lpmem": ("pmem", 0),
     "rpmem": ("pmem", 1),
@@ -49,27 +38,24 @@ _ALLOCATIONS = {
     "5": ("separate DIMMs, any of them", Range(24 * GIB, "random")),
     "6": ("separate DIMMs, one a thread", Range(12 * GIB, "random", page_step=6)),
 }
-_PATTERNS: dict[str, Order] = {"0": "sequential", "1": "random"}
 _COLUMNS = ("__key__", "task_type", "media", "avgpower", "tag", "threads", "access_size")
 _TASK_COLUMNS = {
     "bandwidth.csv": ("operation", "interleaving", "stride_size"),
     "alignment.csv": ("operation", "alloc_type"),
     "flush.csv": ("op", "interleaving", "clwb_size", "fence_size"),
 }
+_TASKS = {
+    "bandwidth.csv": ("StrideBW", "RandBW"),
+    "alignment.csv": ("AlignBW",),
+    "flush.csv": ("ClwbFence",),
+}
 
 
-class _Run(NamedTuple):
-    """What every task's lines state."""
-
-    threads: int
-    size: int
-    memory: Memory
-    socket: int
-
-
-def is_held_out(threads: int, size: int) -> bool:
-    """Whether no fit may see a LATTester row."""
-    return threads == 6 or size in (KIB, 16 * KIB, 64 * KIB)
+def throughput_row(loop: Loop, **fields: Any) -> Row:
+    """A throughput that LATTester measured. No fit may see some thread counts and sizes."""
+    held_out = loop.threads == 6 or loop.steps[0].size in (KIB, 16 * KIB, 64 * KIB)
+    step = STEP_PER_THREAD * loop.threads * GB_S
+    return loop.row(metric=BANDWIDTH, step=step, held_out=held_out, **fields)
 
 
 def read_lattester(path: Path, dropped: Dropped) -> Iterator[Row]:
@@ -81,15 +67,14 @@ def read_lattester(path: Path, dropped: Dropped) -> Iterator[Row]:
             continue
         row = _throughput(record, name)
         yield row
-        column, metric = ("ewr", WRITE_AMPLIFICATION)
-        if row.op == "load":
-            column, metric = ("err", READ_AMPLIFICATION)
+        # The DIMMs count an effective read or write ratio, which is 1 over the amplification.
+        column, kind = ("err", "read") if row.op == "load" else ("ewr", "write")
         if row.memory == "pmem" and record.text(column):
             efficiency = record.number(column, zero=True)
             if efficiency < MIN_WRITE_EFFICIENCY:
                 dropped[f"LATTester: {column} under {MIN_WRITE_EFFICIENCY} (that value only)"] += 1
                 continue
-            name_of_value = identity(row.id, column)
+            name_of_value, metric = identity(row.id, column), AMPLIFICATION[kind]
             yield replace(row, id=name_of_value, metric=metric, measured=1 / efficiency, step=0)
 
 
@@ -111,7 +96,8 @@ def _exclusion(record: Record, name: str) -> str | None:
         return "evidently fenced (tags f6b56f, bd388e, ae21c6)"
     if tag == "728062" and record.text("alloc_type") == "6":
         return "faster than six DIMMs can write (tag 728062, alloc_type 6)"
-    if record.choice("media", _MEDIA)[0] == "pmem" and size <= KIB <= stride and size < stride:
+    memory, _ = _MEDIA[record.word("media", _MEDIA)]
+    if memory == "pmem" and size <= KIB <= stride and size < stride:
         return "small accesses at long strides, whose repeats disagree"
     if name == "bandwidth.csv" and throughput < 50 * record.whole("threads"):
         return "rounded down by over 25%"
@@ -119,39 +105,68 @@ def _exclusion(record: Record, name: str) -> str | None:
 
 
 def _throughput(record: Record, name: str) -> Row:
-    threads = record.whole("threads", 1, MAX_THREADS)
-    run = _Run(threads, _bytes(record, "access_size"), *record.choice("media", _MEDIA))
-    tasks = {
-        "bandwidth.csv": {"StrideBW": _stride, "RandBW": _random},
-        "alignment.csv": {"AlignBW": _aligned},
-        "flush.csv": {"ClwbFence": _flushed},
-    }
-    fields = record.choice("task_type", tasks[name])(record, run)
-    server = _server(record, name, run.memory)
+    threads, size = record.whole("threads", 1, MAX_THREADS), _bytes(record, "access_size")
+    memory, socket = _MEDIA[record.word("media", _MEDIA)]
+    family = record.word("task_type", _TASKS[name])
+    addresses, kind, variant = _walk(record, family, size)
+    addresses = replace(addresses, memory=memory, socket=socket)
+    if family == "ClwbFence":
+        flush, fence = _bytes(record, "clwb_size"), _bytes(record, "fence_size")
+        step = Step(
+            "store",
+            size,
+            addresses,
+            flush="clwb",
+            flush_every=flush,
+            fence="sfence",
+            fence_every=fence,
+        )
+        series = f"clwb per {format_size(flush)}"
+        variant = f"{series}, sfence per {format_size(fence)}"
+        panel = f"{addresses.order}, {counted(threads, 'thread')}"
+        curve = Curve(panel, series, "bytes per sfence", fence)
+    else:
+        operation = record.word("operation", OPERATIONS)
+        step = Step(size=size, range=addresses, **OPS[OPERATIONS[operation]])
+        family = f"{family} {operation}"
+        curve = Curve(variant, format_size(size), "threads", threads)
+    server = _server(record, name, memory)
     if not record.text("__key__"):
         raise record.error("__key__", "a name that no other line has")
-    return Row(
+    return throughput_row(
+        Loop(threads, (step,), kind),
         id=identity(name, record.text("__key__").lower()),
-        source=name,
         server=server,
-        metric=BANDWIDTH,
+        family=family,
         measured=record.number("throughput") * GB_S,
-        step=STEP_PER_THREAD * threads * GB_S,
-        held_out=is_held_out(threads, run.size),
-        collapse=in_collapse_region(server, run.memory, fields["op"], threads, run.size),
-        threads=threads,
-        size=run.size,
-        memory=run.memory,
-        far=bool(run.socket),
-        **fields,
+        variant=variant,
+        curve=curve,
     )
+
+
+def _walk(record: Record, task: str, size: int) -> tuple[Range, software.Loop, str]:
+    """The addresses that a task visits, its kind of loop, and words for what is special in it."""
+    if task == "StrideBW":
+        stride = _bytes(record, "stride_size")
+        variant = "" if stride == size else f"stride {format_size(stride)}"
+        return private("sequential", stride=stride), "strided", variant
+    if task == "RandBW":
+        # A mask aligns the addresses, so other sizes than powers of two start on any page.
+        stride = 4 * KIB if size > 4 * KIB and size.bit_count() > 1 else 0
+        return private("random", stride=stride), "random", ""
+    if task == "AlignBW":
+        variant, addresses = _ALLOCATIONS[record.word("alloc_type", _ALLOCATIONS)]
+        return addresses, "called", variant
+    if record.word("op", ("0", "1")) == "1":  # In ClwbFence, this column holds the order.
+        return private("random"), "random", ""
+    return private("sequential"), "strided", ""
 
 
 def _server(record: Record, name: str, memory: Memory) -> Server:
     server = fast20()
     if memory == "pmem":
-        dimms = 6 if name == "alignment.csv" else record.choice("interleaving", {"0": 1, "1": 6})
-        server = fast20(dimms, record.whole("avgpower", 5_000, 30_000) / 1000)
+        interleaved = name == "alignment.csv" or record.word("interleaving", ("0", "1")) == "1"
+        server = fast20(6 if interleaved else 1, record.whole("avgpower", 5_000, 30_000) / 1000)
     prefetching = record.text("prefetching") and record.whole("prefetching")
     return server._replace(prefetcher=bool(prefetching))
 
@@ -161,69 +176,3 @@ def _bytes(record: Record, column: str) -> int:
     if size % LINE:
         raise record.error(column, f"a multiple of {LINE} bytes")
     return size
-
-
-def _stride(record: Record, run: _Run) -> dict[str, Any]:
-    stride = _bytes(record, "stride_size")
-    addresses = private("sequential", run.memory, run.socket, stride)
-    if stride == run.size:
-        return _loop(record, run, "StrideBW", "strided", addresses, "sequential")
-    variant = f"stride {format_size(stride)}"
-    return _loop(record, run, "StrideBW", "strided", addresses, "strided", variant)
-
-
-def _random(record: Record, run: _Run) -> dict[str, Any]:
-    # A mask aligns the addresses, so other sizes than powers of two start on any page.
-    stride = 4 * KIB if run.size > 4 * KIB and run.size.bit_count() > 1 else 0
-    addresses = private("random", run.memory, run.socket, stride)
-    return _loop(record, run, "RandBW", "random", addresses, "random")
-
-
-def _aligned(record: Record, run: _Run) -> dict[str, Any]:
-    variant, addresses = record.choice("alloc_type", _ALLOCATIONS)
-    addresses = replace(addresses, memory=run.memory, socket=run.socket)
-    return _loop(record, run, "AlignBW", "called", addresses, "random", variant)
-
-
-def _loop(
-    record: Record,
-    run: _Run,
-    task: str,
-    kind: software.Loop,
-    addresses: Range,
-    pattern: str,
-    variant: str = "",
-) -> dict[str, Any]:
-    op = record.choice("operation", OPERATIONS)
-    return {
-        "benchmark": Loop(run.threads, Step(size=run.size, range=addresses, **OPS[op]), kind),
-        "family": f"{task} {_NAMES[op]}",
-        "op": op,
-        "pattern": pattern,
-        "variant": variant,
-        "curve": Curve(variant, format_size(run.size), "threads", run.threads),
-    }
-
-
-def _flushed(record: Record, run: _Run) -> dict[str, Any]:
-    order = record.choice("op", _PATTERNS)
-    flush, fence = _bytes(record, "clwb_size"), _bytes(record, "fence_size")
-    addresses = private(order, run.memory, run.socket)
-    step = Step(
-        "store",
-        run.size,
-        addresses,
-        flush="clwb",
-        flush_every=flush,
-        fence="sfence",
-        fence_every=fence,
-    )
-    panel = f"{order}, {counted(run.threads, 'thread')}"
-    return {
-        "benchmark": Loop(run.threads, step, "random" if order == "random" else "strided"),
-        "family": "ClwbFence",
-        "op": "clwb",
-        "pattern": order,
-        "variant": f"clwb per {format_size(flush)}, sfence per {format_size(fence)}",
-        "curve": Curve(panel, f"clwb per {format_size(flush)}", "bytes per sfence", fence),
-    }

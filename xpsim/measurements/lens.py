@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def read_pointer_chase(path: Path, dropped: Dropped) -> Iterator[Row]:
     """Two rows a line: regions are written block by block in a random order, then read so."""
     name = path.name.lower()
     for record in read_table(path, ("access_size", "count", "raw_type", *_CLOCKS)):
-        block = record.choice("raw_type", _BLOCKS)
+        block = _BLOCKS[record.word("raw_type", _BLOCKS)]
         region = record.whole("access_size", block, MAX_FOOTPRINT)
         if region % block:
             raise record.error("access_size", f"a multiple of the block, {block} bytes")
@@ -43,27 +44,17 @@ def read_pointer_chase(path: Path, dropped: Dropped) -> Iterator[Row]:
         written = record.whole("cycle_write_end", start + 1)
         read = record.whole("cycle_read_end", written + 1)
         addresses = Range(footprint, "shuffled", window=region)
-        for loads, cycles in ((False, written - start), (True, read - written)):
-            step = Step(
-                "load" if loads else "ntstore",
-                block,
-                addresses,
-                dependent=loads,
-                fence="mfence",
-                fence_every=region,
-            )
-            yield Row(
-                id=identity(name, start, loads),
-                source=name,
+        store = Step("ntstore", block, addresses, fence="mfence", fence_every=region)
+        for family, step, metric, cycles in (
+            ("LENS NTStore", store, _WRITE, written - start),
+            ("LENS Load", replace(store, op="load", dependent=True), _READ, read - written),
+        ):
+            yield Loop(1, (step,)).row(
+                id=identity(name, start, step.op == "load"),
                 server=fast20(dimms=1 if "noninterleaved" in name else 6),
-                benchmark=Loop(1, step),
-                family="LENS Load" if loads else "LENS NTStore",
-                metric=_READ if loads else _WRITE,
+                family=family,
+                metric=metric,
                 measured=cycles / CYCLES_PER_NS / (footprint / LINE),
-                threads=1,
-                size=block,
-                op=step.op,
-                pattern="chase" if loads else "random",
                 variant=f"region {format_size(region)}",
                 curve=Curve("", format_size(block), "region", region),
             )
@@ -74,17 +65,11 @@ def read_overwrites(path: Path, dropped: Dropped) -> Iterator[Row]:
     cycles = [record.whole("cycle", 1) for record in read_table(path, ("rep", "cycle"))]
     if not cycles:
         raise InputError(f"{path}: no lines under the header; expected rep,cycle pairs")
-    yield Row(
+    yield Loop(1, (Step("ntstore", 256, Range(256), fence="mfence"),), timed=True).row(
         id=identity("overwrite"),
-        source=path.name.lower(),
         server=fast20(dimms=1),
-        benchmark=Loop(1, Step("ntstore", 256, Range(256), fence="mfence"), timed=True),
         family="LENS Overwrite",
         metric=_OVERWRITE,
         measured=statistics.median(cycles) / CYCLES_PER_NS,
-        threads=1,
-        size=256,
-        op="ntstore",
-        pattern="sequential",
         curve=Curve("", "median", "region", 256),
     )

@@ -1,11 +1,12 @@
 """The loops of LATTester and LENS, and the server that ran them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
 from xpsim.engine.workload import GIB, Memory, Operation, Order, Range, Step, Threads, Workload
-from xpsim.measurements.row import Server
+from xpsim.measurements.row import Row, Server
 from xpsim.workloads import software
 
 REGION = 2 * GIB
@@ -23,18 +24,38 @@ def private(order: Order, memory: Memory = "pmem", socket: int = 0, stride: int 
 
 @dataclass(frozen=True)
 class Loop:
-    """Threads that repeat one step."""
+    """Threads that repeat some steps."""
 
     threads: int
-    step: Step
-    kind: software.Loop = "strided"
+    steps: tuple[Step, ...]
+    kind: software.Loop | None = "strided"
+    """Which loop's instructions come with each step. None: no instructions."""
     timed: bool = False
 
     def workload(self, machine: Machine) -> Workload:
         """The workload, with the software costs of that machine's CPU."""
-        step = replace(self.step, **software.loop_cost(machine, self.kind))
-        return Workload(
-            (Threads(self.threads, (Operation((step,)),), timed_every=int(self.timed)),)
+        cost: Any = software.loop_cost(machine, self.kind) if self.kind else {}
+        operation = Operation(tuple(replace(step, **cost) for step in self.steps))
+        return Workload((Threads(self.threads, (operation,), timed_every=int(self.timed)),))
+
+    def row(self, **fields: Any) -> Row:
+        """A measurement of this loop. `fields` are those of a Row that the loop does not tell."""
+        addresses, step = self.steps[0].range, self.steps[-1]
+        assert addresses, "the first step of an operation has a range"
+        pattern: str = addresses.order
+        if pattern == "shuffled":
+            pattern = "chase" if step.dependent else "random"
+        elif pattern == "sequential" and addresses.stride not in (0, step.size):
+            pattern = "strided"
+        return Row(
+            benchmark=self,
+            threads=self.threads,
+            size=step.size,
+            op=step.op if step.flush == "none" else step.flush,
+            pattern=pattern,
+            memory=addresses.memory,
+            far=bool(addresses.socket),
+            **fields,
         )
 
 

@@ -21,16 +21,7 @@ from xpsim.formats.files import read_text
 from xpsim.formats.units import format_size, quoted
 from xpsim.formats.yamlfile import first_fault
 from xpsim.measurements.loops import timed_latency
-from xpsim.measurements.row import (
-    OWN,
-    Curve,
-    Dropped,
-    Metric,
-    Row,
-    Server,
-    identity,
-    in_collapse_region,
-)
+from xpsim.measurements.row import OWN, Curve, Dropped, Metric, Row, Server, identity
 from xpsim.workloads.permabench import Config, to_workload
 from xpsim.workloads.permabench.translate import PERSIST_OPS
 
@@ -48,6 +39,8 @@ _SPILLED_RANGE = 32 * GIB
 _HYBRID_DRAM_RANGE = 10 * GIB
 _SAMPLE_FREQUENCY = 5000
 """Result files omit these two; they are what PerMA-Bench's own workloads use."""
+_LATENCIES = {"latency": ("avg", None), "p99_latency": ("percentile_99", 99)}
+"""For each metric, its key in a result file and its percentile."""
 _NAME = re.compile(
     r"(?:(?P<series>apache|barlow|a|b)(?:-(?P<capacity>128|256|512))?|(?P<dimms>[1246])dimms)?"
     r"-?(?P<mts>2133|2400|2666|2933|3200)?(?:-dram)?(?:-lbtree)?(?:-pf-(?P<prefetcher>on|off))?"
@@ -64,8 +57,8 @@ class MeasuredConfigs:
     def workload(self, machine: Machine) -> Workload:
         """The workload, with the software costs of that machine's CPU."""
         in_dram = sum(each.memory_range for each in self.configs if each.memory_type == "dram")
-        # The kernel may spill beyond a socket's DRAM, but the model would refuse. Far above the
-        # caches' size, that of a range in DRAM makes no difference.
+        # Some runs used more DRAM than one socket has, which the model refuses. Their ranges are
+        # cut down, which makes no difference while they stay far larger than the caches.
         spills = in_dram > machine["dram.capacity"]
         configs = []
         for config in self.configs:
@@ -74,16 +67,14 @@ class MeasuredConfigs:
                 changes["memory_range"] = min(config.memory_range, _SPILLED_RANGE)
             if self.for_latency and config.chain:
                 changes["latency_sample_frequency"] = _SAMPLE_FREQUENCY
-            configs.append(config.model_copy(update=changes) if changes else config)
+            configs.append(config.model_copy(update=changes))
         return to_workload(configs, machine, for_latency=self.for_latency)
 
 
 def server_of(path: Path) -> Server:
     """The server that a public file's name stands for; the files themselves do not say."""
     match = _NAME.fullmatch(_stem(path))
-    if not match or not (
-        match["dimms"] or match["mts"] or match["capacity"] or match["prefetcher"]
-    ):
+    if not match or not any(match.group("dimms", "mts", "capacity", "prefetcher")):
         return Server(OWN)
     series = "barlow" if (match["series"] or "").startswith("b") else "apache"
     server = SERVERS.get(f"{series}-{match['capacity'] or 256}")
@@ -123,6 +114,8 @@ def read_results(path: Path, dropped: Dropped) -> Iterator[Row]:
 
 @dataclass(frozen=True)
 class _Half:
+    """A run, or one of the two that a parallel benchmark has at the same time."""
+
     name: str
     config: Config
     results: dict[str, Any]
@@ -176,15 +169,11 @@ def _halves(run: Any, place: str) -> list[_Half]:
     config, results = _get(run, "config", dict, place), _get(run, "results", dict, place)
     if not config or not all(isinstance(value, dict) for value in config.values()):
         return [_Half("", _config(config, place), results, place)]
-    return [
-        _Half(
-            name,
-            _config(half, place),
-            _get(_get(results, name, dict, place), "results", dict, place),
-            place,
-        )
-        for name, half in sorted(config.items())
-    ]
+    halves = []
+    for name, values in sorted(config.items()):
+        own, outcome = _config(values, place), _get(results, name, dict, place)
+        halves.append(_Half(name, own, _get(outcome, "results", dict, place), place))
+    return halves
 
 
 def _config(values: dict[str, Any], place: str) -> Config:
@@ -204,9 +193,8 @@ def _exclusion(path: Path, benchmark: str, configs: list[Config]) -> str | None:
     server, config = server_of(path), configs[0]
     slow_apache = server.machine == "apache-256" and server.mts != 2666
     in_dram = config.memory_type == "dram"
-    if slow_apache and (
-        benchmark == "page_propagation" or (benchmark == "random_writes" and not in_dram)
-    ):
+    pmem_writes = benchmark == "random_writes" and not in_dram
+    if slow_apache and (benchmark == "page_propagation" or pmem_writes):
         return f"{benchmark} on a slower bus, slowed by more than the bus"
     longest_read = max((link.size for link in config.chain if not link.persist), default=0)
     if slow_apache and server.mts == 2133 and not in_dram and longest_read >= 1024:
@@ -225,16 +213,12 @@ def _rows(path: Path, benchmark: str, halves: list[_Half], dropped: Dropped) -> 
     configs = tuple(half.config for half in halves)
     eight = any(config.number_threads == HELD_OUT_THREADS for config in configs)
     file = (path.parent.name, path.name) if server.machine == OWN else _stem(path)
+    settings = [sorted(config.echo().items()) for config in configs]
     for group, half in enumerate(halves):
-        fields = _describe(half, [other for other in halves if other is not half])
-        one_stream = len(halves) == 1 and in_collapse_region(
-            server, fields["memory"], fields["op"], fields["threads"], fields["size"]
-        )
         for metric, measured in _values(half, group):
             if not measured:
                 dropped["PerMA-Bench: a value of 0"] += 1
                 continue
-            settings = [sorted(config.echo().items()) for config in configs]
             yield Row(
                 id=identity(file, benchmark, settings, half.name, metric.name),
                 source=path.name,
@@ -244,8 +228,8 @@ def _rows(path: Path, benchmark: str, halves: list[_Half], dropped: Dropped) -> 
                 metric=metric,
                 measured=measured,
                 held_out=eight or benchmark in HELD_OUT_BENCHMARKS,
-                collapse=one_stream,
-                **fields,
+                alone=len(halves) == 1,
+                **_describe(half, [other for other in halves if other is not half]),
             )
 
 
@@ -258,10 +242,7 @@ def _values(half: _Half, group: int) -> Iterator[tuple[Metric, float]]:
     yield Metric("throughput", "Mop/s", partial(_chain_rate, group=group)), rate / 1e6
     if "latency" in half.results:
         latency = _get(half.results, "latency", dict, half.place)
-        for name, key, percentile in (
-            ("latency", "avg", None),
-            ("p99_latency", "percentile_99", 99),
-        ):
+        for name, (key, percentile) in _LATENCIES.items():
             extract = partial(timed_latency, percentile=percentile, group=group)
             yield Metric(name, "ns", extract), _number(latency, key, half.place)
 

@@ -1,6 +1,5 @@
 """The few figures from papers that ship with xpsim."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -12,7 +11,7 @@ from xpsim.formats.units import format_size
 from xpsim.formats.yamlfile import read_yaml
 from xpsim.measurements.graphs import thread_count_row
 from xpsim.measurements.perma import HELD_OUT_THREADS, SERVERS, MeasuredConfigs
-from xpsim.measurements.row import BANDWIDTH, Curve, Dataset, Row, identity, in_collapse_region
+from xpsim.measurements.row import BANDWIDTH, Curve, Dataset, Row, identity
 from xpsim.workloads.micro import Microbenchmark
 from xpsim.workloads.permabench import Config
 
@@ -40,59 +39,56 @@ def read_published() -> Dataset:
     """The rows of validation/published.yaml."""
     path = data_directory("validation") / "published.yaml"
     file = read_yaml(path).validate(_File)
+    papers = {_lattester: file.lattester, _perma: file.perma_bench, _pmem_olap: file.pmem_olap}
     rows = [
-        *(row for series in file.lattester for row in _lattester(series)),
-        *(row for series in file.perma_bench for row in _perma_bench(series)),
-        *(row for series in file.pmem_olap for row in _pmem_olap(series)),
+        row_of(series, threads, value)
+        for row_of, listed in papers.items()
+        for series in listed
+        for threads, value in series.values.items()
     ]
     return Dataset(rows, files=[str(path)], published=True)
 
 
-def _lattester(series: _Series) -> Iterator[Row]:
+def _lattester(series: _Series, threads: int, value: float) -> Row:
     name = f"04-bandwidth_thcount_optane{'_ni' if series.dimms == 1 else ''}.csv"
-    for threads, value in series.values.items():
-        row = thread_count_row(name, series.operation, threads, value)
-        yield replace(row, id=identity("published", row.id), source="Yang et al. 2020")
+    row = thread_count_row(name, series.operation, threads, value)
+    return replace(row, id=identity("published", row.id), source="Yang et al. 2020")
 
 
-def _perma_bench(series: _Series) -> Iterator[Row]:
-    for threads, gib_s in series.values.items():
-        config = Config.model_validate(
-            {
-                "memory_type": series.memory,
-                "operation": series.operation,
-                "access_size": series.size,
-                "number_threads": threads,
-                "memory_range": "30G",
-            }
-        )
-        yield _row(
-            series,
-            threads,
-            op="load" if series.operation == "read" else "ntstore",
-            source="Benson et al. 2022",
-            family=f"sequential_{series.operation}s",
-            benchmark=MeasuredConfigs((config,)),
-            measured=gib_s * GIB / 1e9,
-            held_out=threads == HELD_OUT_THREADS,
-        )
+def _perma(series: _Series, threads: int, gib_s: float) -> Row:
+    settings = {
+        "memory_type": series.memory,
+        "operation": series.operation,
+        "access_size": series.size,
+        "number_threads": threads,
+        "memory_range": "30G",
+    }
+    return _row(
+        series,
+        threads,
+        op="load" if series.operation == "read" else "ntstore",
+        source="Benson et al. 2022",
+        family=f"sequential_{series.operation}s",
+        benchmark=MeasuredConfigs((Config.model_validate(settings),)),
+        measured=gib_s * GIB / 1e9,
+        held_out=threads == HELD_OUT_THREADS,
+    )
 
 
-def _pmem_olap(series: _Series) -> Iterator[Row]:
-    for threads, gb_s in series.values.items():
-        yield _row(
-            series,
-            threads,
-            op=series.operation,
-            source="Daase et al. 2021",
-            family=f"{series.pattern} {series.operation}",
-            benchmark=Microbenchmark(series.operation, series.pattern, threads, series.size),
-            measured=gb_s,
-            held_out=True,
-        )
+def _pmem_olap(series: _Series, threads: int, gb_s: float) -> Row:
+    return _row(
+        series,
+        threads,
+        op=series.operation,
+        source="Daase et al. 2021",
+        family=f"{series.pattern} {series.operation}",
+        benchmark=Microbenchmark(series.operation, series.pattern, threads, series.size),
+        measured=gb_s,
+        held_out=True,
+    )
 
 
-def _row(series: _Series, threads: int, op: str, family: str, **fields: Any) -> Row:
+def _row(series: _Series, threads: int, family: str, **fields: Any) -> Row:
     server = SERVERS[series.machine]
     server = server._replace(dimms=series.dimms or server.dimms)
     return Row(
@@ -100,10 +96,8 @@ def _row(series: _Series, threads: int, op: str, family: str, **fields: Any) -> 
         server=server,
         family=family,
         metric=BANDWIDTH,
-        collapse=in_collapse_region(server, series.memory, op, threads, series.size),
         threads=threads,
         size=series.size,
-        op=op,
         pattern="sequential",
         memory=series.memory,
         curve=Curve("", format_size(series.size), "threads", threads),

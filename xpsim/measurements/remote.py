@@ -3,30 +3,16 @@ their values, so each row is the ratio of a far bandwidth to the near one."""
 
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from xpsim.engine.machine import Machine
-from xpsim.engine.workload import (
-    GIB,
-    KIB,
-    LINE,
-    MIB,
-    Memory,
-    Operation,
-    Range,
-    Step,
-    Threads,
-    Workload,
-)
+from xpsim.engine.workload import GIB, KIB, LINE, MIB, Memory, Range, Step
 from xpsim.formats.errors import InputError
 from xpsim.measurements.loops import Loop, fast20, private
 from xpsim.measurements.row import BANDWIDTH, Curve, Dropped, Metric, Row, Server, identity
 from xpsim.measurements.table import Record, read_table
 from xpsim.workloads.operations import OPS
-from xpsim.workloads.software import loop_cost
 
 FAR_OVER_NEAR = Metric("far_over_near", "ratio", BANDWIDTH.extract)
 
@@ -41,49 +27,29 @@ _MIXES = {
 """Streams that give these ratios at the controller, where a plain store is a read and a write."""
 
 
-@dataclass(frozen=True)
-class Streams:
+def _streams(threads: int, ops: tuple[str, ...], socket: int) -> Loop:
     """Each thread advances through a region for each operation, a line at a time."""
-
-    threads: int
-    ops: tuple[str, ...]
-    socket: int
-
-    def workload(self, machine: Machine) -> Workload:
-        """The workload, with the software costs of that machine's CPU."""
-        region = private("sequential", socket=self.socket)
-        steps = tuple(
-            Step(
-                size=LINE,
-                range=replace(region, base=index * self.threads * region.spacing),
-                **OPS[op],
-                **loop_cost(machine, "strided"),
-            )
-            for index, op in enumerate(self.ops)
-        )
-        return Workload((Threads(self.threads, (Operation(steps),)),))
+    region = private("sequential", socket=socket)
+    steps = (
+        Step(size=LINE, range=replace(region, base=index * threads * region.spacing), **OPS[op])
+        for index, op in enumerate(ops)
+    )
+    return Loop(threads, tuple(steps))
 
 
 def read_mixes(path: Path, dropped: Dropped) -> Iterator[Row]:
     """FAST'20 figure 17: mixes of reads and writes by 1 and 4 threads."""
     columns = {threads: (f"optane-{threads}", f"optane-remote-{threads}") for threads in (1, 4)}
     for record in read_table(path, ("", *columns[1], *columns[4])):
-        mix = record.choice("", {name: name for name in _MIXES})
+        mix = record.word("", _MIXES)
         for threads, (near, far) in columns.items():
-            yield Row(
+            yield _streams(threads, _MIXES[mix], socket=1).row(
                 id=identity("figure 17", mix, threads),
-                source=path.name.lower(),
                 server=fast20(),
-                benchmark=Streams(threads, _MIXES[mix], socket=1),
-                reference=Streams(threads, _MIXES[mix], socket=0),
+                reference=_streams(threads, _MIXES[mix], socket=0),
                 family="Remote Mix",
                 metric=FAR_OVER_NEAR,
                 measured=record.number(far) / record.number(near),
-                threads=threads,
-                size=LINE,
-                op=_MIXES[mix][-1],
-                pattern="sequential",
-                far=True,
                 variant=mix,
                 curve=Curve("", mix, "threads", threads),
             )
@@ -91,53 +57,41 @@ def read_mixes(path: Path, dropped: Dropped) -> Iterator[Row]:
 
 _SHEET = "I4"
 _MOST_ROWS, _MOST_COLUMNS, _MOST_BYTES = 1000, 100, 16 * MIB
-_MEMORIES: dict[str, Memory] = {"pmem": "pmem", "dram": "dram"}
+_MEMORIES: tuple[Memory, ...] = ("pmem", "dram")
 _FIO_CALL_NS = 160
 """What fio spends on a block: the local DRAM control takes 195 ns for each block of 64 B."""
 
-_Cells = Sequence[Sequence[Any]]
+_Cells = list[list[str]]
+"""A sheet's rows, in lower case and with single spaces."""
 
 
 def read_pmidiobench(path: Path, dropped: Dropped) -> Iterator[Row]:
     """PMIdioBench's sheet I4: fio's stores and flushes, to near and to far memory."""
     cells = _read_sheet(path)
-    for name, memory in _MEMORIES.items():
+    for memory in _MEMORIES:
         near, far = (
-            dict(_bandwidths(path, cells, f"{name} store + clwb {place} numa b/w (in"))
+            _bandwidths(path, cells, f"{memory} store + clwb {place} numa b/w (in")
             for place in ("local", "remote")
         )
         if near.keys() != far.keys():
             raise InputError(f"{path}: {_SHEET}: the local and remote tables have different points")
-        dropped["PMIdioBench: random jobs, which were half sequential"] += sum(
-            pattern != "seqw" for pattern, _, _ in far
-        )
-        for (pattern, threads, size), value in far.items():
-            if pattern == "seqw":
-                yield _fio_row(path, memory, threads, size, value / near[pattern, threads, size])
+        kept = [(threads, size) for pattern, threads, size in far if pattern == "seqw"]
+        dropped["PMIdioBench: random jobs, which were half sequential"] += len(far) - len(kept)
+        for threads, size in kept:
+            yield _fio(threads, size, memory, socket=1).row(
+                id=identity("pmidiobench", memory, threads, size),
+                server=Server("apache-128"),
+                reference=_fio(threads, size, memory, socket=0),
+                family="Remote Store+Flush",
+                metric=FAR_OVER_NEAR,
+                measured=far["seqw", threads, size] / near["seqw", threads, size],
+                curve=Curve("", f"{size} B", "threads", threads),
+            )
 
 
-def _fio_row(path: Path, memory: Memory, threads: int, size: int, ratio: float) -> Row:
-    def loop(socket: int) -> Loop:
-        files = Range(GIB, "sequential", memory, socket, spacing=GIB)
-        return Loop(threads, Step("store", size, files, flush="clwb", delay_ns=_FIO_CALL_NS))
-
-    return Row(
-        id=identity("pmidiobench", memory, threads, size),
-        source=path.name.lower(),
-        server=Server("apache-128"),
-        benchmark=loop(1),
-        reference=loop(0),
-        family="Remote Store+Flush",
-        metric=FAR_OVER_NEAR,
-        measured=ratio,
-        threads=threads,
-        size=size,
-        op="clwb",
-        pattern="sequential",
-        memory=memory,
-        far=True,
-        curve=Curve("", f"{size} B", "threads", threads),
-    )
+def _fio(threads: int, size: int, memory: Memory, socket: int) -> Loop:
+    files = Range(GIB, "sequential", memory, socket, spacing=GIB)
+    return Loop(threads, (Step("store", size, files, flush="clwb", delay_ns=_FIO_CALL_NS),))
 
 
 def _read_sheet(path: Path) -> _Cells:
@@ -151,41 +105,42 @@ def _read_sheet(path: Path) -> _Cells:
             warnings.simplefilter("ignore")  # About styles and charts.
             sheet = openpyxl.load_workbook(file, read_only=True, data_only=True)[_SHEET]
             rows = sheet.iter_rows(max_row=_MOST_ROWS, max_col=_MOST_COLUMNS, values_only=True)
-            return list(rows)
+            return [[_text(cell) for cell in row] for row in rows]
     except InputError:
         raise
     except Exception:  # A damaged workbook fails in the zip, XML or cell reader, each in its way.
         raise InputError(f"{path}: expected an Excel workbook with a sheet {_SHEET}") from None
 
 
-def _bandwidths(
-    path: Path, cells: _Cells, title: str
-) -> Iterator[tuple[tuple[str, int, int], float]]:
+def _bandwidths(path: Path, cells: _Cells, title: str) -> dict[tuple[str, int, int], float]:
     """Under a title come two tables: a pattern, a line of headings, sizes, and rows by threads."""
     titles = [
         (row, column)
         for row, line in enumerate(cells)
         for column, cell in enumerate(line)
-        if _text(cell).startswith(title)
+        if cell.startswith(title)
     ]
     if len(titles) != 1:
         raise InputError(f'{path}: {_SHEET}: expected one title that starts with "{title}"')
     row, column = titles[0]
 
     def record(number: int) -> Record:
-        line = cells[number][column:] if number < len(cells) else ()
-        named = {f"column {index}": _text(cell) for index, cell in enumerate(line, column + 1)}
-        return Record(named, f"{path}: {_SHEET}, row {number + 1}", decimal_comma=False)
+        line = cells[number][column:] if number < len(cells) else []
+        named = {f"column {index}": cell for index, cell in enumerate(line, column + 1)}
+        return Record(named, f"{path}: {_SHEET}, row {number + 1}")
 
     first, *others = (f"column {column + index}" for index in range(1, 9))
+    found = {}
     for pattern in ("seqw", "randw"):
-        record(row + 1).choice(first, {pattern: None})
+        record(row + 1).word(first, [pattern])
         sizes = {name: record(row + 3).whole(name, LINE, 64 * KIB) for name in others}
         row += 4
         while (line := record(row)).text(first):
+            threads = line.whole(first, 1, 1024)
             for name, size in sizes.items():
-                yield (pattern, line.whole(first, 1, 1024), size), line.number(name)
+                found[pattern, threads, size] = line.number(name)
             row += 1
+    return found
 
 
 def _text(cell: object) -> str:

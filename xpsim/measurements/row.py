@@ -30,13 +30,13 @@ class Server(NamedTuple):
 
     def changes(self) -> dict[str, Value]:
         """The setup as parameter values."""
-        keys = ("pmem.dimms", "pmem.power", "bus.mts", "cpu.prefetcher")
-        values = (self.dimms, self.power, self.mts, self.prefetcher)
-        return {
-            key: str(value).lower()
-            for key, value in zip(keys, values, strict=True)
-            if value is not None
+        values = {
+            "pmem.dimms": self.dimms,
+            "pmem.power": self.power,
+            "bus.mts": self.mts,
+            "cpu.prefetcher": self.prefetcher,
         }
+        return {key: str(value).lower() for key, value in values.items() if value is not None}
 
 
 class Benchmark(Protocol):
@@ -59,12 +59,10 @@ def _attribute(path: str, result: Result, _: Machine) -> float:
 
 
 BANDWIDTH = Metric("throughput", "GB/s", partial(_attribute, "bandwidth_gb_s"))
-WRITE_AMPLIFICATION = Metric(
-    "write_amplification", "ratio", partial(_attribute, "counters.write_amplification")
-)
-READ_AMPLIFICATION = Metric(
-    "read_amplification", "ratio", partial(_attribute, "counters.read_amplification")
-)
+AMPLIFICATION = {
+    op: Metric(f"{op}_amplification", "ratio", partial(_attribute, f"counters.{op}_amplification"))
+    for op in ("read", "write")
+}
 
 
 class Curve(NamedTuple):
@@ -83,8 +81,8 @@ class Row:
 
     id: str
     """The same wherever the file lies and whichever other rows it holds; see `identity`."""
-    source: str
-    """The name of its file."""
+    source: str = ""
+    """The name of its file. If a reader leaves it empty, `read_measurements` fills it in."""
     server: Server
     benchmark: Benchmark
     reference: Benchmark | None = None
@@ -95,7 +93,8 @@ class Row:
     step: float = 0
     """The benchmark rounds down: the true value lies between `measured` and `measured + step`."""
     held_out: bool = False
-    collapse: bool = False
+    alone: bool = True
+    """False if other threads ran another benchmark at the same time."""
     threads: int
     size: int
     """Bytes per access; for a chain, of its largest access."""
@@ -109,6 +108,13 @@ class Row:
     variant: str = ""
     """What else tells the workload from others of its family."""
     curve: Curve
+
+    @property
+    def collapse(self) -> bool:
+        """Whether so many streams share one DIMM that its buffers fail them."""
+        one_dimm = self.server.dimms == 1 and self.memory == "pmem"
+        streams = self.alone and self.op in ("load", "ntstore") and self.size >= 256
+        return one_dimm and streams and self.threads >= 8
 
     def describe(self) -> dict[str, Any]:
         """The row as plain columns. A setting that the data do not state is 0, or true."""
@@ -153,9 +159,3 @@ class Dataset:
 def identity(*parts: object) -> str:
     """A short, stable name for whatever the parts identify."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
-
-
-def in_collapse_region(server: Server, memory: str, op: str, threads: int, size: int) -> bool:
-    """Whether so many streams share one DIMM that its buffers fail them."""
-    one_dimm = server.dimms == 1 and memory == "pmem"
-    return one_dimm and op in ("load", "ntstore") and threads >= 8 and size >= 256

@@ -2,15 +2,13 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import read_text
 from xpsim.formats.units import quoted
-
-Meaning = TypeVar("Meaning")
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH = 30
@@ -20,13 +18,13 @@ _WHOLE = re.compile(r"\+?([0-9]{1,20})(?:[.,]0{1,2})?")
 _NUMBER = re.compile(r"\+?(?:[0-9]{1,20}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?")
 
 
+@dataclass(frozen=True)
 class Record:
     """One line, by lower-case column name. A bad cell raises an error that names its place."""
 
-    def __init__(self, cells: dict[str, str], place: str, decimal_comma: bool) -> None:
-        self.cells = cells
-        self.place = place
-        self.decimal_comma = decimal_comma
+    cells: dict[str, str]
+    place: str
+    decimal_comma: bool = False
 
     def error(self, column: str, expected: str) -> InputError:
         """An error about one cell, to raise."""
@@ -53,13 +51,12 @@ class Record:
             raise self.error(column, "a positive number such as 1234.5")
         return float(text)
 
-    def choice(self, column: str, meanings: Mapping[str, Meaning]) -> Meaning:
-        """What the cell's word means, in any letter case."""
-        text = self.text(column).lower()
-        for word, meaning in meanings.items():
-            if word.lower() == text:
-                return meaning
-        raise self.error(column, f"one of {', '.join(meanings)}")
+    def word(self, column: str, words: Collection[str]) -> str:
+        """Which of the words the cell holds, in any letter case."""
+        for word in words:
+            if word.lower() == self.text(column).lower():
+                return word
+        raise self.error(column, f"one of {', '.join(words)}")
 
 
 def read_table(path: Path, columns: Collection[str]) -> Iterator[Record]:
