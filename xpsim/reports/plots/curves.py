@@ -4,18 +4,18 @@ import math
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
 
+from xpsim.engine.table import Row, grouped
 from xpsim.formats.units import format_size
 from xpsim.reports.plots import COLORS
 from xpsim.reports.tables import setup
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 326, 8, 178
 """The plotting area, inside a chart of 340 by 210."""
-
-Line = dict[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -53,16 +53,16 @@ class Chart:
 
 def charts(rows: pd.DataFrame) -> Iterator[Chart]:
     """The charts of one machine's family."""
-    panels: dict[tuple[str, str], list[Line]] = {}
-    for line in rows.sort_values(["size", "x"], kind="stable").to_dict("records"):
+    lines: list[Any] = rows.sort_values(["size", "x"], kind="stable").to_dict("records")
+    for line in lines:
         metric = f"{line['metric'].replace('_', ' ')} ({line['unit']})"
-        title = ", ".join(filter(None, [metric, line["panel"], setup(line)]))
-        panels.setdefault((title, line["axis"]), []).append(line)
+        line["title"] = ", ".join(filter(None, [metric, line["panel"], setup(line)]))
+    panels = grouped(lines, itemgetter("title", "axis"))
     for title, axis in sorted(panels, key=lambda panel: (panel[0][:10] != "throughput", panel)):
         yield _chart(title, axis, panels[title, axis])
 
 
-def _chart(title: str, axis: str, lines: list[Line]) -> Chart:
+def _chart(title: str, axis: str, lines: list[Row]) -> Chart:
     scale = float if axis == "threads" else math.log2
     low, high = (scale(pick(line["x"] for line in lines)) for pick in (min, max))
     values = [line[key] for line in lines for key in ("upper", "simulated")]
@@ -76,27 +76,21 @@ def _chart(title: str, axis: str, lines: list[Line]) -> Chart:
     def up(y: float) -> float:
         return round(BOTTOM - y / y_values[-1] * (BOTTOM - TOP), 1)
 
-    groups: dict[str, list[Line]] = {}
-    for line in lines:
-        groups.setdefault(line["series"], []).append(line)
+    def point(row: Row, lane: float) -> Point:
+        tip = f"{row['series']}: measured {row['measured']:.4g}, simulated {row['simulated']:.4g}"
+        y, upper = up(row["measured"]), up(row["upper"])
+        return Point(across(row["x"], lane), y, upper, row["held_out"], tip)
+
+    groups = grouped(lines, itemgetter("series"))
     series = []
     for index, (name, members) in enumerate(groups.items()):
         lane = (index + 0.5) / len(groups)
-        points = [
-            Point(
-                across(row["x"], lane),
-                up(row["measured"]),
-                up(row["upper"]),
-                row["held_out"],
-                _tip(row),
-            )
-            for row in members
+        points = [point(row, lane) for row in members]
+        answered = [row for row in members if math.isfinite(row["simulated"])]
+        path = [
+            (across(x, lane), up(statistics.median(row["simulated"] for row in rows)))
+            for x, rows in sorted(grouped(answered, itemgetter("x")).items())
         ]
-        simulated: dict[int, list[float]] = {}
-        for row in members:
-            if math.isfinite(row["simulated"]):
-                simulated.setdefault(row["x"], []).append(row["simulated"])
-        path = [(across(x, lane), up(statistics.median(ys))) for x, ys in sorted(simulated.items())]
         series.append(Series(name, _color(index, len(groups)), points, path))
     x_ticks: list[tuple[float, str]] = []
     room = 18 if axis == "threads" else 48
@@ -117,7 +111,3 @@ def _round_steps(highest: float) -> list[float]:
 
 def _color(index: int, count: int) -> str:
     return COLORS[index] if count <= len(COLORS) else f"hsl({280 - 280 * index // count},75%,40%)"
-
-
-def _tip(row: Line) -> str:
-    return f"{row['series']}: measured {row['measured']:.4g}, simulated {row['simulated']:.4g}"

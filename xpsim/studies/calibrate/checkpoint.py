@@ -1,6 +1,7 @@
 """What a fit has done so far, saved after each generation so that it survives a kill."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,13 @@ class Checkpoint:
                 raise InputError(
                     f"{self.path}: not a checkpoint of format {FORMAT}; delete it to start again"
                 ) from None
+
+    def answer(self, entry: str, work: Callable[[], object]) -> Any:
+        """The saved answer of that name. If there is none, `work` gives it, as plain values."""
+        if entry not in self.state.answers:
+            self.state.answers[entry] = work()
+            self.save()
+        return self.state.answers[entry]
 
     def save(self) -> None:
         """Writes the state."""

@@ -1,7 +1,7 @@
 """Runs a plan's stages and writes the machine file."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from os import PathLike, fspath
 from pathlib import Path
@@ -25,7 +25,7 @@ from xpsim.studies.calibrate.checkpoint import Checkpoint
 from xpsim.studies.calibrate.machine_text import starting_text, updated
 from xpsim.studies.calibrate.nearest import Choice, nearest
 from xpsim.studies.calibrate.objective import Objective, Values
-from xpsim.studies.calibrate.plan import OWN_PLAN, Plan, Stage, read_plan, shipped_plans
+from xpsim.studies.calibrate.plan import OWN_PLAN, Plan, Stage, plain, read_plan, shipped_plans
 from xpsim.studies.calibrate.provenance import StageResult, data_notes, stage_notes
 from xpsim.studies.calibrate.search import require_cma, search
 from xpsim.studies.calibrate.sensitivity import sensitivities, without_drift
@@ -67,7 +67,8 @@ def calibrate(
     for name in stages:
         if name not in names:
             raise InputError(f"no stage {quoted(name)} in {chosen.name}; {suggestion(name, names)}")
-    fit = _Fit(dataset.rows, chosen, Path(out), dict(changes or {}), runner or Runner(), report)
+    known = {key.lower(): value for key, value in (changes or {}).items()}
+    fit = _Fit(dataset.rows, chosen, Path(out), known, runner or Runner(), report)
     try:
         return fit.run(start, stages or names)
     except InputError:
@@ -89,29 +90,24 @@ def _default_plan(rows: Sequence[Row], machine: str | None) -> str:
     return name
 
 
+@dataclass
 class _Fit:
     """The state of one calibration."""
 
-    def __init__(
-        self,
-        rows: Sequence[Row],
-        plan: Plan,
-        out: Path,
-        changes: dict[str, Value],
-        runner: Runner,
-        report: Callable[[str], None],
-    ) -> None:
-        self.rows = [row for row in rows if not row.held_out]
-        self.plan = plan
-        self.out = out
-        self.changes = {key.lower(): value for key, value in changes.items()}
-        self.runner = runner
-        self.report = report
-        self.checkpoint = Checkpoint(out)
-        servers = {row.server.machine for row in rows}
+    rows: Sequence[Row]
+    plan: Plan
+    out: Path
+    changes: dict[str, Value]
+    runner: Runner
+    report: Callable[[str], None]
+
+    def __post_init__(self) -> None:
+        self.checkpoint = Checkpoint(self.out)
+        plan, servers = self.plan, {row.server.machine for row in self.rows}
         if plan.machine is None and OWN not in servers and len(servers) > 1:
             raise InputError(f"{plan.name} names no machine, and the data hold several")
         self.server = plan.machine or (OWN if OWN in servers else servers.pop())
+        self.rows = [row for row in self.rows if not row.held_out]
         self.machines: dict[str, Machine] = {}
 
     def run(self, start: str | None, wanted: Collection[str]) -> Calibration:
@@ -149,9 +145,8 @@ class _Fit:
     def _rows(self, stage: Stage) -> list[Row]:
         servers = stage.machines or (self.server,)
         rows = [row for row in self.rows if row.server.machine in servers]
-        return [
-            row for row in select(rows, stage.where, stage.place) if stage.weight(row.metric.name)
-        ]
+        rows = select(rows, stage.where, stage.place)
+        return [row for row in rows if stage.weight(row.metric.name)]
 
     def _objective(self, stage: Stage, rows: Sequence[Row], start: Values) -> Objective:
         precision = min(max(stage.precision * self.runner.precision, MIN_PRECISION), MAX_PRECISION)
@@ -160,7 +155,7 @@ class _Fit:
         return Objective(stage, rows, dict(self.machines), start, changes, runner)
 
     def _name(self, objective: Objective, *more: object) -> str:
-        """Changes whenever anything that a search depends on does."""
+        """A search's name in the checkpoint, which changes with all that the search depends on."""
         return identity(
             objective.stage.model_dump(exclude={"place"}),
             [(row.id, row.measured) for row in objective.rows],
@@ -176,11 +171,8 @@ class _Fit:
             Machine.load(name, self.changes)
         rows = [row for row in self.rows if row.server.machine == self.server]
         objective = self._objective(stage, rows, {})
-        answers, entry = self.checkpoint.state.answers, self._name(objective, names)
-        if entry not in answers:
-            answers[entry] = nearest(objective, names, self.runner.seed, self.report)
-            self.checkpoint.save()  # An output that cannot be written should fail now.
-        name, setup = answers[entry]
+        entry = self._name(objective, names)
+        name, setup = self.checkpoint.answer(entry, lambda: nearest(objective, names, self.report))
         self.report(f"starting from {name}")
         servers = {row.server for row in rows}
         return name, setup | (servers.pop().changes() if len(servers) == 1 else {})
@@ -193,23 +185,20 @@ class _Fit:
             return None
         machine = self.machines[self.server]
         start = {bounds.key: machine[bounds.key] for bounds in free}
-        if self.plan.machine is None:  # One plan serves every start, so its bounds must hold each.
+        if self.plan.machine is None:  # The plan cannot know the start, so its bounds are widened.
             free = tuple(bounds.around(start[bounds.key]) for bounds in free)
         objective = self._objective(stage.model_copy(update={"bounds": free}), rows, start)
-        answers, entry = self.checkpoint.state.answers, self._name(objective)
-        adapter = TypeAdapter(StageResult)
-        if entry not in answers:
-            answers[entry] = adapter.dump_python(self._search(objective, entry))
-            self.checkpoint.save()
-        result = adapter.validate_python(answers[entry])
-        values = {item.key: _plain(item.value) for item in result.parameters}
+        entry = self._name(objective)
+        answer = self.checkpoint.answer(entry, lambda: asdict(self._search(objective, entry)))
+        result = TypeAdapter(StageResult).validate_python(answer)
+        values = {item.key: plain(item.value) for item in result.parameters}
         for name, trial in objective.machines_for(values).trial.items():
             self.machines[name] = self.machines[name].replace(trial)
         self.report(f"{stage.name}: error {result.error_before:.1f}% -> {result.error_after:.1f}%")
         return result
 
     def _search(self, objective: Objective, entry: str) -> StageResult:
-        stage, seed = objective.stage, self.runner.seed
+        stage = objective.stage
         history = self.checkpoint.state.losses.setdefault(entry, [])
         if history:
             self.report(f"{stage.name}: resuming after generation {len(history)}")
@@ -222,14 +211,10 @@ class _Fit:
             )
 
         start = {bounds.key: bounds.inside(objective.start[bounds.key]) for bounds in stage.bounds}
-        candidates = [start, *search(objective, seed, history, on_generation)]
-        final = objective.evaluate(
-            candidates, objective.draw(FINAL_SAMPLES * stage.sample, seed), seed
-        )
+        candidates = [start, *search(objective, history, on_generation)]
+        final = objective.evaluate(candidates, objective.draw(FINAL_SAMPLES))
         best = final.clear_best
-        rows = objective.draw(stage.sample, seed)
-        found = sensitivities(objective, candidates[best], rows, seed)
-        found = without_drift(objective, found, start, rows, seed)
+        found = without_drift(objective, sensitivities(objective, candidates[best]), start)
         errors = final.errors.tolist()
         return StageResult(stage.name, len(objective.rows), errors[0], errors[best], tuple(found))
 
@@ -246,7 +231,3 @@ class _Fit:
             notes["description"] = f"Fitted to PerMA-Bench results, starting from {origin}"
         notes |= data_notes(self.plan, own.values(), Machines(self.machines, self.changes))
         return notes | stage_notes(self.plan, results, self.runner.seed)
-
-
-def _plain(value: float) -> float:
-    return int(value) if value == int(value) else value

@@ -18,7 +18,8 @@ def starting_text(machine: str, out: Path, derive: bool) -> str:
         return read_text(shipped_directory() / f"{machine}{SUFFIX}")
     path = Path(machine)
     text = read_text(path)
-    base = _entries(text).get("base")
+    lines = filter(None, map(_LINE.fullmatch, text.split("\n")))
+    base = {line[1].lower(): line[2] for line in lines}.get("base")
     if base and base not in shipped_machines() and path.parent.resolve() != out.parent.resolve():
         return updated(text, {"base": str((path.parent / base).resolve())})
     return text
@@ -43,8 +44,3 @@ def updated(text: str, entries: Mapping[str, str]) -> str:
     if notes and after_values == len(lines):
         notes.insert(0, "")
     return "\n".join([*lines[:after_values], *settings, *lines[after_values:], *notes]) + "\n"
-
-
-def _entries(text: str) -> dict[str, str]:
-    matches = filter(None, map(_LINE.fullmatch, text.split("\n")))
-    return {match[1].lower(): match[2] for match in matches}

@@ -17,31 +17,26 @@ Choice = tuple[str, Setup]
 """A machine's name or path, and changes to it."""
 
 
-def nearest(
-    objective: Objective, names: Sequence[str], seed: int, report: Callable[[str], None]
-) -> Choice:
-    """Finds what result files do not state and a search of real numbers would not find."""
-    rows = objective.draw(objective.stage.sample, seed)
+def nearest(objective: Objective, names: Sequence[str], report: Callable[[str], None]) -> Choice:
+    """Tries each machine, DIMM count and prefetcher setting, which result files do not state."""
+    rows = objective.draw()
     stated = {*objective.changes, *rows[0].server.changes()}
     server = rows[0].server.machine
+    # Slow DIMMs look like few DIMMs, so each setup is judged at its best power budget.
+    powers: list[Setup] = [{}] if "pmem.power" in stated else [{"pmem.power": w} for w in POWERS]
 
-    def loss(machine: Machine, setups: Sequence[Setup]) -> float:
-        candidates = [
-            Machines({server: machine}, objective.changes, {server: setup}) for setup in setups
-        ]
-        return float(objective.simulate(candidates, rows, seed).losses.min())
+    def loss(machine: Machine, setup: Setup) -> float:
+        trials = [{server: setup | power} for power in powers]
+        candidates = [Machines({server: machine}, objective.changes, trial) for trial in trials]
+        return float(objective.simulate(candidates, rows).losses.min())
 
     found: list[tuple[float, Choice]] = []
     for name in names:
         machine, setup = Machine.load(name), Setup()
-        # Slow DIMMs look like few DIMMs, so each count is judged at its best power budget.
-        powers: list[Setup] = (
-            [{}] if "pmem.power" in stated else [{"pmem.power": w} for w in POWERS]
-        )
-        lowest = loss(machine, powers)
+        lowest = loss(machine, setup)
         for key, values in _alternatives(machine).items():
             trials = [] if key in stated else [setup | {key: value} for value in values]
-            losses = [loss(machine, [trial | power for power in powers]) for trial in trials]
+            losses = [loss(machine, trial) for trial in trials]
             if losses and min(losses) < CLEARLY_BETTER * lowest - MIN_GAIN:
                 lowest = min(losses)
                 setup = trials[losses.index(lowest)]

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xpsim.engine.machine import Machine, Value
 from xpsim.engine.runner import Runner
+from xpsim.engine.table import grouped
 from xpsim.measurements.prediction import Machines, predict
 from xpsim.measurements.row import Row
 from xpsim.measurements.selection import sample
@@ -41,14 +41,11 @@ class Batch:
     """log(simulated / measured)."""
 
     @property
-    def distances(self) -> Array:
-        """The log ratio to the quantisation interval, 0 inside it."""
-        widths = np.log1p([row.step / row.measured for row in self.rows])
-        return np.asarray(self.logs - np.clip(self.logs, 0, widths))
-
-    @property
     def _row_losses(self) -> Array:
-        smooth = np.hypot(self.distances, NOISE) - NOISE
+        """By the log ratio to the quantisation interval, which is 0 inside it."""
+        widths = np.log1p([row.step / row.measured for row in self.rows])
+        distances = self.logs - np.clip(self.logs, 0, widths)
+        smooth = np.hypot(distances, NOISE) - NOISE
         return np.asarray(OUTLIER * np.log1p(smooth / OUTLIER))
 
     @property
@@ -88,33 +85,31 @@ class Objective:
         if any(row.held_out for row in self.rows):
             raise ValueError("held-out rows must not reach a fit")
 
-    def draw(self, simulations: int, seed: int) -> list[Row]:
-        """A stratified sample, with all the rows that its simulations answer."""
-        chosen = sample((rows[0] for rows in self._runs.values()), simulations, seed, BALANCE)
-        return [row for first in chosen for row in self._runs[first.server, first.benchmark]]
+    def reseeded(self, offset: int) -> "Objective":
+        """The same with a later seed, for both its samples and its simulations."""
+        return replace(self, runner=replace(self.runner, seed=self.runner.seed + offset))
 
-    @cached_property
-    def _runs(self) -> dict[object, list[Row]]:
-        runs: dict[object, list[Row]] = {}
-        for row in self.rows:
-            runs.setdefault((row.server, row.benchmark), []).append(row)
-        return runs
+    def draw(self, times: int = 1) -> list[Row]:
+        """So many times the stage's sample, with all the rows that those simulations answer."""
+        runs = grouped(self.rows, lambda row: (row.server, row.benchmark))
+        count = times * self.stage.sample
+        chosen = sample((rows[0] for rows in runs.values()), count, self.runner.seed, BALANCE)
+        return [row for first in chosen for row in runs[first.server, first.benchmark]]
 
-    def evaluate(self, candidates: Sequence[Values], rows: Sequence[Row], seed: int) -> Batch:
+    def evaluate(self, candidates: Sequence[Values], rows: Sequence[Row]) -> Batch:
         """Simulates every row for every candidate, in one call of the runner."""
-        return self.simulate([self.machines_for(values) for values in candidates], rows, seed)
+        return self.simulate([self.machines_for(values) for values in candidates], rows)
 
-    def simulate(self, machines: Sequence[Machines], rows: Sequence[Row], seed: int) -> Batch:
+    def simulate(self, machines: Sequence[Machines], rows: Sequence[Row]) -> Batch:
         """The same for whole machines."""
-        runner = replace(self.runner, seed=seed)
-        simulated = np.array(predict(rows, machines, runner, tolerant=True))
+        simulated = np.array(predict(rows, machines, self.runner, tolerant=True))
         with np.errstate(divide="ignore", invalid="ignore"):
             logs = np.log(simulated / [row.measured for row in rows])
         logs = np.where(np.isfinite(logs), logs, NO_ANSWER)
         return Batch(rows, np.array([self.stage.weight(row.metric.name) for row in rows]), logs)
 
     def machines_for(self, values: Values) -> Machines:
-        """A machine that differs from the start in a parameter has its own value, and keeps it."""
+        """Each machine tries these values, but for those in which it differs from the start."""
         fitted = {
             name: {key: value for key, value in values.items() if machine[key] == self.start[key]}
             for name, machine in self.machines.items()

@@ -30,6 +30,11 @@ WEIGHTS = {
 """How much a row of each metric counts, unless the stage says otherwise."""
 
 
+def plain(value: float) -> float:
+    """A whole number as an int, since a parameter that is a count refuses "6.0"."""
+    return int(value) if value == int(value) else value
+
+
 @dataclass(frozen=True)
 class Bounds:
     """A parameter's range in its declared unit. The search sees it as 0 to 1."""
@@ -42,7 +47,7 @@ class Bounds:
 
     def position(self, value: float) -> float:
         """Where the value lies. The scale is logarithmic unless the range includes 0."""
-        value = min(max(value, self.low), self.high)
+        value = self.inside(value)
         if self.low > 0:
             return math.log(value / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
@@ -60,9 +65,8 @@ class Bounds:
         return self.inside(float(f"{value:.4g}"))
 
     def inside(self, value: float) -> float:
-        """The value, or the bound that it exceeds. Whole numbers become ints, as counts need."""
-        value = min(max(value, self.low), self.high)
-        return int(value) if value == int(value) else value
+        """The value, or the bound that it exceeds."""
+        return plain(min(max(value, self.low), self.high))
 
     def around(self, value: float) -> "Bounds":
         """These bounds, widened to hold the value."""
@@ -75,7 +79,7 @@ class _Settings(BaseModel):
     where: str = ""
     """A condition on the rows; see docs/expressions.md."""
     machines: tuple[str, ...] = ()
-    """Whose rows are fitted. None: those of the plan's machine."""
+    """Whose rows are fitted. Empty: those of the plan's machine."""
     sample: int = Field(60, ge=1, le=100_000)
     """Simulations for each candidate."""
     resample: bool = True
@@ -113,8 +117,6 @@ class Plan:
 
 
 class _Header(BaseModel):
-    model_config = ConfigDict(extra="ignore")
-
     format: Literal["1"]
     machine: str | None = None
 
@@ -136,10 +138,9 @@ def read_plan(name: str | Path) -> Plan:
         raise root.error("expected 'stages', with a name and 'parameters' for each stage")
     settings = tuple(_Settings.model_fields)
     defaults = entries["defaults"].mapping("defaults", settings) if "defaults" in entries else {}
-    stages = [
-        _stage(name, node, defaults) for name, node in entries["stages"].mapping("stages").items()
-    ]
-    return Plan(path.stem, header.machine, tuple(stages))
+    listed = entries["stages"].mapping("stages")
+    stages = tuple(_stage(name, node, defaults) for name, node in listed.items())
+    return Plan(path.stem, header.machine, stages)
 
 
 def _stage(name: str, node: Node, defaults: dict[str, Node]) -> Stage:
@@ -152,12 +153,11 @@ def _stage(name: str, node: Node, defaults: dict[str, Node]) -> Stage:
     entries = defaults | entries
     settings = Node(entries, node.place).validate(_Settings)
     for metric, weight in settings.weights.items():
+        weights = entries["weights"]
         if metric not in WEIGHTS:
-            raise entries["weights"].error(
-                f"no metric {quoted(metric)}; {suggestion(metric, WEIGHTS)}"
-            )
+            raise weights.error(f"no metric {quoted(metric)}; {suggestion(metric, WEIGHTS)}")
         if weight < 0:
-            raise entries["weights"].error(f"the weight of {metric} is negative")
+            raise weights.error(f"the weight of {metric} is negative")
     for key in settings.meanwhile:
         _value(key, entries["meanwhile"].mapping("meanwhile")[key])
     bounds = [_bounds(key.lower(), item) for key, item in listed.mapping("parameters").items()]
@@ -177,7 +177,9 @@ def _bounds(key: str, node: Node) -> Bounds:
     low, high = (_value(key, item) for item in items[:2])
     step = 1.0 if kind in ("count", "size") else 0.0
     if len(items) == 3:
-        step = _step(key, items[2])
+        text = items[2].text(key)
+        if not re.fullmatch(r"[0-9]{1,15}(\.[0-9]{1,9})?", text) or not (step := float(text)):
+            raise items[2].error(f"expected the step of {key} as a positive number without a unit")
     if not low < high:
         raise node.error(f"expected the lower bound of {key} first")
     return Bounds(key, low, high, step)
@@ -191,9 +193,3 @@ def _value(key: str, node: Node) -> float:
     except InputError as error:
         raise node.error(str(error)) from None
     return float(native.get(key))
-
-
-def _step(key: str, node: Node) -> float:
-    if not re.fullmatch(r"[0-9]{1,15}(\.[0-9]{1,9})?", node.text(key)) or not float(node.text(key)):
-        raise node.error(f"expected the step of {key} as a positive number without a unit")
-    return float(node.text(key))

@@ -8,7 +8,7 @@ from xpsim.engine.coverage import coverage_notes
 from xpsim.engine.machine import parameters
 from xpsim.measurements.prediction import Machines
 from xpsim.measurements.row import Row, identity
-from xpsim.studies.calibrate.plan import Plan, Stage
+from xpsim.studies.calibrate.plan import Plan
 from xpsim.studies.calibrate.sensitivity import CHANGE, Sensitivity
 
 
@@ -40,18 +40,14 @@ def stage_notes(plan: Plan, results: Sequence[StageResult], seed: int) -> dict[s
     stages = {stage.name: stage for stage in plan.stages}
     notes = {}
     for result in results:
-        name = f"{plan.name}.{result.name}"
-        notes[f"stage.{name}"] = _stage(stages[result.name], result, seed)
+        name, stage = f"{plan.name}.{result.name}", stages[result.name]
+        notes[f"stage.{name}"] = (
+            f"{result.rows} rows, {stage.generations} generations of {stage.population} on "
+            f"{stage.sample} simulations, seed {seed}; error {result.error_before:.1f}% before, "
+            f"{result.error_after:.1f}% after"
+        )
         notes |= {f"fitted.{item.key}": _parameter(item, name) for item in result.parameters}
     return notes
-
-
-def _stage(stage: Stage, result: StageResult, seed: int) -> str:
-    return (
-        f"{result.rows} rows, {stage.generations} generations of {stage.population} on "
-        f"{stage.sample} simulations, seed {seed}; error {result.error_before:.1f}% before, "
-        f"{result.error_after:.1f}% after"
-    )
 
 
 def _parameter(item: Sensitivity, stage: str) -> str:

@@ -26,10 +26,7 @@ def require_cma() -> Any:
 
 
 def search(
-    objective: Objective,
-    seed: int,
-    history: list[list[float]],
-    on_generation: Callable[[], None],
+    objective: Objective, history: list[list[float]], on_generation: Callable[[], None]
 ) -> list[Values]:
     """The candidates worth a last comparison: the search's mean, and its latest best.
 
@@ -39,14 +36,13 @@ def search(
     stage = objective.stage
     if not stage.generations:
         return []
-    strategy = _strategy(stage, objective.start, seed)
+    strategy = _strategy(stage, objective.start, objective.runner.seed)
     for generation in range(stage.generations):
         points = strategy.ask()
         candidates = [_values(stage, point) for point in points]
         if generation == len(history):
-            draw = seed + (1 + generation if stage.resample else 0)
-            batch = objective.evaluate(candidates, objective.draw(stage.sample, draw), draw)
-            history.append(batch.losses.tolist())
+            current = objective.reseeded(1 + generation) if stage.resample else objective
+            history.append(current.evaluate(candidates, current.draw()).losses.tolist())
             on_generation()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

@@ -1,11 +1,9 @@
 """How much the data say about each fitted parameter."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xpsim.measurements.row import Row
 from xpsim.studies.calibrate.objective import NO_ANSWER, Array, Objective, Values
 from xpsim.studies.calibrate.plan import Bounds
 
@@ -36,37 +34,31 @@ class Sensitivity:
     """Why the data do not pin the value down; empty if they do."""
 
 
-def sensitivities(
-    objective: Objective, values: Values, rows: Sequence[Row], seed: int
-) -> list[Sensitivity]:
+def sensitivities(objective: Objective, values: Values) -> list[Sensitivity]:
     """Moves one parameter at a time, and compares its effect with that of other seeds."""
-    ranges = objective.stage.bounds
+    ranges, rows = objective.stage.bounds, objective.draw()
     moved = [
         values | {bounds.key: value}
         for bounds in ranges
         for value in _neighbours(bounds, values[bounds.key])
     ]
-    batch = objective.evaluate([values, *moved], rows, seed)
-    repeats = [objective.evaluate([values], rows, seed + more).logs[0] for more in OTHER_SEEDS]
+    batch = objective.evaluate([values, *moved], rows)
+    repeats = [objective.reseeded(more).evaluate([values], rows).logs[0] for more in OTHER_SEEDS]
     noise = np.ptp([batch.logs[0], *repeats], axis=0)
     # A neighbour that is no valid machine says nothing.
     logs = np.where(batch.logs == NO_ANSWER, batch.logs[0], batch.logs)
     effects = logs[2::2] - logs[1::2]
     losses = np.where((batch.logs == NO_ANSWER).all(axis=1), batch.losses[0], batch.losses)
     rises = (losses[1::2] + losses[2::2]) / 2 - losses[0]
-    sizes = [_rms(effect) for effect in effects]
+    sizes = _rms(effects)
     # Each row has its own noise: a few unsteady ones must not hide what the others say.
-    felt = [_rms(e * (np.abs(e) > MIN_EFFECT_OVER_NOISE * noise)) >= MIN_EFFECT for e in effects]
+    felt = _rms(effects * (np.abs(effects) > MIN_EFFECT_OVER_NOISE * noise)) >= MIN_EFFECT
+    alike = np.abs(effects @ effects.T) / len(rows) > MAX_LIKENESS * np.outer(sizes, sizes)
+    np.fill_diagonal(alike, False)
     found = []
     for index, bounds in enumerate(ranges):
         value = values[bounds.key]
-        twins = [
-            other.key
-            for number, other in enumerate(ranges)
-            if number != index and felt[index] and felt[number]
-            if abs(np.mean(effects[index] * effects[number]))
-            > MAX_LIKENESS * sizes[index] * sizes[number]
-        ]
+        twins = [ranges[other].key for other in np.flatnonzero(alike[index] & felt)]
         doubt = ""
         if not felt[index]:
             doubt = "its effect is within the noise"
@@ -76,23 +68,19 @@ def sensitivities(
             doubt = "at a bound"
         elif rises[index] < MIN_RISE:
             doubt = "other values fit as well"
-        effect, rise = 100 * sizes[index] / 2, 100 * float(rises[index])
+        effect, rise = 100 * float(sizes[index]) / 2, 100 * float(rises[index])
         found.append(Sensitivity(bounds.key, value, bounds.low, bounds.high, effect, rise, doubt))
     return found
 
 
 def without_drift(
-    objective: Objective,
-    found: Sequence[Sensitivity],
-    start: Values,
-    rows: Sequence[Row],
-    seed: int,
+    objective: Objective, found: list[Sensitivity], start: Values
 ) -> list[Sensitivity]:
     """A search moves even parameters that no row feels. These go back, unless that fits worse."""
     values = {item.key: item.value for item in found}
     back = values | {item.key: start[item.key] for item in found if item.effect < 100 * MIN_EFFECT}
     if back != values:
-        moved, restored = objective.evaluate([values, back], rows, seed).losses
+        moved, restored = objective.evaluate([values, back], objective.draw()).losses
         values = back if restored < moved + MAX_COST_OF_RESTORING else values
     return [replace(item, value=values[item.key]) for item in found]
 
@@ -103,5 +91,5 @@ def _neighbours(bounds: Bounds, value: float) -> tuple[float, float]:
     return bounds.nearest(below), bounds.nearest(above)
 
 
-def _rms(values: Array) -> float:
-    return float(np.sqrt(np.mean(np.square(values))))
+def _rms(lines: Array) -> Array:
+    return np.asarray(np.sqrt(np.mean(np.square(lines), axis=1)))

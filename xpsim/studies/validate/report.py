@@ -56,8 +56,10 @@ class Validation:
         return scores.summary(self.rows, by)
 
     def worst(self, count: int = 10) -> pd.DataFrame:
-        """The rows that are off by the largest factor."""
-        return scores.worst(self.rows, count)
+        """The rows that are off by the largest factor, too high or too low."""
+        ratio = (1 + self.rows["distance_percent"] / 100).clip(lower=1e-9)
+        factor = ratio.where(ratio >= 1, 1 / ratio)
+        return self.rows.loc[factor.sort_values(ascending=False, kind="stable").index[:count]]
 
     def write_csv(self, path: str | PathLike[str]) -> None:
         """Writes every row."""
