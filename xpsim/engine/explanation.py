@@ -174,7 +174,7 @@ def _media_limit(counters: Counters, busy: float) -> tuple[str, str]:
             f"{state} on average, yet requests queue for it: they crowd onto one DIMM at a time "
             f"while others idle."
         )
-    # Writes also hold their slots while they wait for power.
+    # A write that waits for power keeps its slot, so busy slots do not count against this cause.
     power = counters["media.power_utilisation"]
     if power < max(SATURATED, _busiest(counters, _WORKING_PARTS)):
         return "media", f"{state}: it cannot work faster."

@@ -145,7 +145,7 @@ class _Dots(ast.NodeTransformer):
 
 
 def _check_lists(nodes: list[ast.AST]) -> None:
-    """Elsewhere a list is a slip, such as a decimal comma, that would pass for several numbers."""
+    """Allows a list only after `in` or as a keyword's value, so that `1,5` is not two numbers."""
     allowed: set[ast.AST] = set()
     for node in nodes:
         if isinstance(node, ast.keyword):

@@ -65,7 +65,7 @@ def _along(panel: Axes, result: Exploration, axes: Mapping[str, Axis], name: str
     if len(result.rows) > len(lines) * (len(axes[name].values) + 1) / 2:
         centre = result.recommended or result.rows[0]
         shown, title = [lines[tuple(centre[each] for each in others)]], "the rest as recommended"
-    else:  # A search has whole lines only where it probed.
+    else:  # Only some designs ran, so show the lines that reach both ends of the axis.
         ends = {axes[name].values[0], axes[name].values[-1]}
         shown = [rows for rows in lines.values() if ends <= {row[name] for row in rows}]
         title = "a line holds the rest fixed"

@@ -13,7 +13,7 @@ from xpsim.reports.plots import COLORS, literal, size_axis
 _LONGEST_TICK, _LONGEST_LEGEND = 32, 80
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dvx+*"
-"""Hollow and unlike, so that series which coincide all show."""
+"""They differ and are drawn hollow, so that series which lie on each other all show."""
 
 
 def by_columns(rows: Iterable[Row], columns: Sequence[str]) -> dict[tuple[Any, ...], list[Row]]:

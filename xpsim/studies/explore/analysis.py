@@ -64,7 +64,7 @@ def front(designs: Iterable[Design], costs: Sequence[Goal], within: float) -> li
     for savings, design in priced:
         if not any(_no_dearer(other, savings) for other, _ in exact):
             exact.append((savings, design))
-    # Each design that goes is close to one that stays, and the cheapest such one stays.
+    # Thin the front from the top: of the designs close to the best one left, keep the cheapest.
     kept = []
     while exact:
         best_savings, best = exact[0]

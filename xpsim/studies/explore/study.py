@@ -197,8 +197,8 @@ def _report(
         warnings.warn(f"no design {cause}", stacklevel=3)
     front = analysis.front(allowed, costs, within)
     on_front = {design.position for design in front}
-    others = [design for design in designs.done.values() if not design.allowed]
-    for design in (*allowed, *others):
+    every = allowed + [design for design in designs.done.values() if not design.allowed]
+    for design in every:
         for goal in (designs.objective, *costs):
             design.row.setdefault(goal.name, goal.formula.number(design.columns))
         design.row.update(allowed=design.allowed, on_front=design.position in on_front)
@@ -209,7 +209,7 @@ def _report(
     sizes = grouped(allowed, lambda design: design.row.get("access_size", 0))
     fixed = [label(a.name, a.values[0]) for a in designs.axes if len(a.values) == 1]
     return Exploration(
-        rows=[design.row for design in (*allowed, *others)],
+        rows=[design.row for design in every],
         results=(),
         title=f"{designs.base.name}: {', '.join(filter(None, [name, *fixed]))}".removesuffix(": "),
         objective=designs.objective.name,

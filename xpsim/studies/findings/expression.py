@@ -30,8 +30,7 @@ class _Run:
         return (point.number(self.metric) for point in self.points)
 
     def __call__(self, /, **wanted: Any) -> "_Run":
-        lists = {axis: list(each) for axis, each in wanted.items() if isinstance(each, tuple)}
-        return _Run(select(self.points, wanted | lists), self.metric)
+        return _Run(select(self.points, wanted), self.metric)
 
 
 def _reduce(reduction: Callable[[list[float]], float], *arguments: Any) -> float:

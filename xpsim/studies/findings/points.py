@@ -85,7 +85,7 @@ def select(points: Sequence[Point], wanted: Mapping[str, Any]) -> list[Point]:
     chosen = list(points)
     for axis, values in wanted.items():
         check_axis(points, axis)
-        values = values if isinstance(values, list) else [values]
+        values = values if isinstance(values, list | tuple) else [values]
         if not values:
             raise InputError(f"expected at least one value for {axis}")
         present = {point.value(axis) for point in chosen}

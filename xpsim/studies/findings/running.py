@@ -85,7 +85,7 @@ def reproduce(
         for run, tasks in finding.tasks.items()
         for task in tasks
     ]
-    for finding in findings:
+    for finding in findings:  # A faulty rule should show before the long run.
         unsimulated = {name: [Point(t.axes) for t in run] for name, run in finding.tasks.items()}
         judge(finding, unsimulated, prices)
     metrics = iter(runner.carry_out(plans))
@@ -124,7 +124,7 @@ def _plan(
             plan = subject.table(setup).then(chosen_row)
         else:
             plan = subject.outcomes(setup).then(subject.summary)
-    # A finding leaves what was calibrated on purpose, so only the user's changes get a warning.
+    # Findings go beyond the calibration on purpose, so only the user's changes get a warning.
     warnings = [each for each in plan.warnings if not isinstance(each, CalibrationWarning)]
     warnings += calibration_warnings(machine) if replacement or changes else []
     return replace(plan, warnings=warnings)
