@@ -136,6 +136,20 @@ def test_a_job_that_the_machine_cannot_run_is_refused(tmp_path, options, changes
         phases(tmp_path, section(options), **changes)
 
 
+@pytest.mark.parametrize(
+    ("changes", "gib"),
+    [
+        ({"cxl_media": "optane", "cxl_replaces_pmem": True}, 2 * 512),
+        ({"cxl_media": "optane", "cxl_replaces_pmem": False}, 6 * 128),
+    ],
+)
+def test_a_device_file_is_as_large_as_the_dimms_that_serve_as_pmem(tmp_path, changes, gib):
+    dimms = {"pmem_dimms": 6, "pmem_dimm_capacity": "128G"}
+    inside = {"cxl_devices": 1, "cxl_pmem.dimms": 2, "cxl_pmem.dimm_capacity": "512G"}
+    found = translator(tmp_path, "size=100% filename=/dev/pmem0", **dimms, **inside, **changes)
+    assert found.team.file.size == gib << 30
+
+
 def test_a_mixture_has_the_percentiles_of_its_parts_together():
     fast = Latency(10, 150, 0, {0: 100, 100: 200})
     slow = Latency(10, 1500, 0, {0: 1000, 100: 2000})

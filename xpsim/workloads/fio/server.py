@@ -24,11 +24,13 @@ class Server:
     @classmethod
     def of(cls, machine: Machine) -> "Server":
         """The server that a machine describes."""
+        on_cxl = machine["cxl.replaces_pmem"] and machine.text("cxl.media") == "optane"
+        pmem = "cxl.pmem" if on_cxl else "pmem"
         return cls(
             int(machine["cpu.sockets"]),
             int(machine["cpu.cores"]),
             int(machine["cpu.threads_per_core"]),
-            int(machine["pmem.dimms"] * machine["pmem.dimm_capacity"]),
+            int(machine[f"{pmem}.dimms"] * machine[f"{pmem}.dimm_capacity"]),
             int(machine["dram.capacity"]),
         )
 
