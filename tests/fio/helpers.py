@@ -1,11 +1,18 @@
 """Job files written on the spot."""
 
 from xpsim import Machine
-from xpsim.workloads.fio.job import read_job
+from xpsim.workloads.fio.job import Job
 from xpsim.workloads.fio.jobfile import read_sections
 from xpsim.workloads.fio.server import Server
 
-SERVER = Server(sockets=2, cores=4, threads_per_core=2, pmem_bytes=64 << 30, dram_bytes=16 << 30)
+
+def machine(**changes):
+    """Four cores a socket. `os_dax=False` sets os.dax."""
+    changes = {key.replace("_", ".", 1): value for key, value in changes.items()}
+    return Machine.load(changes={"cpu.cores": 4, "cpu.threads_per_core": 2, **changes})
+
+
+SERVER = Server(machine(cpu_sockets=2, pmem_dimms=1, pmem_dimm_capacity="64G", dram_capacity="16G"))
 
 
 def write(folder, text, name="job.fio"):
@@ -15,7 +22,7 @@ def write(folder, text, name="job.fio"):
 
 
 def jobs(folder, text, server=SERVER):
-    return [read_job(section, server) for section in read_sections(write(folder, text))]
+    return [Job(section, server) for section in read_sections(write(folder, text))]
 
 
 def section(options):
@@ -25,9 +32,3 @@ def section(options):
 
 def job(folder, options):
     return jobs(folder, section(options))[0]
-
-
-def machine(**changes):
-    """Four cores a socket. `os_dax=False` sets os.dax."""
-    changes = {key.replace("_", ".", 1): value for key, value in changes.items()}
-    return Machine.load(changes={"cpu.cores": 4, "cpu.threads_per_core": 2, **changes})

@@ -1,7 +1,5 @@
 """Job files mean what they mean to fio, and a faulty one gets an error with its line."""
 
-import dataclasses
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -37,7 +35,7 @@ def test_a_job_inherits_only_the_global_sections_above_it(tmp_path):
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, saved):
     def meaning(text):
-        return [dataclasses.replace(each, section=None) for each in jobs(tmp_path, text)]
+        return [vars(each) | {"section": None} for each in jobs(tmp_path, text)]
 
     assert meaning(saved) == meaning(CLEAN)
 

@@ -12,7 +12,7 @@ from xpsim.workloads.fio.server import Server
 
 def phases(folder, text, **changes):
     target = machine(**changes)
-    return plan(jobs(folder, text, Server.of(target)), target)
+    return plan(jobs(folder, text, Server(target)), target)
 
 
 def translator(folder, options, **changes):
@@ -90,7 +90,7 @@ def test_the_btt_moves_every_sector_of_a_long_read(tmp_path, size):
 )
 def test_first_touches(tmp_path, options, changes, ios, skipped, share):
     found = translator(tmp_path, options, **changes)
-    assert found.route.first_touch_share(found.job, ios, skipped) == pytest.approx(share, rel=1e-3)
+    assert found.route.first_touch_share(ios, skipped) == pytest.approx(share, rel=1e-3)
 
 
 @pytest.mark.parametrize(

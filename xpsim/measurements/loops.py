@@ -67,4 +67,4 @@ def timed_latency(
     if latency is None:
         return float("nan")
     ns = latency.mean if percentile is None else latency.percentiles[percentile]
-    return ns + software.clock_read_ns(machine)
+    return ns + machine["software.clock_read"]

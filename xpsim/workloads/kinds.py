@@ -39,8 +39,8 @@ class Kind(NamedTuple):
 KINDS = {
     "sweep": Kind("arguments:microbenchmark"),
     "groups": Kind("arguments:groups"),
-    "pmem-olap": Kind("pmem_olap:PmemOlap"),
-    "elf": Kind("elf.study:Queries"),
+    "pmem-olap": Kind("pmem_olap:PmemOlap.model_validate"),
+    "elf": Kind("elf.study:Queries.model_validate"),
     "fio": Kind("fio.subject:JobOptions", "fio.subject:JobFile", (".fio", ".job", ".ini")),
     "perma-bench": Kind(
         "arguments:permabench", "permabench.run:Suite", (".yaml", ".yml"), ("memory", "full_reads")

@@ -1,6 +1,5 @@
 """The microbenchmark of Daase et al. (SIGMOD 2021), pmem-olap."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
 import pydantic
@@ -31,7 +30,9 @@ _SOCKETS: dict[Placement, tuple[tuple[int, int], ...]] = {
 """For each process: the socket of its threads, and that of its data."""
 
 
-class _Arguments(pydantic.BaseModel, extra="forbid"):
+class PmemOlap(pydantic.BaseModel, Subject, extra="forbid"):
+    """One run, with the arguments that docs/finding-files.md lists."""
+
     op: Op
     pattern: Literal["individual", "grouped", "random"] = "individual"
     threads: int = pydantic.Field(default=1, ge=1, le=1024)
@@ -42,14 +43,23 @@ class _Arguments(pydantic.BaseModel, extra="forbid"):
     rivals: int = pydantic.Field(default=0, ge=0, le=1024)
     rival_op: Op = "write"
 
-    def workload(self, machine: Machine) -> Workload:
+    def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
+        machine = setup.machine
         groups = [
             self._process(machine, self.op, self.threads, sockets, 0)
             for sockets in _SOCKETS[self.placement]
         ]
         if self.rivals:
             groups.append(self._process(machine, self.rival_op, self.rivals, (0, 0), MIXED_RANGE))
-        return Workload(tuple(groups))
+        plan = sampled([Workload(tuple(groups))], setup)
+        # Each thread has the same amount of work, but only unpinned ones differ in speed.
+        return plan.then(self._until_all_end) if self.placement == "unpinned" else plan
+
+    def _until_all_end(self, outcomes: list[Outcome]) -> list[Outcome]:
+        (outcome,) = outcomes
+        rate = self.threads * outcome.figures["slowest_thread_gb_s"]
+        outcome.figures.update(bandwidth_gb_s=rate, bandwidth_gib_s=rate * 1e9 / GIB)
+        return outcomes
 
     def _process(
         self, machine: Machine, op: Op, threads: int, sockets: tuple[int, int], base: int
@@ -82,21 +92,3 @@ class _Arguments(pydantic.BaseModel, extra="forbid"):
             return {"size": whole, "spacing": self.size, "stride": threads * self.size}
         part = whole // threads // LINE * LINE  # The benchmark aligns its slices only to lines.
         return {"size": part, "spacing": part}
-
-
-class PmemOlap(Subject):
-    """One run, with the arguments that docs/finding-files.md lists."""
-
-    def __init__(self, arguments: Mapping[str, Any]) -> None:
-        self._run = _Arguments.model_validate(arguments)
-
-    def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
-        plan = sampled([self._run.workload(setup.machine)], setup)
-        # Each thread has the same amount of work, but only unpinned ones differ in speed.
-        return plan.then(self._until_all_end) if self._run.placement == "unpinned" else plan
-
-    def _until_all_end(self, outcomes: list[Outcome]) -> list[Outcome]:
-        (outcome,) = outcomes
-        rate = self._run.threads * outcome.figures["slowest_thread_gb_s"]
-        outcome.figures.update(bandwidth_gb_s=rate, bandwidth_gib_s=rate * 1e9 / GIB)
-        return outcomes

@@ -33,8 +33,3 @@ def loop_cost(machine: Machine, loop: Loop) -> Cost:
         sum(machine[f"software.{name}"] for name in names) for names in _LOOPS[loop]
     )
     return Cost(instructions=access, line_instructions=line, spills=int(spills))
-
-
-def clock_read_ns(machine: Machine) -> float:
-    """What the clock reads around a timed operation add to its latency."""
-    return machine["software.clock_read"]

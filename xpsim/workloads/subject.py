@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from xpsim.engine.explanation import explain
 from xpsim.engine.jobs import Plan, Setup, sampling
@@ -33,9 +34,9 @@ class Subject(ABC):
     name = ""
     runs = 1
     """How many outcomes it has."""
-    judged_by: tuple[str, ...] = ("bandwidth_gb_s",)
+    judged_by: ClassVar[tuple[str, ...]] = ("bandwidth_gb_s",)
     """The figures of an outcome that `summary` has."""
-    shown: tuple[str, ...] = ("bandwidth_gb_s", "latency_ns")
+    shown: ClassVar[tuple[str, ...]] = ("bandwidth_gb_s", "latency_ns")
     """The columns of `table` that a sweep prints and draws."""
 
     @abstractmethod

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pydantic
@@ -64,34 +64,30 @@ def scan(table: NDArray[np.uint8], lower: NDArray[np.int64], upper: NDArray[np.i
     return list(rows.tolist())
 
 
-class _Point(pydantic.BaseModel, extra="forbid"):
+class Queries(pydantic.BaseModel, Subject, extra="forbid"):
+    """One kind of query on one placement."""
+
+    judged_by: ClassVar = ("query_ns", "reads_from_cache")
+    shown: ClassVar = judged_by
+
     query: Query
     placement: Literal["dram", "pmem", "cxl", "static", "naive", "lru", "lla"]
     rows: Annotated[int, pydantic.Field(ge=1, le=4_000_000)] = 1_000_000
     subtrees: Annotated[int, pydantic.Field(ge=1, le=50)] = 1
     cached_lists: Annotated[int, pydantic.Field(ge=1)] = 10_000
 
-
-class Queries(Subject):
-    """One kind of query on one placement."""
-
-    judged_by = shown = ("query_ns", "reads_from_cache")
-
-    def __init__(self, arguments: Mapping[str, Any]) -> None:
-        self._point = _Point.model_validate(arguments)
-
     def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
-        job = Job(self._point, setup, _measure, Outcome)
+        job = Job(self, setup, _measure, Outcome)
         return Plan([job], list, calibration_warnings(setup.machine))
 
 
 def kind(arguments: Mapping[str, Any]) -> Callable[[Machine, int, float], Row]:
     """A function from a machine, a seed and a precision to the figures of those queries."""
-    point = _Point.model_validate(arguments)
+    point = Queries.model_validate(arguments)
     return lambda *setup: _measure(point, Setup(*setup)).figures
 
 
-def _measure(point: _Point, setup: Setup) -> Outcome:
+def _measure(point: Queries, setup: Setup) -> Outcome:
     simulated, warming = _QUERIES[point.query]
     count = min(max(round(simulated * setup.precision), 2), 100 * simulated)
     seed = setup.seed % 2**64

@@ -7,7 +7,8 @@ from typing import Any
 
 from xpsim._version import __version__
 from xpsim.engine.explanation import explain
-from xpsim.workloads.fio.flows import Flow, TeamResult, flows_of, latency_of
+from xpsim.engine.result import Latency
+from xpsim.workloads.fio.flows import Calls, TeamResult
 from xpsim.workloads.fio.job import DIRECTIONS
 from xpsim.workloads.fio.latency import percent_below
 
@@ -51,9 +52,7 @@ def to_document(teams: Sequence[TeamResult], machine: str, notes: Sequence[str])
 
 def _job(results: Sequence[TeamResult], number: int, group: Sequence[TeamResult]) -> dict[str, Any]:
     job, run = results[0].team.job, results[0].run
-    ios = flows_of(results, *DIRECTIONS)
-    first_touches = sum(count for _, count, flow in ios if flow.first_touch)
-    syncs = flows_of(results, "sync")
+    ios, syncs = Calls(results, *DIRECTIONS), Calls(results, "sync")
     why = explain(run.counters)
     return {
         "jobname": job.name,
@@ -62,20 +61,17 @@ def _job(results: Sequence[TeamResult], number: int, group: Sequence[TeamResult]
         **({"desc": job.description} if job.description else {}),
         "eta": 0,
         "elapsed": math.ceil(max(result.seconds for result in results) + job.ramp_time),
-        "job options": {option.name: option.value for option in job.section.own},
+        "job options": job.section.own_values(),
         **{kind: _direction(results, kind, group) for kind in (*DIRECTIONS, "trim")},
-        "sync": {
-            "total_ios": round(sum(count for _, count, _ in syncs)),
-            "lat_ns": _statistics(syncs, job.percentiles),
-        },
+        "sync": {"total_ios": round(syncs.count), "lat_ns": _statistics(syncs, job.percentiles)},
         "job_runtime": round(sum(r.seconds * r.team.count for r in results) * 1000),
         "iodepth_level": {"1": 100.0} | dict.fromkeys(_DEPTHS, 0.0),
         "iodepth_submit": dict.fromkeys(_BATCHES, 0.0) | {"4": 100.0},
         "iodepth_complete": dict.fromkeys(_BATCHES, 0.0) | {"4": 100.0},
-        **_histogram(ios),
+        **_histogram(ios.timed),
         "xpsim": {
             "route": results[0].route.name,
-            "first_touch_share": first_touches / sum(count for _, count, _ in ios),
+            "first_touch_share": ios.first_touches / ios.count,
             "bottleneck": why.bottleneck,
             "explanation": why.sentence,
             "simulated_ns": run.simulated_ns,
@@ -89,20 +85,10 @@ def _job(results: Sequence[TeamResult], number: int, group: Sequence[TeamResult]
 def _direction(
     results: Sequence[TeamResult], kind: str, group: Sequence[TeamResult]
 ) -> dict[str, Any]:
-    def totals(of: Sequence[TeamResult]) -> tuple[float, float, float]:
-        """I/Os, bytes and seconds. Like fio, takes the longest thread's time for all."""
-        flows = flows_of(of, kind)
-        return (
-            sum(count for _, count, _ in flows),
-            sum(count * flow.size for _, count, flow in flows),
-            max((result.seconds for result in of if flows_of([result], kind)), default=0),
-        )
-
-    ios, size, seconds = totals(results)
-    _, group_size, group_seconds = totals(group)
-    iops, bandwidth = (ios / seconds, size / seconds) if seconds else (0.0, 0.0)
+    calls, of_group = Calls(results, kind), Calls(group, kind)
+    size, seconds = calls.bytes, calls.seconds
+    iops, bandwidth = (calls.count / seconds, size / seconds) if seconds else (0.0, 0.0)
     kib = round(bandwidth) // 1024
-    flows = flows_of(results, kind)
     # A steady state has one sample, which is its least, its most and its mean.
     return {
         "io_bytes": round(size),
@@ -111,48 +97,44 @@ def _direction(
         "bw": kib,
         "iops": iops,
         "runtime": round(seconds * 1000),
-        "total_ios": round(ios),
+        "total_ios": round(calls.count),
         "short_ios": 0,
         "drop_ios": 0,
-        "slat_ns": _statistics([], ()),
-        "clat_ns": _statistics(flows, results[0].team.job.percentiles),
-        "lat_ns": _statistics(flows, ()),
+        "slat_ns": _statistics(Calls([]), ()),
+        "clat_ns": _statistics(calls, results[0].team.job.percentiles),
+        "lat_ns": _statistics(calls, ()),
         "bw_min": kib,
         "bw_max": kib,
-        "bw_agg": min(100 * bandwidth * group_seconds / group_size, 100.0) if size else 0.0,
+        "bw_agg": min(100 * bandwidth * of_group.seconds / of_group.bytes, 100.0) if size else 0.0,
         "bw_mean": bandwidth / 1024,
         "bw_dev": 0.0,
-        "bw_samples": int(bool(flows)),
+        "bw_samples": int(calls.per_second > 0),
         "iops_min": round(iops),
         "iops_max": round(iops),
         "iops_mean": iops,
         "iops_stddev": 0.0,
-        "iops_samples": int(bool(flows)),
+        "iops_samples": int(calls.per_second > 0),
     }
 
 
-def _statistics(
-    flows: Sequence[tuple[float, float, Flow]], percents: Sequence[float]
-) -> dict[str, Any]:
-    latency = latency_of(flows, percents)
-    calls = round(sum(count for _, count, _ in flows))
+def _statistics(calls: Calls, percents: Sequence[float]) -> dict[str, Any]:
+    latency, count = calls.latency(percents), round(calls.count)
     if latency is None:
-        unknown = None if calls else 0
-        return dict.fromkeys(("min", "max", "mean", "stddev"), unknown) | {"N": calls}
+        unknown = None if count else 0
+        return dict.fromkeys(("min", "max", "mean", "stddev"), unknown) | {"N": count}
     percentiles = {f"{percent:f}": round(latency.percentiles[percent]) for percent in percents}
     return {
         "min": round(latency.percentiles[0]),
         "max": round(latency.percentiles[100]),
         "mean": latency.mean,
         "stddev": latency.std_dev,
-        "N": calls,
+        "N": count,
         **({"percentile": percentiles} if percents else {}),
     }
 
 
-def _histogram(flows: Sequence[tuple[float, float, Flow]]) -> dict[str, dict[str, float]]:
+def _histogram(parts: Sequence[tuple[float, Latency]]) -> dict[str, dict[str, float]]:
     """fio's buckets: the percentage of I/Os up to each latency and above the one before."""
-    parts = [(count, flow.latency) for _, count, flow in flows if flow.latency]
     total = sum(count for count, _ in parts) or 1
     histogram: dict[str, dict[str, float]] = {}
     before = 0.0

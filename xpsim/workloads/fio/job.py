@@ -38,46 +38,59 @@ class Transfer:
     share: float
 
 
-@dataclass(frozen=True)
 class Job:
     """A section's options, checked and with fio's defaults. Sizes are bytes, times seconds."""
 
-    section: Section
-    name: str
-    engine: str
-    numjobs: int
-    transfers: tuple[Transfer, ...]
-    zipf: float
-    """The exponent, or 0 for uniform offsets."""
-    random_map: bool
-    """fio keeps a bit for each block, so that it visits none twice in a pass."""
-    path: str
-    """The directory and name of the file, as far as they are given."""
-    shared_file: bool
-    size: int
-    offset: int
-    offset_increment: int
-    ios_per_loop: float
-    loops: int
-    runtime: float
-    ramp_time: float
-    time_based: bool
-    think_time: float
-    """For each I/O."""
-    direct: bool
-    sync: bool
-    sync_every: int
-    invalidate: bool
-    threaded: bool
-    cpus: frozenset[int]
-    """The CPUs that it may use; none if it is not pinned."""
-    dram_socket: int | None
-    stonewall: bool
-    new_group: bool
-    group_reporting: bool
-    percentiles: tuple[float, ...]
-    description: str
-    notes: tuple[str, ...]
+    def __init__(self, section: Section, server: Server) -> None:
+        options = Options(section.options(), server.keywords())
+        self.section = section
+        self.engine = _engine(options)
+        self.transfers = _transfers(options)
+        self.mean_block_size = round(sum(each.size * each.share for each in self.transfers), 6)
+        self.name = section.own_values().get("name") or section.name
+        options.get("name")  # In a global section it has no effect in fio either.
+
+        filename = options.text("filename")
+        self.shared_file = bool(filename)
+        self.path = "/".join(filter(None, (options.text("directory"), filename)))
+        """The directory and name of the file, as far as they are given."""
+        if ":" in self.path.replace("\\:", "") and (option := options.get("filename", "directory")):
+            options.note(option, "is simulated as one file")
+        whole = _file_size(options) or (server.pmem_bytes if filename.startswith("/dev/") else 0)
+        self.offset = options.share_of("offset", whole)
+        self.size = size = options.share_of("size", whole) or whole - self.offset
+        if size < max(transfer.size for transfer in self.transfers):
+            fault = "has a file smaller than its block" if size else "gives no size for its file"
+            raise self.error(f"{fault}; expected size= of at least bs")
+        ios = (options.share_of("io_size", size) or size) // self.mean_block_size
+
+        self.runtime = options.seconds("runtime")
+        self.zipf = _zipf(options)
+        """The exponent, or 0 for uniform offsets."""
+        self.sync_every = min(filter(None, map(options.number, ("fsync", "fdatasync"))), default=0)
+        direct = options.get("direct", "buffered")
+        self.numjobs = options.number("numjobs", 1, 1, MAX_NUMJOBS)
+        self.random_map = not options.flag("norandommap") and not self.zipf
+        """fio keeps a bit for each block, so that it visits none twice in a pass."""
+        self.offset_increment = options.share_of("offset_increment", whole)
+        self.ios_per_loop = max(1, min(ios, options.number("number_ios") or math.inf))
+        self.loops = options.number("loops", 1, 1)
+        self.ramp_time = options.seconds("ramp_time")
+        self.time_based = options.flag("time_based") and self.runtime > 0
+        self.think_time = _think_time(options)
+        """For each I/O."""
+        self.direct = direct is not None and options.flag(direct.name) == (direct.name == "direct")
+        self.sync = options.choice("sync", ("0", "1", "none", "sync", "dsync")) not in ("0", "none")
+        self.invalidate = options.flag("invalidate", True)
+        self.threaded = options.flag("thread")
+        self.cpus = server.allowed_cpus(options)
+        self.dram_socket = server.bound_node(options)
+        self.stonewall = options.flag("stonewall")
+        self.new_group = options.flag("new_group")
+        self.group_reporting = options.flag("group_reporting")
+        self.percentiles = _percentiles(options)
+        self.description = options.text("description")
+        self.notes = tuple(options.notes())  # Last, since it names the options not read by now.
 
     def error(self, text: str) -> InputError:
         """An error that no single option causes."""
@@ -86,70 +99,6 @@ class Job:
     def describe(self, text: str) -> str:
         """A message about this job, with its file and line."""
         return f"{self.section.place}: job {self.name!r} {text}"
-
-    @property
-    def mean_block_size(self) -> float:
-        """Over reads and writes."""
-        return _mean_size(self.transfers)
-
-
-def read_job(section: Section, server: Server) -> Job:
-    """Interprets a section for a server."""
-    options = Options(section.options(), server.keywords())
-    engine = _engine(options)
-    transfers = _transfers(options)
-    name = next((o.value for o in reversed(section.own) if o.name == "name"), "") or section.name
-    options.get("name")  # In a global section it has no effect in fio either.
-
-    filename = options.text("filename")
-    path = "/".join(filter(None, (options.text("directory"), filename)))
-    if ":" in path.replace("\\:", "") and (option := options.get("filename", "directory")):
-        options.note(option, "is simulated as one file")
-    on_device = filename.startswith("/dev/")
-    whole = _file_size(options) or (server.pmem_bytes if on_device else 0)
-    offset = options.share_of("offset", whole)
-    size = options.share_of("size", whole) or whole - offset
-    if size < max(transfer.size for transfer in transfers):
-        fault = "has a file smaller than its block" if size else "gives no size for its file"
-        raise InputError(f"{section.place}: job {name!r} {fault}; expected size= of at least bs")
-    ios = (options.share_of("io_size", size) or size) // _mean_size(transfers)
-    runtime = options.seconds("runtime")
-    zipf = _zipf(options)
-    syncs = [n for n in (options.number("fsync"), options.number("fdatasync")) if n]
-    direct = options.get("direct", "buffered")
-    return Job(
-        section=section,
-        name=name,
-        engine=engine,
-        numjobs=options.number("numjobs", 1, 1, MAX_NUMJOBS),
-        transfers=transfers,
-        zipf=zipf,
-        random_map=not options.flag("norandommap") and not zipf,
-        path=path,
-        shared_file=bool(filename),
-        size=size,
-        offset=offset,
-        offset_increment=options.share_of("offset_increment", whole),
-        ios_per_loop=max(1, min(ios, options.number("number_ios") or math.inf)),
-        loops=options.number("loops", 1, 1),
-        runtime=runtime,
-        ramp_time=options.seconds("ramp_time"),
-        time_based=options.flag("time_based") and runtime > 0,
-        think_time=_think_time(options),
-        direct=direct is not None and options.flag(direct.name) == (direct.name == "direct"),
-        sync=options.choice("sync", ("0", "1", "none", "sync", "dsync")) not in ("0", "none"),
-        sync_every=min(syncs, default=0),
-        invalidate=options.flag("invalidate", True),
-        threaded=options.flag("thread"),
-        cpus=server.allowed_cpus(options),
-        dram_socket=server.bound_node(options),
-        stonewall=options.flag("stonewall"),
-        new_group=options.flag("new_group"),
-        group_reporting=options.flag("group_reporting"),
-        percentiles=_percentiles(options),
-        description=options.text("description"),
-        notes=tuple(options.notes()),  # Last, when everything has been asked for.
-    )
 
 
 def _engine(options: Options) -> str:
@@ -230,10 +179,6 @@ def _block_sizes(options: Options, index: int) -> dict[int, float]:
         picks = [1 + (2 * i + 1) * multiples // (2 * count) for i in range(count)]
         return {ends[0] * pick: 1 / count for pick in picks}
     return {size: 1}
-
-
-def _mean_size(transfers: tuple[Transfer, ...]) -> float:
-    return round(sum(transfer.size * transfer.share for transfer in transfers), 6)
 
 
 def _file_size(options: Options) -> int:

@@ -62,6 +62,10 @@ class Section:
         """fio takes every name that starts with `global` for one."""
         return self.name.lower().startswith("global")
 
+    def own_values(self) -> dict[str, str]:
+        """What the section itself sets. The last value of a name holds."""
+        return {option.name: option.value for option in self.own}
+
     def options(self) -> dict[str, Option]:
         """The options in force by name, the last one given last."""
         merged = dict(self.inherited)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from xpsim.engine.result import Latency
 
@@ -22,34 +22,29 @@ def mixture(parts: Sequence[tuple[float, Latency]], percents: Iterable[float]) -
     total = sum(weight for weight, _ in parts)
     mean = sum(weight * part.mean for weight, part in parts) / total
     spread = sum(weight * (part.std_dev**2 + (part.mean - mean) ** 2) for weight, part in parts)
-    curves = [(weight / total, *_curve(part)) for weight, part in parts]
-    least = min(values[0] for _, values, _ in curves)
-    most = max(values[-1] for _, values, _ in curves)
+    least = min(part.percentiles[0] for _, part in parts)
+    most = max(part.percentiles[100] for _, part in parts)
 
-    def percentile(percent: float) -> float:
-        low, high = least, most
-        for _ in range(50):
-            middle = (low + high) / 2
-            below = sum(share * _below(middle, *curve) for share, *curve in curves)
-            low, high = (middle, high) if below < percent - 1e-9 else (low, middle)
-        return high
+    def below(value: float) -> float:
+        return sum(weight / total * percent_below(part, value) for weight, part in parts)
 
-    percentiles = {0.0: least, **{p: percentile(p) for p in percents}, 100.0: most}
+    asked = {percent: solve(below, percent - 1e-9, least, most) for percent in percents}
+    percentiles = {0.0: least, **asked, 100.0: most}
     count = sum(part.count for _, part in parts)
     return Latency(count, mean, math.sqrt(spread / total), percentiles)
 
 
+def solve(rising: Callable[[float], float], target: float, low: float, high: float) -> float:
+    """The least value between `low` and `high` at which a rising function reaches the target."""
+    for _ in range(50):
+        middle = (low + high) / 2
+        low, high = (middle, high) if rising(middle) < target else (low, middle)
+    return high
+
+
 def percent_below(latency: Latency, value: float) -> float:
     """The percentage of the distribution that is at or below a value."""
-    return _below(value, *_curve(latency))
-
-
-def _curve(latency: Latency) -> tuple[list[float], list[float]]:
-    percents = sorted(latency.percentiles)
-    return [latency.percentiles[percent] for percent in percents], percents
-
-
-def _below(value: float, values: list[float], percents: list[float]) -> float:
+    percents, values = list(latency.percentiles), list(latency.percentiles.values())
     after = bisect_right(values, value)
     if after in (0, len(values)):
         return 100 if after else 0

@@ -11,7 +11,7 @@ from typing import Any
 from xpsim.engine.table import ResultTable, Row, reasons
 from xpsim.formats.writers import write_json
 from xpsim.workloads.fio.document import to_document
-from xpsim.workloads.fio.flows import TeamResult, flows_of, latency_of
+from xpsim.workloads.fio.flows import Calls, TeamResult
 from xpsim.workloads.fio.job import DIRECTIONS
 
 PERCENTILES = {"p50_ns": 50, "p90_ns": 90, "p99_ns": 99, "p99_9_ns": 99.9}
@@ -32,13 +32,13 @@ class FioResults(ResultTable):
 def report(teams: Sequence[TeamResult], machine: str, notes: Sequence[str]) -> FioResults:
     """Sums up the teams of each job."""
     rows, runs = [], []
-    for _, same_job in groupby(teams, lambda result: id(result.team.job)):
+    for _, same_job in groupby(teams, lambda result: result.team.job):
         results = list(same_job)
         job, run = results[0].team.job, results[0].run
         who: Row = {"machine": machine, "job": job.name, "engine": job.engine}
         who |= {"route": results[0].route.name, "threads": job.numjobs}
         for kind in (*DIRECTIONS, "sync"):
-            if flows_of(results, kind):
+            if Calls(results, kind).per_second:
                 runs.append(run)
                 rows.append(who | {"direction": kind} | figures(results, kind) | reasons(run))
     names = [f"{row['job']} {row['direction']}" for row in rows]
@@ -47,11 +47,11 @@ def report(teams: Sequence[TeamResult], machine: str, notes: Sequence[str]) -> F
 
 def figures(teams: Sequence[TeamResult], *kinds: str) -> Row:
     """The rate and the latency of the teams' calls of these kinds, taken together."""
-    flows = flows_of(teams, *kinds)
-    latency = latency_of(flows, list(PERCENTILES.values()))
+    calls = Calls(teams, *kinds)
+    latency = calls.latency(PERCENTILES.values())
     return {
-        "iops": sum(rate for rate, _, _ in flows),
-        "bandwidth_gb_s": sum(rate * flow.size for rate, _, flow in flows) / 1e9,
+        "iops": calls.per_second,
+        "bandwidth_gb_s": calls.bytes_per_second / 1e9,
         "mean_ns": latency.mean if latency else math.nan,
         **{
             name: latency.percentiles[percent] if latency else math.nan

@@ -1,7 +1,6 @@
 """The simulated machine as Linux shows it to fio: numbered CPUs, NUMA nodes and capacities."""
 
 import re
-from dataclasses import dataclass
 
 from xpsim.engine.machine import Machine
 from xpsim.engine.workload import KIB, MIB
@@ -10,34 +9,18 @@ from xpsim.workloads.fio.options import Options
 PAGE = 4 * KIB
 
 
-@dataclass(frozen=True)
 class Server:
     """CPUs are numbered socket by socket, and then their hyper-threads in the same order."""
 
-    sockets: int
-    cores: int
-    threads_per_core: int
-    pmem_bytes: int
-    dram_bytes: int
-    """Like the cores and the PMem, for each socket."""
-
-    @classmethod
-    def of(cls, machine: Machine) -> "Server":
-        """The server that a machine describes."""
+    def __init__(self, machine: Machine) -> None:
+        self.sockets = int(machine["cpu.sockets"])
+        self.cores = int(machine["cpu.cores"])
+        self.cpus = range(self.sockets * self.cores * int(machine["cpu.threads_per_core"]))
         on_cxl = machine["cxl.replaces_pmem"] and machine.text("cxl.media") == "optane"
         pmem = "cxl.pmem" if on_cxl else "pmem"
-        return cls(
-            int(machine["cpu.sockets"]),
-            int(machine["cpu.cores"]),
-            int(machine["cpu.threads_per_core"]),
-            int(machine[f"{pmem}.dimms"] * machine[f"{pmem}.dimm_capacity"]),
-            int(machine["dram.capacity"]),
-        )
-
-    @property
-    def cpus(self) -> range:
-        """The number of each hardware thread."""
-        return range(self.sockets * self.cores * self.threads_per_core)
+        self.pmem_bytes = int(machine[f"{pmem}.dimms"] * machine[f"{pmem}.dimm_capacity"])
+        self.dram_bytes = int(machine["dram.capacity"])
+        """Like the cores and the PMem, for each socket."""
 
     def socket_of(self, cpu: int) -> int:
         """The socket that holds a CPU."""

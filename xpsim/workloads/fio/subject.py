@@ -13,12 +13,11 @@ from xpsim.engine.runner import Runner
 from xpsim.engine.workload import GIB
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import parse_count
-from xpsim.workloads.fio.job import DIRECTIONS, read_job
+from xpsim.workloads.fio.job import DIRECTIONS
 from xpsim.workloads.fio.jobfile import Section, parse_option, read_sections
 from xpsim.workloads.fio.options import Options
 from xpsim.workloads.fio.report import PERCENTILES, FioResults, figures, report
-from xpsim.workloads.fio.run import Simulated, simulate_jobs
-from xpsim.workloads.fio.server import Server
+from xpsim.workloads.fio.run import simulate_jobs
 from xpsim.workloads.subject import Outcome, Subject
 
 
@@ -38,13 +37,9 @@ class _Jobs(Subject):
     sections: Sequence[Section]
 
     def table(self, setup: Setup) -> Plan[FioResults]:
-        return self._simulate(setup).then(
+        return simulate_jobs(self.sections, setup).then(
             lambda done: report(list(chain(*done.phases)), setup.machine.name, done.notes)
         )
-
-    def _simulate(self, setup: Setup) -> Plan[Simulated]:
-        server = Server.of(setup.machine)
-        return simulate_jobs([read_job(section, server) for section in self.sections], setup)
 
 
 class JobFile(_Jobs):
@@ -58,7 +53,7 @@ class JobFile(_Jobs):
         self.runs = 1 + sum(options.flag("stonewall") for options in later)
 
     def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
-        return self._simulate(setup).then(
+        return simulate_jobs(self.sections, setup).then(
             lambda done: [Outcome(figures(each, *DIRECTIONS), each[0].run) for each in done.phases]
         )
 

@@ -44,9 +44,11 @@ class Translator:
     """Builds the actions of one team."""
 
     def __init__(self, team: Team, machine: Machine, allocator: Allocator) -> None:
-        self.team, self.job, self.machine = team, team.job, machine
-        self.route = Route.of(self.job, machine)
-        job, route = self.job, self.route
+        self.team, self.machine = team, machine
+        self.job = job = team.job
+        self.route = route = Route(job, machine)
+        self.syncs_each_write = {"psync": job.sync, "mmap": job.direct}.get(job.engine, False)
+        """O_SYNC makes a write call sync, and the mmap engine takes direct=1 to mean msync."""
         near = team.socket if job.dram_socket is None else job.dram_socket
 
         def dram(size: int, copies: int = team.count) -> Range:
@@ -109,24 +111,18 @@ class Translator:
             steps += self._write_back(transfer) + self._sync_call(1)
         return _after(busy, steps)
 
-    @property
-    def syncs_each_write(self) -> bool:
-        """O_SYNC makes a write call sync, and the mmap engine takes direct=1 to mean msync."""
-        return {"psync": self.job.sync, "mmap": self.job.direct}.get(self.job.engine, False)
-
     def _dax_write(self, transfer: Transfer) -> Step:
         job = self.job
         streamed = Step("ntstore", transfer.size, self._walk(self.team.file, transfer))
         flushed = replace(streamed, op="store", flush="clwb", flush_every=_LIBPMEM_FLUSHES_EVERY)
-        # The code after a drain soon fills the store buffer, so it waits as after an mfence.
+        # The code after libpmem's fence soon fills the store buffer, so the thread waits as it
+        # would after an mfence.
         if job.engine == "libpmem":
-            return replace(
-                streamed if job.direct else flushed, fence="mfence" if job.sync else "none"
-            )
+            step = streamed if job.direct else flushed
+            return replace(step, fence="mfence" if job.sync else "none")
         if job.engine == "dev-dax":
-            return replace(
-                streamed if transfer.size >= _LIBPMEM_STREAMS_FROM else flushed, fence="mfence"
-            )
+            step = streamed if transfer.size >= _LIBPMEM_STREAMS_FROM else flushed
+            return replace(step, fence="mfence")
         if job.engine == "psync":
             return streamed
         synced = job.sync_every or job.direct

@@ -3,15 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, NoReturn
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    field_validator,
-    model_validator,
-)
+import pydantic
 
 from xpsim.engine.workload import GIB, LINE, MIB, Memory
 from xpsim.formats.units import format_size, quoted
@@ -39,42 +31,32 @@ def _whole_lines(size: int) -> int:
     return size
 
 
-def _lower(value: object) -> object:
-    return value.lower() if isinstance(value, str) else value
+_Size = Annotated[int, pydantic.BeforeValidator(_size), pydantic.Field(le=1 << 43)]
+_PowerOfTwo = Annotated[_Size, pydantic.AfterValidator(_whole_lines)]
+_Count = Annotated[int, pydantic.Field(ge=0, le=10**18)]
+_NAMES = ("exec_mode", "operation", "persist_instruction", "numa_pattern", "random_distribution")
 
 
-_Size = Annotated[int, BeforeValidator(_size), Field(le=1 << 43)]
-_PowerOfTwo = Annotated[_Size, AfterValidator(_whole_lines)]
-_Count = Annotated[int, Field(ge=0, le=10**18)]
-_ANY_CASE = BeforeValidator(_lower)
-
-
-class Config(BaseModel):
+class Config(pydantic.BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     """The `args` of a workload file, or the `config` of a result file."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     memory_type: Memory = "pmem"
     """What holds `memory_range`. Result files state it; workload files cannot."""
-    exec_mode: Annotated[
-        Literal["sequential", "sequential_desc", "random", "custom"], _ANY_CASE
-    ] = "sequential"
-    operation: Annotated[Literal["read", "write"], _ANY_CASE] = "read"
-    persist_instruction: Annotated[Literal["nocache", "cache", "cacheinv", "none"], _ANY_CASE] = (
-        "nocache"
-    )
-    access_size: _PowerOfTwo = Field(256, le=GIB)
+    exec_mode: Literal["sequential", "sequential_desc", "random", "custom"] = "sequential"
+    operation: Literal["read", "write"] = "read"
+    persist_instruction: Literal["nocache", "cache", "cacheinv", "none"] = "nocache"
+    access_size: _PowerOfTwo = pydantic.Field(256, le=GIB)
     min_io_chunk_size: _PowerOfTwo = 64 * MIB
     memory_range: _Size = 10 * GIB
     dram_memory_range: _Size = 0
-    dram_operation_ratio: float = Field(0, ge=0, le=1)
+    dram_operation_ratio: float = pydantic.Field(0, ge=0, le=1)
     number_operations: _Count = DEFAULT_OPERATIONS
     run_time: _Count = 0
-    number_threads: int = Field(1, ge=1, le=MAX_THREADS)
+    number_threads: int = pydantic.Field(1, ge=1, le=MAX_THREADS)
     number_partitions: _Count = 1
-    numa_pattern: Annotated[Literal["near", "far"], _ANY_CASE] = "near"
-    random_distribution: Annotated[Literal["uniform", "zipf"], _ANY_CASE] = "uniform"
-    zipf_alpha: float = Field(0.9, ge=0, le=10)
+    numa_pattern: Literal["near", "far"] = "near"
+    random_distribution: Literal["uniform", "zipf"] = "uniform"
+    zipf_alpha: float = pydantic.Field(0.9, ge=0, le=10)
     custom_operations: str = ""
     latency_sample_frequency: _Count = 0
     prefault_file: bool = True
@@ -135,12 +117,17 @@ class Config(BaseModel):
             keys += ["run_time"]
         return {key: getattr(self, key) for key in sorted(keys)}
 
-    @field_validator("custom_operations")
+    @pydantic.field_validator(*_NAMES, mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.lower() if isinstance(value, str) else value
+
+    @pydantic.field_validator("custom_operations")
     @classmethod
     def _respell(cls, text: str) -> str:
         return ",".join(map(str, parse_chain(text))) if text else ""
 
-    @model_validator(mode="after")
+    @pydantic.model_validator(mode="after")
     def _check(self) -> "Config":
         self._check_mode()
         self._check_ranges()

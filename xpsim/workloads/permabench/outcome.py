@@ -1,7 +1,6 @@
 """What PerMA-Bench would have measured, from the steady rates that the model gives."""
 
 import statistics
-from dataclasses import dataclass
 from typing import Any
 
 from xpsim.engine.result import GroupResult, Latency
@@ -22,46 +21,44 @@ _PERCENTILES = {
 }
 
 
-@dataclass(frozen=True)
-class Work:
-    """How long a run took, and how many operations or chains each thread did in that time."""
-
-    seconds: float
-    operations: tuple[float, ...]
-
-    def __add__(self, other: "Work") -> "Work":
-        sums = map(sum, zip(self.operations, other.operations, strict=True))
-        return Work(self.seconds + other.seconds, tuple(sums))
+def remaining_seconds(
+    config: Config, group: GroupResult, elapsed: float = 0, done: float = 0
+) -> float:
+    """How much longer a run lasts at the group's rate, once `done` operations took `elapsed`."""
+    if config.seconds:
+        return float(config.seconds) - elapsed
+    return (config.total_operations - done) / sum(group.operations_per_second)
 
 
-def steady(group: GroupResult, seconds: float) -> Work:
-    """The work that a group does in that time. Threads share it out, so they end together."""
+def _work(group: GroupResult, seconds: float) -> list[float]:
+    """The operations or chains of each thread in that time. They share out the work."""
     total = seconds * sum(group.operations_per_second)
     rates = group.thread_bytes_per_second
-    return Work(seconds, tuple(total * rate / sum(rates) for rate in rates))
+    return [total * rate / sum(rates) for rate in rates]
 
 
-def remaining_seconds(config: Config, group: GroupResult, done: Work | None = None) -> float:
-    """How much longer the run lasts at the group's rate."""
-    done = done or Work(0, ())
-    if config.seconds:
-        return float(config.seconds) - done.seconds
-    return (config.total_operations - sum(done.operations)) / sum(group.operations_per_second)
+def results_object(
+    config: Config, group: GroupResult, seconds: float, alone: GroupResult | None
+) -> dict[str, Any]:
+    """The `results` of a result file, without `latency`. Bandwidth is in GiB/s.
 
-
-def results_object(config: Config, work: Work) -> dict[str, Any]:
-    """The `results` of a result file, without `latency`. Bandwidth is in GiB/s."""
+    The slower half of a parallel benchmark goes on after `seconds`, at the rates of `alone`.
+    """
+    work = _work(group, seconds)
+    if alone:
+        rest = remaining_seconds(config, alone, seconds, sum(work))
+        work = [first + second for first, second in zip(work, _work(alone, rest), strict=True)]
+        seconds += rest
     if config.exec_mode == "custom":
         amount_key, rate, unit, scale = "num_operations", "ops_per_second", 1, 1
     else:
         amount_key, rate, unit, scale = "accessed_bytes", "bandwidth", config.access_size, GIB
 
     def figures(amount: int) -> dict[str, Any]:
-        seconds = work.seconds
         return {amount_key: amount, rate: amount / scale / seconds, "execution_time": seconds}
 
-    counts = [int(count) for count in work.operations]
-    counts[0] += round(sum(work.operations)) - sum(counts)
+    counts = [int(count) for count in work]
+    counts[0] += round(sum(work)) - sum(counts)
     threads = [figures(count * unit) for count in counts]
     rates = [thread[rate] for thread in threads]
     return figures(sum(counts) * unit) | {

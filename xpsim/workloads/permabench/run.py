@@ -15,16 +15,10 @@ from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
 from xpsim.workloads.micro import MEMORIES, choose
 from xpsim.workloads.permabench.config import Config
-from xpsim.workloads.permabench.outcome import (
-    latency_object,
-    remaining_seconds,
-    results_object,
-    steady,
-)
+from xpsim.workloads.permabench.outcome import latency_object, remaining_seconds, results_object
 from xpsim.workloads.permabench.report import MatrixPoint, PermaBenchResults, collect
 from xpsim.workloads.permabench.suite import Benchmark, read_suite
 from xpsim.workloads.permabench.translate import CHAIN_READ_LIMIT, to_workload
-from xpsim.workloads.software import clock_read_ns
 from xpsim.workloads.subject import Outcome, Subject, sampled
 
 
@@ -93,15 +87,14 @@ class Suite(Subject):
     ) -> MatrixPoint:
         result, timed = (results[self._workload(configs, setup, each)] for each in (False, True))
         ends = [remaining_seconds(*half) for half in zip(configs, result.groups, strict=True)]
-        objects = []
+        objects, clock_ns = [], setup.machine["software.clock_read"]
         for index, config in enumerate(configs):
-            work = steady(result.groups[index], min(ends))
-            if ends[index] > min(ends):  # The slower half goes on alone.
+            alone = None
+            if ends[index] > min(ends):
                 (alone,) = results[self._workload([config], setup)].groups
-                work += steady(alone, remaining_seconds(config, alone, work))
-            objects.append(results_object(config, work))
+            objects.append(results_object(config, result.groups[index], min(ends), alone))
             if latency := timed.groups[index].latencies[0]:
-                objects[-1]["latency"] = latency_object(latency, clock_read_ns(setup.machine))
+                objects[-1]["latency"] = latency_object(latency, clock_ns)
         return MatrixPoint(configs, objects, result)
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -23,14 +24,36 @@ _KEYS = [key for key in Config.model_fields if key != "memory_type"]
 _PARALLEL = "parallel_benchmark"
 
 
-@dataclass(frozen=True)
 class Half:
     """A single benchmark, or one of the two that run in parallel."""
 
-    name: str
-    args: dict[str, Node]
-    matrix: dict[str, list[Node]]
-    node: Node
+    def __init__(self, name: str, body: Node) -> None:
+        self.name, self._body = name, body
+        entries = body.mapping(f"benchmark {quoted(name)}", ("args", "matrix"))
+        if "args" not in entries:
+            raise body.error(f"benchmark {quoted(name)} has no args")
+        self._args = entries["args"].mapping("args", _KEYS)
+        lists = entries["matrix"].mapping("matrix", _KEYS) if "matrix" in entries else {}
+        self.matrix = {key: node.sequence(key) for key, node in lists.items()}
+        for key, values in self.matrix.items():
+            if not values:
+                raise lists[key].error(f"expected at least one value for {key}")
+        for key in SIZE_KEYS:
+            for node in self.matrix.get(key, [self._args[key]] if key in self._args else []):
+                if re.fullmatch(r"[0-9]+\.0*[1-9][0-9]*\s*[kmgKMG]?", node.text(key)):
+                    message = f"{node.place}: as in PerMA-Bench, {node.value} loses its fraction"
+                    warnings.warn(message, stacklevel=2)
+
+    def configs(self, memory: Memory) -> Iterator[Config]:
+        """One for each point of the matrix."""
+        for values in product(*self.matrix.values()):
+            nodes = self._args | dict(zip(self.matrix, values, strict=True))
+            fields = {key: node.text(key) for key, node in nodes.items()}
+            try:
+                yield Config.model_validate({**fields, "memory_type": memory})
+            except pydantic.ValidationError as error:
+                cause = first_fault(error)[1]
+                raise nodes.get(cause.partition(":")[0], self._body).error(cause) from None
 
 
 @dataclass(frozen=True)
@@ -54,7 +77,7 @@ def read_suite(path: Path, memory: Memory = "pmem") -> list[Benchmark]:
             runs += math.prod(len(values) for half in halves for values in half.matrix.values())
             if runs > MAX_RUNS:
                 raise body.error(f"the matrices make {runs} runs; the limit is {MAX_RUNS}")
-            configs = product(*(_configs(half, memory) for half in halves))
+            configs = product(*(half.configs(memory) for half in halves))
             benchmarks.append(Benchmark(name, body.place, halves, list(configs)))
     if not benchmarks:
         raise InputError(f"{path}: no benchmarks; expected PerMA-Bench workloads in *.yaml files")
@@ -79,41 +102,10 @@ def _files(path: Path) -> list[Path]:
 def _halves(name: str, body: Node) -> tuple[Half, ...]:
     entries = body.mapping(f"benchmark {quoted(name)}", ("args", "matrix", _PARALLEL))
     if _PARALLEL not in entries:
-        return (_half(name, body),)
+        return (Half(name, body),)
     if len(entries) > 1:
         raise body.error(f"expected args and matrix inside the two benchmarks of {_PARALLEL}")
     halves = entries[_PARALLEL].mapping(_PARALLEL)
     if len(halves) != 2:
         raise entries[_PARALLEL].error(f"expected two benchmarks in {_PARALLEL}, not {len(halves)}")
-    return tuple(_half(*half) for half in halves.items())
-
-
-def _half(name: str, body: Node) -> Half:
-    entries = body.mapping(f"benchmark {quoted(name)}", ("args", "matrix"))
-    if "args" not in entries:
-        raise body.error(f"benchmark {quoted(name)} has no args")
-    args = entries["args"].mapping("args", _KEYS)
-    lists = entries["matrix"].mapping("matrix", _KEYS) if "matrix" in entries else {}
-    matrix = {key: node.sequence(key) for key, node in lists.items()}
-    for key, values in matrix.items():
-        if not values:
-            raise lists[key].error(f"expected at least one value for {key}")
-    for key in SIZE_KEYS:
-        for node in matrix.get(key, [args[key]] if key in args else []):
-            if re.fullmatch(r"[0-9]+\.0*[1-9][0-9]*\s*[kmgKMG]?", node.text(key)):
-                message = f"{node.place}: as in PerMA-Bench, {node.value} loses its fraction"
-                warnings.warn(message, stacklevel=2)
-    return Half(name, args, matrix, body)
-
-
-def _configs(half: Half, memory: Memory) -> list[Config]:
-    configs = []
-    for values in product(*half.matrix.values()):
-        nodes = half.args | dict(zip(half.matrix, values, strict=True))
-        fields = {key: node.text(key) for key, node in nodes.items()}
-        try:
-            configs.append(Config.model_validate({**fields, "memory_type": memory}))
-        except pydantic.ValidationError as error:
-            cause = first_fault(error)[1]
-            raise nodes.get(cause.partition(":")[0], half.node).error(cause) from None
-    return configs
+    return tuple(Half(*half) for half in halves.items())

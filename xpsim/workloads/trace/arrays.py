@@ -65,9 +65,7 @@ def replay_arrays(
     if not 1 <= len(threads) <= MAX_THREADS:
         raise InputError(f"{len(threads)} threads; expected 1 to {MAX_THREADS}")
     machine = as_machine(machine)
-    settings = native_settings(
-        memory=memory, placements=placements, seed=seed, crash_at_ns=crash_at_ns
-    )
+    settings = native_settings(memory, placements, seed, crash_at_ns)
     columns = [_columns(thread, f"thread {index}") for index, thread in enumerate(threads)]
     return make_replay(_core.replay_arrays(machine.native, columns, settings), machine, crash_at_ns)
 

@@ -12,7 +12,7 @@ from uuid import uuid4
 from xpsim import _core
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.simulation import as_machine, poll
-from xpsim.engine.workload import Memory
+from xpsim.engine.workload import LINE, Memory
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
 from xpsim.workloads.trace.result import Replay, make_replay
@@ -55,6 +55,8 @@ def replay(
     if format is not None and format.lower() not in trace_formats():
         names = ", ".join(trace_formats())
         raise InputError(f"unknown trace format {quoted(format)}; expected one of {names}")
+    if source_bytes is not None and not LINE <= source_bytes < 2**64:
+        raise InputError(f"a source's region is {source_bytes} bytes; expected {LINE} or more")
     machine = as_machine(machine)
     with ExitStack() as stack:
         sources = [stack.enter_context(closing(Source(path))) for path in paths]
@@ -67,20 +69,17 @@ def replay(
             return source.read()
 
         def simulated(done: int, total: int) -> None:
+            poll()
             if total:  # Otherwise the trace is simulated as it is read.
                 report(done, total)
 
-        settings = native_settings(
-            memory=memory,
-            placements=placements,
-            seed=seed,
-            crash_at_ns=crash_at_ns,
-            far=far,
-            wrap=wrap,
-            delays=delays,
-            source_bytes=source_bytes,
-            on_progress=simulated,
-        )
+        settings = native_settings(memory, placements, seed, crash_at_ns) | {
+            "socket": int(far),
+            "wrap": bool(wrap),
+            "delays": bool(delays),
+            "source_bytes": int(source_bytes or 0),
+            "poll": simulated,
+        }
         run = _core.replay_files(
             machine.native,
             [(source.name, partial(read, source)) for source in sources],

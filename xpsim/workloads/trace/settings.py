@@ -1,12 +1,12 @@
 """What files and arrays have in common: where their addresses are, and when power fails."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from xpsim.engine.simulation import poll
-from xpsim.engine.workload import LINE, Memory
+from xpsim.engine.workload import Memory
 from xpsim.formats.errors import InputError
 from xpsim.workloads.micro import MEMORIES, choose
 
@@ -25,37 +25,22 @@ class Placement:
 
 
 def native_settings(
-    *,
-    memory: Memory,
-    placements: Sequence[Placement],
-    seed: int,
-    crash_at_ns: float | None,
-    far: bool = False,
-    wrap: bool = False,
-    delays: bool = True,
-    source_bytes: int | None = None,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    memory: Memory, placements: Sequence[Placement], seed: int, crash_at_ns: float | None
 ) -> dict[str, Any]:
     """Checks the settings and puts them as the model reads them."""
     if crash_at_ns is not None and not 0 <= crash_at_ns <= MAX_NS:
         raise InputError(f"the crash is at {crash_at_ns:g} ns; expected 0 to {MAX_NS:g} ns")
-    if source_bytes is not None and not LINE <= source_bytes < 2**64:
-        raise InputError(f"a source's region is {source_bytes} bytes; expected {LINE} or more")
-
-    def report(done: int, total: int) -> None:
-        poll()
-        on_progress(done, total)
-
     return {
         "memory": _memory_number(memory),
-        "socket": int(far),
         "placements": [_native_placement(placement) for placement in placements],
-        "wrap": bool(wrap),
         "seed": seed % 2**64,
-        "delays": bool(delays),
-        "source_bytes": int(source_bytes or 0),
         "crash_at": None if crash_at_ns is None else round(crash_at_ns * 1000),
-        "poll": report,
+        # Only the replay of a file changes the rest.
+        "socket": 0,
+        "wrap": False,
+        "delays": True,
+        "source_bytes": 0,
+        "poll": lambda done, total: poll(),
     }
 
 

@@ -6,7 +6,7 @@ import os
 import sys
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from io import BufferedIOBase
 from os import PathLike
 from pathlib import Path
@@ -56,15 +56,10 @@ class Source:
     def close(self) -> None:
         self._chunks.close()
 
-    def _open(self) -> AbstractContextManager[IO[bytes]]:
-        if self.path:
-            return self.path.open("rb")
-        if sys.stdin is None:
-            raise InputError("standard input is closed; expected a trace there")
-        return nullcontext(sys.stdin.buffer)
-
     def _read_chunks(self) -> Generator[bytes, None, None]:
-        with self._open() as file:
+        if not self.path and sys.stdin is None:
+            raise InputError("standard input is closed; expected a trace there")
+        with self.path.open("rb") if self.path else nullcontext(sys.stdin.buffer) as file:
             stored = _Counted(file, self)
             for magic, archive in _OTHER_ARCHIVES.items():
                 if stored.start.startswith(magic):
