@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from xpsim.engine.explanation import explain
 from xpsim.engine.presentation import Plottable
 from xpsim.engine.result import Result
-from xpsim.formats.writers import write_csv
+from xpsim.formats.writers import write_csv, write_json
 
 if TYPE_CHECKING:
     import pandas
     from numpy.typing import NDArray
 
 Row = dict[str, Any]
+Document = TypeVar("Document")
 Item = TypeVar("Item")
 
 
@@ -78,3 +79,15 @@ class ResultTable(Plottable):
     def to_csv(self, path: str | PathLike[str]) -> None:
         """Writes the rows as CSV."""
         write_csv(Path(path), self.rows)
+
+
+@dataclass(frozen=True)
+class DocumentTable(ResultTable, Generic[Document]):
+    """The results of a benchmark tool that has a JSON format of its own."""
+
+    document: Document = field(repr=False)
+    """What that tool's result file would hold."""
+
+    def to_json(self, path: str | PathLike[str]) -> None:
+        """Writes `document`."""
+        write_json(Path(path), self.document)

@@ -89,7 +89,7 @@ def _direction(
     size, seconds = calls.bytes, calls.seconds
     iops, bandwidth = (calls.count / seconds, size / seconds) if seconds else (0.0, 0.0)
     kib = round(bandwidth) // 1024
-    # A steady state has one sample, which is its least, its most and its mean.
+    # fio samples its rates over time. Ours are steady, so minimum, maximum and mean are equal.
     return {
         "io_bytes": round(size),
         "io_kbytes": round(size) // 1024,

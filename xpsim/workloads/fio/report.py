@@ -2,14 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
-from xpsim.engine.table import ResultTable, Row, reasons
-from xpsim.formats.writers import write_json
+from xpsim.engine.table import DocumentTable, Row, grouped, reasons
 from xpsim.workloads.fio.document import to_document
 from xpsim.workloads.fio.flows import Calls, TeamResult
 from xpsim.workloads.fio.job import DIRECTIONS
@@ -17,24 +12,15 @@ from xpsim.workloads.fio.job import DIRECTIONS
 PERCENTILES = {"p50_ns": 50, "p90_ns": 90, "p99_ns": 99, "p99_9_ns": 99.9}
 
 
-@dataclass(frozen=True)
-class FioResults(ResultTable):
+class FioResults(DocumentTable[dict[str, Any]]):
     """A row for each job and direction, summed over the job's threads."""
-
-    document: dict[str, Any] = field(repr=False)
-    """The results in the shape of fio's JSON."""
-
-    def to_json(self, path: str | PathLike[str]) -> None:
-        """Writes `document`."""
-        write_json(Path(path), self.document)
 
 
 def report(teams: Sequence[TeamResult], machine: str, notes: Sequence[str]) -> FioResults:
     """Sums up the teams of each job."""
     rows, runs = [], []
-    for _, same_job in groupby(teams, lambda result: result.team.job):
-        results = list(same_job)
-        job, run = results[0].team.job, results[0].run
+    for job, results in grouped(teams, lambda result: result.team.job).items():
+        run = results[0].run
         who: Row = {"machine": machine, "job": job.name, "engine": job.engine}
         who |= {"route": results[0].route.name, "threads": job.numjobs}
         for kind in (*DIRECTIONS, "sync"):

@@ -70,7 +70,7 @@ def simulate_jobs(sections: Sequence[Section], setup: Setup) -> Plan[Simulated]:
         simulated = Simulated(teams, list(dict.fromkeys(notes + late)))
         return Plan([], lambda _: simulated, list(map(UserWarning, late)))
 
-    # The kernel's own small accesses are no reason to warn, so only the machine is looked at.
+    # Only the machine is checked: the kernel's small accesses would warn of uncalibrated sizes.
     warnings = [*calibration_warnings(setup.machine), *map(UserWarning, notes)]
     pilots = [Simulation(_workload(phase), short) for phase in unsettled]
     return Plan(pilots, after_pilots, warnings)

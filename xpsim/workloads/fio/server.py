@@ -33,7 +33,8 @@ class Server:
 
     def allowed_cpus(self, options: Options) -> frozenset[int]:
         """The CPUs that a job's options leave it; none if it is not pinned."""
-        options.choice("cpus_allowed_policy", ("shared", "split"))  # Either way, a CPU each.
+        # The policy is only checked: under both, each thread gets a CPU of its own here.
+        options.choice("cpus_allowed_policy", ("shared", "split"))
         nodes, listed = options.get("numa_cpu_nodes"), options.get("cpus_allowed", "cpumask")
         if nodes:  # fio applies it last, so it overrides a list of CPUs.
             if listed:

@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from xpsim.engine.jobs import Setup
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
-from xpsim.engine.table import ResultTable, Row, reasons
+from xpsim.engine.table import DocumentTable, Row, reasons
 from xpsim.engine.workload import GIB
 from xpsim.formats.units import format_size
-from xpsim.formats.writers import write_json
 from xpsim.workloads.permabench.config import Config
 from xpsim.workloads.permabench.suite import SIZE_KEYS, Benchmark
 
@@ -46,17 +43,11 @@ class Section:
 
 
 @dataclass(frozen=True)
-class PermaBenchResults(ResultTable):
+class PermaBenchResults(DocumentTable[list[dict[str, Any]]]):
     """One row for each run, and two for a parallel run."""
 
-    document: list[dict[str, Any]] = field(repr=False)
-    """What PerMA-Bench's result file would hold."""
     sections: list[list[Section]] = field(repr=False)
     """For each benchmark, those of its halves."""
-
-    def to_json(self, path: str | PathLike[str]) -> None:
-        """Writes `document`."""
-        write_json(Path(path), self.document)
 
 
 def collect(

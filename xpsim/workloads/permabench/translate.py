@@ -147,5 +147,5 @@ def _chain(
 
 
 def _touched(link: Link) -> int:
-    """Sizes below a line fall through to PerMA-Bench's loop for large operations."""
+    """PerMA-Bench has no code for sizes below a line, and runs its loop for large ones."""
     return link.size if link.size >= LINE else CHAIN_READ_LIMIT
