@@ -73,7 +73,7 @@ struct Geometry {
   int entries = 0;            ///< For a Replacement, the entries of its buffer.
 };
 
-/// A policy's constructor may take this, and copies what it needs.
+/// A policy's constructor may take this. To use it later, keep a copy and not a reference.
 struct Setup : Geometry {
   /// This object's own stream, which lives as long as the policy.
   Random& random;
@@ -157,9 +157,10 @@ class Scheduler : public Policy {
   static constexpr Kind kKind = Kind::kScheduler;
   static constexpr std::size_t kWait = ~std::size_t{0};
 
-  /// Returns the place of a write that has room, which is then admitted, or kWait. It is asked
-  /// whenever there is a new write with room or new room, so it must not wait while all WPQs are
-  /// empty. A write that finds room and nobody waiting is admitted without asking.
+  /// Returns the place of a write that has room, which is then admitted, or kWait. After kWait
+  /// it is asked again only when a WPQ has sent a write on, or a write with room has come. Waiting
+  /// because a write lacks room is always safe; waiting while all WPQs are empty is an error.
+  /// A write that finds room and nobody waiting is admitted without asking.
   virtual std::size_t pick(WriteQueue& waiting) = 0;
 };
 
@@ -205,38 +206,60 @@ struct PolicyType {
   std::unique_ptr<Policy> (*make)(const Setup& setup);
 };
 
-/// The policies of this library or plugin. The list is complete before any other code runs. It is
-/// hidden so that the loader does not merge a plugin's list with its host's.
-[[gnu::visibility("hidden")]] inline std::vector<PolicyType>& registered_policies() {
-  static std::vector<PolicyType> types;
-  return types;
-}
-
-/// How xpsim finds that list in a plugin. The number changes with the layout of these classes.
-extern "C" [[gnu::used, gnu::visibility("default")]] inline const void* xpsim_policies_1() {
-  return &registered_policies();
-}
-
 template <typename Class>
-struct Registration {
-  Registration(std::string name, std::string meaning, std::vector<Parameter> parameters = {}) {
-    registered_policies().push_back(
-        {std::move(name), Class::kKind, std::move(meaning), std::move(parameters), make});
-  }
-
-  static std::unique_ptr<Policy> make([[maybe_unused]] const Setup& setup) {
-    if constexpr (std::is_constructible_v<Class, const Setup&>) {
+PolicyType policy_type(std::string name, std::string meaning, std::vector<Parameter> own = {}) {
+  constexpr bool kTakesSetup = std::is_constructible_v<Class, const Setup&>;
+  static_assert(!std::is_abstract_v<Class>,
+                "the policy lacks a method of its interface, or has it with other arguments or "
+                "without const; mark yours `override` to see which");
+  static_assert(kTakesSetup || std::is_default_constructible_v<Class>,
+                "the policy needs a public constructor that takes a const Setup&, or nothing");
+  const auto make = []([[maybe_unused]] const Setup& setup) -> std::unique_ptr<Policy> {
+    if constexpr (kTakesSetup) {
       return std::make_unique<Class>(setup);
     } else {
       return std::make_unique<Class>();
     }
+  };
+  return {std::move(name), Class::kKind, std::move(meaning), std::move(own), make};
+}
+
+/// Notes a policy before any other code of its library or plugin runs. It is described only when
+/// it is first asked for, so that the description may use that code's constants. The class is
+/// hidden so that the loader does not merge a plugin's list with its host's.
+struct [[gnu::visibility("hidden")]] Registration {
+  using Describe = PolicyType (*)();
+
+  explicit Registration(Describe describe) { noted().push_back(describe); }
+
+  static const std::vector<PolicyType>& types() {
+    static const std::vector<PolicyType> described = [] {
+      std::vector<PolicyType> all;
+      all.reserve(noted().size());
+      for (const Describe describe : noted()) all.push_back(describe());
+      return all;
+    }();
+    return described;
+  }
+
+ private:
+  static std::vector<Describe>& noted() {
+    static std::vector<Describe> all;
+    return all;
   }
 };
+
+/// How xpsim finds a plugin's policies. The number changes with the layout of these classes.
+extern "C" [[gnu::used, gnu::visibility("default")]] inline const void* xpsim_policies_1() {
+  return &Registration::types();
+}
 
 }  // namespace xpsim
 
 /// XPSIM_POLICY(Class, "name", "What it does.", {parameters}), after the class. The name is
 /// lower-case words joined by hyphens, and the parameters may be left out.
-#define XPSIM_POLICY(Class, ...)                                                             \
-  [[gnu::init_priority(1000)]] static const ::xpsim::Registration<Class> kRegistered##Class( \
-      __VA_ARGS__)
+#define XPSIM_POLICY(Class, ...)                                                               \
+  [[gnu::init_priority(1000)]] static const ::xpsim::Registration XPSIM_NUMBERED(__COUNTER__)( \
+      [] { return ::xpsim::policy_type<Class>(__VA_ARGS__); })
+#define XPSIM_NUMBERED(number) XPSIM_PASTE(kXpsimPolicy, number)
+#define XPSIM_PASTE(first, second) first##second

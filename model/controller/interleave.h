@@ -1,5 +1,5 @@
 // Where each address of a set of Optane DIMMs lives. Blocks of pmem.interleave bytes are dealt to
-// the DIMMs, and the mapping policy chooses in which order each stripe's blocks are.
+// the DIMMs, one for each in every stripe. The mapping policy chooses which DIMM gets which.
 #pragma once
 
 #include <bitset>

@@ -57,9 +57,13 @@ class Cache {
   void list_dirty(std::vector<Address>& into) const;
 
  private:
-  // A block is a run of lines with one for each set of a slice. A tag has to fit 31 bits, so it
-  // keeps only what a line's place does not tell: its block's number divided by the number of
-  // slices, and in the low three bits its memory and socket. 1 is added, since 0 is an empty way.
+  // Memory is cut into blocks with as many lines as a slice has sets, and the blocks take the
+  // slices in turn. A line's set and slice thus tell part of its address, and its tag holds the
+  // rest:
+  //
+  //   tag = (block / slices) * 8 + (its memory and socket, in three bits) + 1
+  //
+  // The 1 keeps a tag apart from an empty way, which is 0.
   static constexpr int kMemoryBits = 3;
   static constexpr int kLineBits = kOffsetBits - log2_of(kLineBytes);
 
@@ -68,14 +72,14 @@ class Cache {
     std::uint32_t tag;
   };
 
-  /// By how many slices a line is moved on from its block's own. Four neighbouring sets move alike,
-  /// so the lines of an XPLine meet the same rivals, and an exact LRU would evict them together.
+  /// The hash that is added to a line's slice, as real caches hash addresses over their slices.
+  /// Four neighbouring sets get the same, so the lines of an XPLine stay in one slice.
   [[nodiscard]] std::uint32_t rotation(std::uint32_t tag, std::size_t set) const {
     return scale(scramble((std::uint64_t{tag} << 32) | (set / 4)), slices_.value());
   }
 
-  /// Moves a tag's lines on by whole pages of sets. Without that, with 2, 4 or 8 DIMMs, an evicted
-  /// line would always belong to the same DIMM as the line that replaces it.
+  /// The hash that is added to a line's set, in steps of a page. Without it, with 2, 4 or 8 DIMMs,
+  /// an evicted line would always belong to the same DIMM as the line that replaces it.
   static std::size_t shift(std::uint32_t tag) {
     return ((tag * kGoldenRatio) >> 48) * (kPageBytes / kLineBytes);
   }

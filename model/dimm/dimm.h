@@ -61,7 +61,7 @@ class Dimm final : public Part {
   Context& context_;
   Time latency_;
   Time read_interval_;
-  int line_bits_;  ///< Lines in an XPLine.
+  int line_bits_;  ///< The log2 of the lines in an XPLine.
   XPoint& media_;
   Resource intake_;
   ReadBuffer read_buffer_;

@@ -25,10 +25,12 @@ template <typename Interface>
 class Chosen {
  public:
   Chosen(const PolicyChoice& choice, const Geometry& geometry, Seed seed)
-      : name_(choice.key + " = " + choice.type->name), random_(seed.stream()) {
-    policy_ = guarded([&] { return choice.type->make({geometry, random_, choice.values}); });
+      : name_(choice.key + " = " + choice.type->name),
+        values_(choice.values),
+        random_(seed.stream()) {
+    policy_ = guarded([&] { return choice.type->make({geometry, random_, values_}); });
   }
-  Chosen(const Chosen&) = delete;  // The policy refers to random_.
+  Chosen(const Chosen&) = delete;  // The policy may refer to values_ and random_.
   Chosen& operator=(const Chosen&) = delete;
 
   /// Calls a method of the policy.
@@ -56,6 +58,7 @@ class Chosen {
   }
 
   std::string name_;
+  std::map<std::string, double> values_;
   Random random_;
   std::unique_ptr<Policy> policy_;
 };

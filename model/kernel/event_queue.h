@@ -86,7 +86,8 @@ class EventQueue {
     return static_cast<std::size_t>(time >> kBucketBits) % kBuckets;
   }
 
-  // The horizon ends a word short of the wheel, so no bit before now() in its word is set.
+  // `occupied_` has a bit for each bucket. The search may start at the beginning of the word that
+  // holds now(), because kHorizon keeps later events from wrapping around into that word.
   [[nodiscard]] std::size_t first_bucket() const {
     std::size_t word = bucket_of(now_) / 64;
     while (occupied_[word] == 0) word = (word + 1) % (kBuckets / 64);

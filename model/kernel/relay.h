@@ -1,6 +1,7 @@
 // How a tier that stands in front of others serves a request in several steps. A request becomes a
-// Job. Each step starts waits (for a time, a credit or another tier) and names the step that
-// follows each. The job ends, and returns its credit, when it waits for nothing any more.
+// Job. A step is a method of the tier. It lets the job wait for a time, a credit or another tier,
+// and says which step comes after that wait; it may start several waits at once. The job ends, and
+// returns its credit, when it waits for nothing any more.
 #pragma once
 
 #include <cstdint>

@@ -20,7 +20,9 @@ class Resource {
   [[nodiscard]] Time free_at() const { return free_at_; }
   /// How long it has been busy up to `now`. Idle time before a booking that lies ahead is taken
   /// for busy time yet to come, so this may be a little too low until that booking is over.
-  [[nodiscard]] Time busy(Time now) const { return booked_ - std::clamp<Time>(free_at_ - now, 0, booked_); }
+  [[nodiscard]] Time busy(Time now) const {
+    return booked_ - std::clamp<Time>(free_at_ - now, 0, booked_);
+  }
 
  private:
   Time free_at_ = 0;

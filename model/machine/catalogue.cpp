@@ -112,7 +112,7 @@ Catalogue::Catalogue() {
 
   // The order in which files register their policies is the linker's whim.
   std::vector<const PolicyType*> types;
-  for (const PolicyType& type : registered_policies()) types.push_back(&type);
+  for (const PolicyType& type : Registration::types()) types.push_back(&type);
   std::sort(types.begin(), types.end(), [](const PolicyType* one, const PolicyType* other) {
     return std::tie(one->kind, one->name) < std::tie(other->kind, other->name);
   });

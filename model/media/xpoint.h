@@ -48,7 +48,7 @@ class XPoint final : public Part {
   Ait& ait_;
   Wear& wear_;
   Locator locate_;
-  int block_bits_;  ///< XPLines in a 4 KiB block.
+  int block_bits_;  ///< The log2 of the XPLines in a 4 KiB block.
   Cost read_;
   Cost write_;
   Resource power_;

@@ -105,6 +105,7 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, int set) {
   const XPointParameters xpoint(site.scope);
   const Geometry geometry{own.dimms, own.dimm_capacity / xpoint.xpline,
                           static_cast<int>(xpoint.xpline / kLineBytes)};
+  const auto first_part = static_cast<std::ptrdiff_t>(parts_.size());
   const auto& interleave = add<Interleave>(site, own, geometry, site.seed.of("interleave"));
   std::vector<Controller*> controllers;
   for (int number = 0; number < own.controllers; ++number) {
@@ -132,8 +133,11 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, int set) {
     controller.attach(channel);
     routes.push_back({&controller, &channel});
   }
-  return add<OptaneMemory>(site, context_, interleave, routes, "dimm_set" + std::to_string(set),
-                           site.locate);
+  Tier& memory = add<OptaneMemory>(site, context_, interleave, routes,
+                                   "dimm_set" + std::to_string(set), site.locate);
+  // Its counter goes before those of its DIMMs, which tells a reader which DIMMs belong to it.
+  std::rotate(parts_.begin() + first_part, parts_.end() - 1, parts_.end());
+  return memory;
 }
 
 Location Topology::locate_in_pmem(std::uint8_t home, std::uint64_t offset) const {

@@ -142,6 +142,8 @@ def test_a_pickled_machines_device_still_follows_the_host():
     [
         ("has_room", "hasroom", "mine.cpp:3:"),
         ("return waiting.has_room(0) ? 0 : kWait;", "", "mine.cpp:3:"),
+        ("waiting) override", "waiting) const", "lacks a method of its interface"),
+        ("override {", "override;\n  std::size_t other(xpsim::WriteQueue& waiting) {", "Mine"),
         ('"mine"', '"in-order"', "mine.cpp: controller.scheduler already has a policy named in-or"),
         ("XPSIM_POLICY", "// ", "mine.cpp: it has no policy; expected XPSIM_POLICY("),
         (
@@ -150,12 +152,40 @@ def test_a_pickled_machines_device_still_follows_the_host():
             "mine.cpp: there is already a parameter dimm.xpline",
         ),
     ],
-    ids=["misspelt", "no return", "taken name", "no policy", "taken key"],
+    ids=[
+        "misspelt",
+        "no return",
+        "wrong method",
+        "no body",
+        "taken name",
+        "no policy",
+        "taken key",
+    ],
 )
 def test_a_plugin_that_cannot_be_loaded_is_a_clear_error(cli, tmp_path, old, new, error):
     (tmp_path / "mine.cpp").write_text(SMALLEST.replace(old, new))
     assert error in cli("policies", "--plugin", "mine.cpp", status=2).stderr
     assert "mine" not in cli("policies").stdout
+
+
+def test_a_plugin_may_use_constants_and_templates_and_keep_its_setup(cli, tmp_path):
+    (tmp_path / "mine.cpp").write_text("""#include "xpsim_policy.h"
+const std::string kKey = "ahead.xplines";
+const std::vector<xpsim::Parameter> kOwn = {{kKey, xpsim::Parameter::Kind::kCount, 1, 0, 9, ""}};
+template <int kStep> struct Ahead : xpsim::DimmPrefetcher {
+  explicit Ahead(const xpsim::Setup& given) : setup(given) {}
+  void observe(const xpsim::DimmRead& read, std::vector<std::uint64_t>& wanted) override {
+    if (setup.get(kKey) > 0) wanted.push_back(read.xpline + kStep);
+  }
+  xpsim::Setup setup;
+};
+XPSIM_POLICY(Ahead<1>, "ahead", "", kOwn);
+""")
+    xpsim.load_plugin("mine.cpp")
+    settings = {"dimm.prefetcher": "ahead", "ahead.xplines": [0, 1]}
+    sweep = xpsim.sweep("load", settings=settings, runner=xpsim.Runner(precision=0.05))
+    off, on = (result.counters["read_buffer.prefetches"] for result in sweep.results)
+    assert off == 0 < on
 
 
 def test_two_plugins_cannot_share_a_name(cli, tmp_path):
@@ -169,6 +199,7 @@ def test_what_is_no_source_is_refused(cli):
         "nowhere.cpp: cannot read it" in cli("policies", "--plugin", "nowhere.cpp", status=2).stderr
     )
     assert "expected one --plugin" in cli("policies", "--out", "x.so", status=2).stderr
+    assert "ends in .so" in cli("policies", "--plugin", EXAMPLE, "--out", "x.cpp", status=2).stderr
     cli("policies", "--plugin", EXAMPLE, "--out", "x.so")
     assert "expected its C++ source" in cli("policies", "--plugin", "x.so", status=2).stderr
 

@@ -141,6 +141,13 @@ def test_hot_ranges_follow_write_backs_of_the_dram_cache(run, mode):
     assert ranges and all(0 <= hot.start - VIRTUAL < 4 << 20 for hot in ranges)
 
 
+def test_hot_ranges_stay_in_the_trace_when_an_xpline_starts_outside_it(run):
+    machine = Machine.load(changes={"pmem.interleave": 64, "dimm.write_buffer": 8})
+    starts = [VIRTUAL + (page << 22) for page in range(200)]
+    ranges = run(lines("ntstore", starts), machine).hot_ranges
+    assert all(hot.start in starts for hot in ranges)
+
+
 def test_hot_ranges_grow_with_the_footprint(run):
     result = run("".join(f"ST {address}\n" for address in scattered(20_000, 1 << 36)))
     assert {hot.size for hot in result.hot_ranges} == {2 << 20}

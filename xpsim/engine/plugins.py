@@ -22,8 +22,8 @@ MAX_SOURCE_BYTES = 1 << 20
 MAX_ERROR_LINES = 20
 # Fused multiply-adds would make a seed's results depend on the processor.
 FLAGS = "-std=c++17 -O2 -shared -fPIC -fvisibility=hidden -ffp-contract=off"
-# A method that forgets to return its choice would crash the simulator.
-ERRORS = "-Werror=return-type -Wfatal-errors"
+# A method without a body, or one that forgets to return its choice, is best found by the compiler.
+ERRORS = "-Werror=return-type -Wfatal-errors" + " -Wl,-z,defs" * (platform.system() == "Linux")
 
 
 @dataclass(frozen=True)

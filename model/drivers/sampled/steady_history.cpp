@@ -63,7 +63,7 @@ double SteadyHistory::Use::period_at(std::uint64_t address) const {
   if (range->order != Order::kZipf) return period;
   std::uint64_t offset = std::max(address, range->base) - range->base;
   if (range->spacing >= range->size) offset %= range->spacing;
-  // The density that Walk draws ranks from.
+  // A line is used the more often, the lower its rank. This is the distribution of Walk::zipf().
   const auto slot = static_cast<double>(std::max(range->stride, access));
   const double top = double(range->size) / slot + 0.5;
   const double power = 1 - range->zipf_alpha;
@@ -88,7 +88,8 @@ double SteadyHistory::age(const Use& use, std::uint64_t address, double count,
                           const Request& request, Random& random) {
   const double survival = std::log1p(-random.uniform()) / count;
   if (!use.in_order()) return -survival * use.period_at(address);
-  // A walk in order that asks for a line now was there a whole period ago.
+  // If the request comes from this very walk, the walk last used the line one whole pass ago.
+  // Otherwise it may be anywhere in its pass.
   const bool asks = address == request.address &&
                     (!use.group->pinned || use.group->socket == request.socket) &&
                     (use.writes || request.command == Command::kRead);

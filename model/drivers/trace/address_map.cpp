@@ -59,11 +59,14 @@ std::uint64_t PageTable::free_frame() {
   return cursor_;
 }
 
-PageTable::Translation PageTable::original(std::uint64_t offset) const {
-  const std::uint64_t owner = owners_.at(offset >> kHugePageBits);
-  if ((owner & kSplit) == 0) return {within(owner, offset, kHugePageBits), kHugePageBits};
+std::optional<PageTable::Translation> PageTable::original(std::uint64_t offset) const {
+  const std::uint64_t frame = offset >> kHugePageBits;
+  const std::uint64_t owner = frame < owners_.size() ? owners_[frame] : kFree;
+  if (owner == kFree) return std::nullopt;
+  if ((owner & kSplit) == 0) return {{within(owner, offset, kHugePageBits), kHugePageBits}};
   const std::uint64_t index = (owner & ~kSplit) + (offset >> kPageBits) % kPagesPerFrame;
-  return {within(small_owners_.at(index), offset, kPageBits), kPageBits};
+  if (index >= small_owners_.size()) return std::nullopt;
+  return {{within(small_owners_[index], offset, kPageBits), kPageBits}};
 }
 
 AddressMap::AddressMap(Layout layout, const MemorySystem& memory)
@@ -127,8 +130,9 @@ AddressMap::Piece AddressMap::original(Address address) const {
   const std::optional<PageTable>& table = tables_.at(address >> kOffsetBits);
   const auto page = table ? table->original(offset_of(address))
                           : PageTable::Translation{offset_of(address), kHugePageBits};
-  const std::uint64_t size = std::uint64_t{1} << page.page_bits;
-  return {page.offset, size - page.offset % size};
+  if (!page) return {0, 0};
+  const std::uint64_t size = std::uint64_t{1} << page->page_bits;
+  return {page->offset, size - page->offset % size};
 }
 
 std::uint64_t AddressMap::moved_pages() const {

@@ -38,8 +38,8 @@ class PageTable {
     return Translation{within(frame, address, kHugePageBits), kHugePageBits};
   }
 
-  /// The address that was translated to this offset, and the size of its page.
-  [[nodiscard]] Translation original(std::uint64_t offset) const;
+  /// The address that was translated to this offset, and the size of its page, if there is one.
+  [[nodiscard]] std::optional<Translation> original(std::uint64_t offset) const;
   [[nodiscard]] std::uint64_t moved_pages() const { return moved_ + small_.size(); }
   [[nodiscard]] std::uint64_t small_pages() const { return small_.size(); }
 
@@ -92,7 +92,7 @@ class AddressMap {
     return {region_.base | page->offset, std::min(page_last, region_.last) - address + 1};
   }
 
-  /// The inverse of translate(), for an address that it gave.
+  /// The inverse of translate(). The piece is empty if no page of the trace lies there.
   [[nodiscard]] Piece original(Address address) const;
   [[nodiscard]] std::uint64_t moved_pages() const;
   [[nodiscard]] std::uint64_t small_pages() const;

@@ -41,7 +41,8 @@ std::vector<HotRange> HotRanges::worst(std::size_t limit, const AddressMap& map)
   const auto consider = [&](const Count& count) {
     if (count.media_bytes <= count.write_bytes) return;
     const AddressMap::Piece piece = map.original(count.range << range_bits_);
-    // Neighbouring small pages are unrelated in the trace, so they make no range of it.
+    // Neighbouring small pages are unrelated in the trace, so they make no range of it. With an
+    // interleave below the size of an XPLine, an XPLine can even start where the trace has no page.
     if (piece.size >= size) {
       ranges.push_back({piece.address, size, count.write_bytes, count.media_bytes});
     }

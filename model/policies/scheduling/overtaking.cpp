@@ -12,7 +12,8 @@ class Overtaking final : public Scheduler {
 
   std::size_t pick(WriteQueue& waiting) override {
     if (!waiting.has_room(0)) return kWait;
-    // The first write goes. One of the oldest others takes its place, and holds up the rest.
+    // The first write is admitted. A random one of the oldest others is moved up to be the next
+    // first, and while its WPQ is full, no other write is admitted.
     const double rivals = disorder_ * static_cast<double>(waiting.size() - 1);
     const auto overtaken = static_cast<std::size_t>(random_.uniform() * rivals);
     if (overtaken > 0) waiting.swap(1, 1 + overtaken);
