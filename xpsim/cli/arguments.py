@@ -1,4 +1,4 @@
-"""The arguments that choose a workload's file, for `run`, `sweep` and `explore`."""
+"""How an option is declared, and the arguments that choose a workload's file."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,18 +10,22 @@ from xpsim.workloads.micro import MEMORIES
 FILES = "PerMA-Bench workloads (a file or a directory), a fio job file, or a trace"
 
 
-def option(metavar: str, meaning: str) -> Any:
-    """An option that takes a value."""
-    return typer.Option(metavar=metavar, help=meaning)
+def option(metavar: str | None, meaning: str, name: str = "", **checks: Any) -> Any:
+    """An option that takes a value. Without a `name` it has that of its argument."""
+    return typer.Option(*filter(None, [name]), metavar=metavar, help=meaning, **checks)
+
+
+def flag(name: str, meaning: str) -> Any:
+    """An option that takes no value."""
+    return typer.Option(name, help=meaning)
 
 
 WorkloadFile = Annotated[
     Path | None, typer.Argument(metavar="[FILE|DIR]", help=f"{FILES}. Else a microbenchmark.")
 ]
 MemoryName = Annotated[str, option("|".join(MEMORIES), "What holds the data.")]
-Far = Annotated[bool, typer.Option("--far", help="Run on the other socket.")]
+Far = Annotated[bool, flag("--far", "Run on the other socket.")]
 TraceFormat = Annotated[str | None, option("NAME", "A trace's format, as for replay.")]
 FullReads = Annotated[
-    bool,
-    typer.Option("--full-reads", help="Load a chain's reads whole; PerMA-Bench stops at 512 B."),
+    bool, flag("--full-reads", "Load a chain's reads whole; PerMA-Bench stops at 512 B.")
 ]

@@ -3,27 +3,23 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from xpsim.cli import output
-from xpsim.cli.options import MachineFile, Options, simulating
+from xpsim.cli.arguments import option
+from xpsim.cli.options import MachineFile, Options, StoreDirectory, simulating
 
 
 @simulating
 def command(
     options: Options,
-    data: Annotated[
-        Path, typer.Option(metavar="DIR|FILE", help="Measurements, or your PerMA-Bench results.")
-    ],
+    data: Annotated[Path, option("DIR|FILE", "Measurements, or your PerMA-Bench results.")],
     out: MachineFile,
     plan: Annotated[
-        str | None,
-        typer.Option(metavar="NAME|FILE", help="What to fit.  [default: what suits the data]"),
+        str | None, option("NAME|FILE", "What to fit.  [default: what suits the data]")
     ] = None,
     stage: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Run only this stage of the plan. Repeatable."),
+        list[str] | None, option("NAME", "Run only this stage of the plan. Repeatable.")
     ] = None,
+    store: StoreDirectory = None,
 ) -> None:
     """Fit a machine file to measurements.
 
@@ -36,7 +32,7 @@ def command(
 
     dataset = read_measurements(data)
     show_dropped(dataset)
-    with options.runner("Fitting") as runner:
+    with options.runner("Fitting", store) as runner:
         fit = calibrate(
             dataset,
             out,

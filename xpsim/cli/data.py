@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from xpsim.cli import output
+from xpsim.cli.arguments import option
 
 command = typer.Typer(help="Get the public measurements.", rich_markup_mode=None)
 
@@ -13,8 +14,7 @@ command = typer.Typer(help="Get the public measurements.", rich_markup_mode=None
 @command.command()
 def fetch(
     into: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Where they go.  [default: ~/.cache/xpsim/measurements]"),
+        Path | None, option("DIR", "Where they go.  [default: ~/.cache/xpsim/measurements]")
     ] = None,
     mirror: Annotated[
         str | None,
@@ -25,8 +25,7 @@ def fetch(
         ),
     ] = None,
     sources: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Another list of files and checksums than xpsim's."),
+        Path | None, option("FILE", "Another list of files and checksums than xpsim's.")
     ] = None,
 ) -> None:
     """Download the public measurements and check them. Run it again to resume."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xpsim.cli import output
-from xpsim.cli.arguments import Far, FullReads, MemoryName, TraceFormat, WorkloadFile, option
+from xpsim.cli.arguments import Far, FullReads, MemoryName, TraceFormat, WorkloadFile, flag, option
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.cli.sweep import cell
 from xpsim.engine.table import Row
@@ -58,13 +58,13 @@ def command(
         int | None, option("N", "Designs to try.  [default: all of lists; 200 with a range]")
     ] = None,
     within: Annotated[float, option("PERCENT", "Objectives this close count as equal.")] = 2,
-    top: Annotated[int, typer.Option(min=1, metavar="N", help="Best designs to show.")] = 5,
+    top: Annotated[int, option("N", "Best designs to show.", min=1)] = 5,
     csv: CsvFile = None,
     json: JsonFile = None,
     plot: PlotFile = None,
     store: StoreDirectory = None,
     no_store: Annotated[
-        bool, typer.Option("--no-store", help="Keep no points. By default ~/.cache/xpsim does.")
+        bool, flag("--no-store", "Keep no points. By default ~/.cache/xpsim does.")
     ] = False,
 ) -> None:
     """Find the best designs, or the best way to use a machine.

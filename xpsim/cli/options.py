@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
-
-import typer
+from typing import Annotated, Any
 
 from xpsim.cli import output
+from xpsim.cli.arguments import option
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.plugins import with_plugins
 from xpsim.engine.runner import Runner
@@ -21,42 +20,33 @@ from xpsim.formats.units import quoted
 
 MAX_JOBS = 4096
 
+
 PluginFiles = Annotated[
-    list[Path] | None,
-    typer.Option("--plugin", metavar="FILE.cpp", help="Load your own policies. Repeatable."),
+    list[Path] | None, option("FILE.cpp", "Load your own policies. Repeatable.", "--plugin")
 ]
+_MACHINE = f"A machine that `xpsim machines` lists, or a file.  [default: {DEFAULT_MACHINE}]"
 
 
 @dataclass(frozen=True)
 class Options:
     """The shared options as they were given. Its fields are their declaration."""
 
-    machine_name: Annotated[
-        str | None,
-        typer.Option(
-            "--machine",
-            metavar="NAME|FILE",
-            help=f"A machine that `xpsim machines` lists, or a file.  [default: {DEFAULT_MACHINE}]",
-        ),
-    ] = None
+    machine_name: Annotated[str | None, option("NAME|FILE", _MACHINE, "--machine")] = None
     settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a parameter. Repeatable."),
+        list[str] | None, option("KEY=VALUE", "Change a parameter. Repeatable.", "--set")
     ] = None
-    seed: Annotated[int, typer.Option(help="The same seed gives the same results.")] = 1
+    seed: Annotated[int, option(None, "The same seed gives the same results.")] = 1
     jobs: Annotated[
-        int | None,
-        typer.Option(min=1, max=MAX_JOBS, help="Simulations at once.  [default: all cores]"),
+        int | None, option(None, "Simulations at once.  [default: all cores]", min=1, max=MAX_JOBS)
     ] = None
     precision: Annotated[
         float,
-        typer.Option(
-            min=MIN_PRECISION, max=MAX_PRECISION, help="Multiplies the length of sampled runs."
+        option(
+            None, "Multiplies the length of sampled runs.", min=MIN_PRECISION, max=MAX_PRECISION
         ),
     ] = 1
     scheduler: Annotated[
-        str | None,
-        typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, not on this computer."),
+        str | None, option("ADDRESS", "Run on this Dask cluster, not on this computer.")
     ] = None
     plugins: PluginFiles = None
 
@@ -144,35 +134,16 @@ def _plot_file(path: Path | None) -> Path | None:
     return _output_file(path)
 
 
-CsvFile = Annotated[
-    Path | None,
-    typer.Option("--csv", metavar="FILE", callback=_output_file, help="Write the results as CSV."),
-]
-JsonFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--json", metavar="FILE", callback=_output_file, help="Write the results as JSON."
-    ),
-]
-HtmlFile = Annotated[
-    Path | None,
-    typer.Option("--html", metavar="FILE", callback=_output_file, help="Write a page of plots."),
-]
-MachineFile = Annotated[
-    Path, typer.Option("--out", metavar="FILE", callback=_output_file, help="The file to write.")
-]
+def _output(name: str, meaning: str, check: Any = _output_file, metavar: str = "FILE") -> Any:
+    return option(metavar, meaning, name, callback=check)
+
+
+CsvFile = Annotated[Path | None, _output("--csv", "Write the results as CSV.")]
+JsonFile = Annotated[Path | None, _output("--json", "Write the results as JSON.")]
+HtmlFile = Annotated[Path | None, _output("--html", "Write a page of plots.")]
+PlotFile = Annotated[Path | None, _output("--plot", "Draw a .png, .svg or .pdf file.", _plot_file)]
+MachineFile = Annotated[Path, _output("--out", "The file to write.")]
 StoreDirectory = Annotated[
     Path | None,
-    typer.Option(
-        "--store",
-        metavar="DIR",
-        callback=_store_directory,
-        help="Keep finished points there, and reuse them.",
-    ),
-]
-PlotFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--plot", metavar="FILE", callback=_plot_file, help="Draw a .png, .svg or .pdf file."
-    ),
+    _output("--store", "Keep finished points there, and reuse them.", _store_directory, "DIR"),
 ]

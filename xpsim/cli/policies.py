@@ -4,9 +4,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from xpsim.cli import output
+from xpsim.cli.arguments import option
 from xpsim.cli.options import PluginFiles
 from xpsim.engine.machine import parameters, policies
 from xpsim.engine.plugins import defaults, loaded, with_plugins
@@ -17,8 +16,7 @@ from xpsim.formats.files import atomic_output
 def command(
     plugins: PluginFiles = None,
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE.so", help="Write the compiled plugin, for a host to load."),
+        Path | None, option("FILE.so", "Write the compiled plugin, for a host to load.")
     ] = None,
 ) -> None:
     """List the policies and their parameters."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xpsim.cli import output
+from xpsim.cli.arguments import flag, option
 from xpsim.cli.options import CsvFile, HtmlFile, Options, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import counted
@@ -19,28 +20,21 @@ def command(
     options: Options,
     data: Annotated[
         Path | None,
-        typer.Option(
-            metavar="DIR|FILE",
-            help="Measurements.  [default: XPSIM_DATA, else what `xpsim data fetch` left]",
+        option(
+            "DIR|FILE", "Measurements.  [default: XPSIM_DATA, else what `xpsim data fetch` left]"
         ),
     ] = None,
     sample: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Simulate only N rows, of every kind.")
+        int | None, option("N", "Simulate only N rows, of every kind.", min=1)
     ] = None,
-    where: Annotated[
-        str, typer.Option(metavar="CONDITION", help="Keep only rows such as \"op == 'load'\".")
-    ] = "",
+    where: Annotated[str, option("CONDITION", "Keep only rows such as \"op == 'load'\".")] = "",
     csv: CsvFile = None,
     html: HtmlFile = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Exit with 1 if a family is worse than in the baseline.")
+        bool, flag("--check", "Exit with 1 if a family is worse than in the baseline.")
     ] = False,
-    update: Annotated[
-        bool, typer.Option("--update-baseline", help="Make today's errors the baseline.")
-    ] = False,
-    baseline: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Another baseline than xpsim's own.")
-    ] = None,
+    update: Annotated[bool, flag("--update-baseline", "Make today's errors the baseline.")] = False,
+    baseline: Annotated[Path | None, option("FILE", "Another baseline than xpsim's own.")] = None,
     store: StoreDirectory = None,
 ) -> None:
     """Compare the model with measurements of real hardware.

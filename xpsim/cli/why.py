@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
-import typer
-
 from xpsim.cli import output
+from xpsim.cli.arguments import flag
 from xpsim.engine.explanation import Explanation, explain
 from xpsim.engine.result import Result
 from xpsim.engine.table import Row
 
-Flag = Annotated[bool, typer.Option("--why", help="Explain every result in full.")]
+Flag = Annotated[bool, flag("--why", "Explain every result in full.")]
 
 
 def columns(rows: Sequence[Row]) -> dict[str, str]:

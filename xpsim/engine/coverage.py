@@ -11,6 +11,7 @@ from xpsim.engine.workload import Workload
 from xpsim.formats.units import format_size
 
 SETTINGS = ("pmem.dimms", "pmem.power", "pmem.mode", "bus.mts", "cpu.prefetcher")
+_OF_PARTS = ("pmem.dimms", "pmem.power", "bus.mts")
 FEATURES = {
     "pmem": "Optane",
     "dram": "DRAM",
@@ -63,6 +64,8 @@ def calibration_warnings(machine: Machine, workload: Workload | None = None) -> 
 
 def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, float]]:
     quantities = [(key, machine[key]) for key in SETTINGS]
+    if machine["cxl.devices"]:  # The fitted parts are used inside the devices too.
+        quantities += [(key, machine[f"cxl.{key}"]) for key in _OF_PARTS]
     if workload:
         groups = workload.groups
         sizes = {step.size for group in groups for each in group.operations for step in each.steps}

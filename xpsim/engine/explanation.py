@@ -55,11 +55,12 @@ def explain(counters: Counters) -> Explanation:
 
 
 def _dimm_load(counters: Counters) -> tuple[float, ...]:
-    dimms, sets = (
-        [v for name, v in counters.values.items() if re.fullmatch(rf"{part}\d+\.bytes", name)]
-        for part in ("dimm", "dimm_set")
-    )
-    traffic = [v for index, v in enumerate(dimms) if sets[index * len(sets) // len(dimms)]]
+    traffic, in_use = [], False
+    for name, value in counters.values.items():  # The counter of a set precedes its DIMMs'.
+        if re.fullmatch(r"dimm_set\d+\.bytes", name):
+            in_use = value > 0
+        elif in_use and re.fullmatch(r"dimm\d+\.bytes", name):
+            traffic.append(value)
     return tuple(part / sum(traffic) for part in traffic) if any(traffic) else ()
 
 
@@ -164,6 +165,10 @@ def _media_limit(counters: Counters, busy: float) -> tuple[str, str]:
             f"{state}, and writes {writes:.1f} bytes for each byte sent: {partial:.0%} of the "
             f"XPLines leave the write buffer before all their lines have arrived."
         )
+    unused = 1 - counters.ratio("read_buffer.prefetch_hits", "read_buffer.prefetches")
+    ahead = counters.ratio("read_buffer.prefetches", "read_buffer.prefetches", "read_buffer.misses")
+    if reads > AMPLIFIED and unused * ahead > 1 - 1 / AMPLIFIED:
+        return "DIMM prefetcher", f"{state}, and {unused:.0%} of the prefetches are never used."
     if reads > AMPLIFIED:
         return "read buffer", (
             f"{state}, and reads {reads:.1f} bytes for each byte asked for: XPLines leave the "

@@ -3,7 +3,7 @@
 import os
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -68,9 +68,8 @@ class Runner:
 
     def map(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """Calls the function on each item. An error or Ctrl-C stops them all at once."""
-        numbered = dict(enumerate(items))
-        answers = self._complete(function, numbered, {}, lambda index, answer: None)
-        return [answers[index] for index in numbered]
+        answers = dict(self._arrivals(function, dict(enumerate(items))))
+        return [answers[index] for index in sorted(answers)]
 
     def carry_out(self, plans: Iterable[Plan[Answer]], tally: Tally | None = None) -> list[Answer]:
         """What each plan makes, in order. The jobs of all plans run together."""
@@ -99,25 +98,29 @@ class Runner:
         known: dict[Any, Any] = {k: found for k in distinct if store and (found := store.get(*k))}
         tally.simulations += len(jobs)
         tally.stored += sum(key in known for key in keys)
+        missing = {key: job for key, job in distinct.items() if key not in known}
+        with closing(self._arrivals(Job.__call__, missing, len(known))) as arrivals:
+            for key, answer in arrivals:
+                known[key] = answer
+                if store and answer is not None:
+                    store.put(key[0], answer)
+        return [known[key] for key in keys]
 
-        def keep(key: tuple[str, type], answer: object) -> None:
-            if store and answer is not None:
-                store.put(key[0], answer)
+    def _arrivals(
+        self, function: Callable[[Item], Answer], items: dict[Any, Item], done_before: int = 0
+    ) -> Generator[tuple[Any, Answer], None, None]:
+        """Yields each item's key with its answer, as they arrive, and reports the progress."""
+        if self.scheduler is None or not items:
+            arrivals = _on_threads(function, items, self.jobs or _usable_cores())
+        else:
+            from xpsim.engine.cluster import on_cluster
 
-        answers = self._complete(Job.__call__, distinct, known, keep)
-        return [answers[key] for key in keys]
-
-    def _complete(
-        self,
-        function: Callable[[Item], Answer],
-        items: Mapping[Any, Item],
-        answers: dict[Any, Answer],
-        keep: Callable[[Any, Answer], None],
-    ) -> dict[Any, Answer]:
-        """Adds the answers that are missing, and gives each to `keep` as it arrives."""
-        missing = {key: item for key, item in items.items() if key not in answers}
-        if not missing:
-            return answers
+            arrivals = on_cluster(function, items, self.scheduler, self.jobs)
+        with closing(arrivals):
+            for done, arrival in enumerate(arrivals, done_before + 1):
+                yield arrival
+                if self.progress:
+                    self.progress(done, done_before + len(items))
         if self.scheduler is None:
             arrivals = _on_threads(function, missing, self.jobs or _usable_cores())
         else:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from xpsim.engine.explanation import explain
@@ -78,7 +77,7 @@ class ResultTable(Plottable):
 
     def to_csv(self, path: str | PathLike[str]) -> None:
         """Writes the rows as CSV."""
-        write_csv(Path(path), self.rows)
+        write_csv(path, self.rows)
 
 
 @dataclass(frozen=True)
@@ -90,4 +89,4 @@ class DocumentTable(ResultTable, Generic[Document]):
 
     def to_json(self, path: str | PathLike[str]) -> None:
         """Writes `document`."""
-        write_json(Path(path), self.document)
+        write_json(path, self.document)

@@ -5,6 +5,7 @@ import io
 import json
 import math
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from xpsim.formats.files import write_text
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_csv(path: Path, rows: Iterable[Mapping[Any, object]]) -> None:
+def write_csv(path: str | PathLike[str], rows: Iterable[Mapping[Any, object]]) -> None:
     """Writes one line per row, under every key that occurs. None and NaN become empty cells."""
     rows = list(rows)
     columns = list(dict.fromkeys(key for row in rows for key in row))
@@ -21,12 +22,12 @@ def write_csv(path: Path, rows: Iterable[Mapping[Any, object]]) -> None:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_cell, columns))
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-    write_text(path, text.getvalue())
+    write_text(Path(path), text.getvalue())
 
 
-def write_json(path: Path, document: object) -> None:
+def write_json(path: str | PathLike[str], document: object) -> None:
     """Writes strict JSON: NaN and infinities become null, and numpy's values plain ones."""
-    write_text(path, json.dumps(_plain(document), indent=2, allow_nan=False) + "\n")
+    write_text(Path(path), json.dumps(_plain(document), indent=2, allow_nan=False) + "\n")
 
 
 def _cell(value: object) -> object:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, product
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xpsim.engine.jobs import Plan
@@ -52,7 +51,7 @@ class Sweep(ResultTable):
     def to_json(self, path: str | PathLike[str]) -> None:
         """Writes the axes and every row."""
         document = {"format": FORMAT, "title": self.title, "axes": self.axes, "points": self.rows}
-        write_json(Path(path), document)
+        write_json(path, document)
 
 
 def sweep(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from os import PathLike
-from pathlib import Path
 
 from xpsim.engine.table import ResultTable, Row
 from xpsim.engine.version import MODEL_VERSION
@@ -58,4 +57,4 @@ class Exploration(ResultTable):
         document |= {name: getattr(self, name) for name in names.split()}
         document |= {name: getattr(self, name) for name in ("recommended", "by_size", "front")}
         document |= {"effects": [asdict(effect) for effect in self.effects], "designs": self.rows}
-        write_json(Path(path), document)
+        write_json(path, document)

@@ -52,12 +52,12 @@ def parameter_axis(machine: Machine, key: str, given: Values) -> Axis:
 
     def text(value: object) -> str:
         number(value)
-        return scratch.text(key)
+        return "inherit" if scratch.inherits(key) else scratch.text(key)
 
     words = _words(key, given)
     number(words[0].partition("..")[0])  # The model words the error for an unknown key.
     parameter = machine.parameters()[key]
-    if parameter.kind in ("flag", "choice"):
+    if parameter.kind in ("flag", "choice") or "inherit" in map(str.lower, words):
         return Axis(key, tuple(dict.fromkeys(map(text, words))))
     numbers, ranged = _numbers(key, words, number, parameter.kind)
     unit = "B" if parameter.kind == "size" else parameter.unit

@@ -93,8 +93,9 @@ def explore(
         objective = Goal(maximize or "bandwidth_gb_s", "maximize", example, more=True)
     else:
         objective = Goal(minimize, "minimize", example, more=False)
-    prices = [Goal(text, "cost", example, more=False) for text in _texts(costs)]
-    conditions = [formula(text, "where", example) for text in _texts(where)]
+    costs, where = ([each] if isinstance(each, str) else each for each in (costs, where))
+    prices = [Goal(text, "cost", example, more=False) for text in dict.fromkeys(costs)]
+    conditions = [formula(text, "where", example) for text in where]
 
     designs = Designs(base, axes, subject_at, objective, conditions, runner, planned)
     chance = random.Random(runner.seed)
@@ -166,10 +167,6 @@ def _planned(axes: Sequence[Axis], samples: int | None, runs: int) -> int:
             f"that takes {simulations} simulations; the limit is {MAX_POINTS}, so use fewer samples"
         )
     return min(samples, space)
-
-
-def _texts(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(dict.fromkeys(given))
 
 
 def _default_cost(

@@ -63,7 +63,7 @@ class Validation:
 
     def write_csv(self, path: str | PathLike[str]) -> None:
         """Writes every row."""
-        write_csv(Path(path), self.rows.to_dict("records"))
+        write_csv(path, self.rows.to_dict("records"))
 
     def write_html(self, path: str | PathLike[str]) -> None:
         """Writes one self-contained page with the tables and every curve."""
