@@ -121,19 +121,6 @@ class Runner:
                 yield arrival
                 if self.progress:
                     self.progress(done, done_before + len(items))
-        if self.scheduler is None:
-            arrivals = _on_threads(function, missing, self.jobs or _usable_cores())
-        else:
-            from xpsim.engine.cluster import on_cluster
-
-            arrivals = on_cluster(function, missing, self.scheduler, self.jobs)
-        with closing(arrivals):
-            for key, answer in arrivals:
-                answers[key] = answer
-                keep(key, answer)
-                if self.progress:
-                    self.progress(len(answers), len(items))
-        return answers
 
 
 def _on_threads(
