@@ -39,9 +39,9 @@ from .workloads.programs.recording import record as record
 from .workloads.trace.arrays import Accesses as Accesses
 from .workloads.trace.arrays import Op as Op
 from .workloads.trace.arrays import replay_arrays as replay_arrays
+from .workloads.trace.files import Placement as Placement
 from .workloads.trace.files import replay as replay
 from .workloads.trace.files import trace_formats as trace_formats
 from .workloads.trace.result import Replay as Replay
-from .workloads.trace.settings import Placement as Placement
 
 __version__: str

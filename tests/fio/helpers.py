@@ -1,9 +1,8 @@
 """Job files written on the spot."""
 
 from xpsim import Machine
-from xpsim.workloads.fio.job import Job
+from xpsim.workloads.fio.job import Job, Server
 from xpsim.workloads.fio.jobfile import read_sections
-from xpsim.workloads.fio.server import Server
 
 
 def machine(**changes):

@@ -5,9 +5,9 @@ import pytest
 from tests.fio.helpers import jobs, machine, section
 from xpsim import InputError
 from xpsim.engine.result import Latency
-from xpsim.workloads.fio.latency import mixture
+from xpsim.workloads.fio.flows import mixture
+from xpsim.workloads.fio.job import Server
 from xpsim.workloads.fio.run import plan
-from xpsim.workloads.fio.server import Server
 
 
 def phases(folder, text, **changes):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import xpsim
-from xpsim.workloads.permabench import read_suite
+from xpsim.workloads.permabench.suite import read_suite
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -4,7 +4,9 @@ import pytest
 
 from xpsim import InputError, Machine
 from xpsim.engine.workload import GIB
-from xpsim.workloads.permabench import Config, read_suite, to_workload
+from xpsim.workloads.permabench.config import Config
+from xpsim.workloads.permabench.suite import read_suite
+from xpsim.workloads.permabench.translate import to_workload
 
 CLEAN = """\
 logging:

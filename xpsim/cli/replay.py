@@ -1,6 +1,7 @@
 """`xpsim replay`."""
 
 import re
+from itertools import groupby
 from typing import Annotated, Any
 
 import typer
@@ -12,9 +13,8 @@ from xpsim.engine.workload import LINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size, format_time, parse_size, parse_time, quoted
 from xpsim.workloads.micro import MEMORIES
-from xpsim.workloads.trace.files import replay, trace_formats
+from xpsim.workloads.trace.files import Placement, replay, trace_formats
 from xpsim.workloads.trace.result import Crash, Replay
-from xpsim.workloads.trace.settings import Placement
 
 RANGES_SHOWN = 5
 LOST_RANGES_SHOWN = 20
@@ -160,10 +160,6 @@ def _show_crash(crash: Crash) -> None:
 
 def _runs(lines: tuple[int, ...]) -> list[tuple[int, int]]:
     """The start and length of each run of consecutive lines."""
-    runs: list[tuple[int, int]] = []
-    for line in lines:
-        if runs and line == runs[-1][0] + runs[-1][1] * LINE:
-            runs[-1] = (runs[-1][0], runs[-1][1] + 1)
-        else:
-            runs.append((line, 1))
-    return runs
+    # Along a run, the address grows by a line for each step in the list.
+    runs = groupby(enumerate(lines), lambda pair: pair[1] - pair[0] * LINE)
+    return [(run[0][1], len(run)) for run in (list(pairs) for _, pairs in runs)]

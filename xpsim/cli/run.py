@@ -13,7 +13,7 @@ from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirecto
 from xpsim.workloads.kinds import subject_of
 
 if TYPE_CHECKING:
-    from xpsim.workloads.fio.report import FioResults
+    from xpsim.workloads.fio.subject import FioResults
     from xpsim.workloads.permabench.report import PermaBenchResults, Section
     from xpsim.workloads.trace.subject import TraceResults
 

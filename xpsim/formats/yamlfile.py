@@ -98,7 +98,7 @@ def first_fault(error: pydantic.ValidationError) -> tuple[tuple[int | str, ...],
     key = ".".join(step for step in fault["loc"] if isinstance(step, str))
     if fault["type"] == "value_error":
         cause = str(fault["ctx"]["error"])
-    elif fault["type"] == "extra_forbidden":
+    elif fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         cause = "unknown key"
     elif fault["type"] == "missing":
         cause = "this key is required"

@@ -10,7 +10,7 @@ from xpsim.formats.units import counted, format_size
 from xpsim.measurements.loops import REGION, Loop, fast20, private
 from xpsim.measurements.row import AMPLIFICATION, BANDWIDTH, Curve, Dropped, Row, Server, identity
 from xpsim.measurements.table import Record, read_table
-from xpsim.workloads import software
+from xpsim.workloads import operations
 from xpsim.workloads.operations import OPS
 
 TICK_SECONDS = 1.024
@@ -144,7 +144,7 @@ def _throughput(record: Record, name: str) -> Row:
     )
 
 
-def _walk(record: Record, task: str, size: int) -> tuple[Range, software.Loop, str]:
+def _walk(record: Record, task: str, size: int) -> tuple[Range, operations.Loop, str]:
     """The addresses that a task visits, its kind of loop, and words for what is special in it."""
     if task == "StrideBW":
         stride = _bytes(record, "stride_size")

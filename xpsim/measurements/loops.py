@@ -7,7 +7,7 @@ from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
 from xpsim.engine.workload import GIB, Memory, Operation, Order, Range, Step, Threads, Workload
 from xpsim.measurements.row import Row, Server
-from xpsim.workloads import software
+from xpsim.workloads import operations
 
 REGION = 2 * GIB
 
@@ -28,13 +28,13 @@ class Loop:
 
     threads: int
     steps: tuple[Step, ...]
-    kind: software.Loop | None = "strided"
+    kind: operations.Loop | None = "strided"
     """Which loop's instructions come with each step. None: no instructions."""
     timed: bool = False
 
     def workload(self, machine: Machine) -> Workload:
         """The workload, with the software costs of that machine's CPU."""
-        cost: Any = software.loop_cost(machine, self.kind) if self.kind else {}
+        cost = operations.loop_cost(machine, self.kind) if self.kind else {}
         operation = Operation(tuple(replace(step, **cost) for step in self.steps))
         return Workload((Threads(self.threads, (operation,), timed_every=int(self.timed)),))
 

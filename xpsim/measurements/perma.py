@@ -22,8 +22,8 @@ from xpsim.formats.units import format_size, quoted
 from xpsim.formats.yamlfile import first_fault
 from xpsim.measurements.loops import timed_latency
 from xpsim.measurements.row import OWN, Curve, Dropped, Metric, Row, Server, identity
-from xpsim.workloads.permabench import Config, to_workload
-from xpsim.workloads.permabench.translate import PERSIST_OPS
+from xpsim.workloads.permabench.config import Config
+from xpsim.workloads.permabench.translate import PERSIST_OPS, to_workload
 
 HELD_OUT_THREADS = 8
 HELD_OUT_BENCHMARKS = ("hash_index_update", "hash_aggregation")

@@ -13,7 +13,7 @@ from xpsim.measurements.graphs import thread_count_row
 from xpsim.measurements.perma import HELD_OUT_THREADS, SERVERS, MeasuredConfigs
 from xpsim.measurements.row import BANDWIDTH, Curve, Dataset, Row, identity
 from xpsim.workloads.micro import Microbenchmark
-from xpsim.workloads.permabench import Config
+from xpsim.workloads.permabench.config import Config
 
 
 class _Series(BaseModel):

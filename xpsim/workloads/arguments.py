@@ -8,11 +8,14 @@ import pydantic
 
 from xpsim.engine.workload import Memory, Threads, Workload
 from xpsim.formats.units import parse_size
-from xpsim.workloads.micro import DEFAULT_REGION, Microbenchmark
-from xpsim.workloads.permabench import Config, to_workload
+from xpsim.workloads.micro import Microbenchmark
+from xpsim.workloads.permabench.config import Config
+from xpsim.workloads.permabench.translate import to_workload
 from xpsim.workloads.subject import Subject, Workloads
 
-Size = Annotated[int, pydantic.BeforeValidator(parse_size)]
+_MICROBENCHMARK = pydantic.TypeAdapter(Microbenchmark)
+_SIZES = {"size", "region", "base", "spacing", "stride", "window", "wrap"}
+_SIZES |= {"flush_every", "fence_every"}
 
 
 class FileArguments(pydantic.BaseModel, extra="forbid"):
@@ -25,21 +28,9 @@ class FileArguments(pydantic.BaseModel, extra="forbid"):
     full_reads: bool = False
 
 
-class _Sweep(pydantic.BaseModel, extra="forbid"):
-    op: str
-    pattern: str = "individual"
-    threads: int = 1
-    size: Size = 256
-    fence: str | None = None
-    region: Size = DEFAULT_REGION
-    memory: Memory = "pmem"
-    far: bool = False
-    fence_every: Size = 0
-
-
 def microbenchmark(arguments: Mapping[str, Any]) -> Subject:
     """One point of `xpsim sweep`, with the names of its options."""
-    return Microbenchmark(**_Sweep.model_validate(arguments).model_dump())
+    return _MICROBENCHMARK.validate_python(_with_bytes(arguments))
 
 
 def permabench(arguments: Mapping[str, Any]) -> Subject:
@@ -64,6 +55,6 @@ def _with_bytes(value: Any, key: str = "") -> Any:
         return {name: _with_bytes(item, name) for name, item in value.items()}
     if isinstance(value, list):
         return [_with_bytes(item) for item in value]
-    if key in ("size", "base", "spacing", "stride", "window", "flush_every", "fence_every", "wrap"):
+    if key in _SIZES:
         return parse_size(value, key)
     return value

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import get_args
+from typing import ClassVar, get_args
 
 from xpsim.engine.jobs import Plan, Setup, sampling
 from xpsim.engine.machine import Machine
@@ -11,8 +11,7 @@ from xpsim.engine.table import ResultTable, Row, reasons
 from xpsim.engine.workload import GIB, LINE, Memory, Operation, Range, Step, Threads, Workload
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import counted, format_size, quoted
-from xpsim.workloads.operations import OPS, PERSISTING
-from xpsim.workloads.software import loop_cost
+from xpsim.workloads.operations import OPS, PERSISTING, loop_cost
 from xpsim.workloads.subject import Outcome, Subject, sampled
 
 PATTERNS = ("individual", "grouped", "random", "chase")
@@ -30,6 +29,8 @@ _CHASE_RANGE = 8 * GIB
 @dataclass(frozen=True)
 class Microbenchmark(Subject):
     """Threads that repeat one access. The fields are the options of `xpsim sweep`, in bytes."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # For the arguments in a finding.
 
     op: str
     pattern: str = "individual"

@@ -1,7 +1,8 @@
-"""The ways to access memory that benchmarks choose from, by the names that `--op` takes."""
+"""What benchmarks build their Steps from: a way to access memory, and the cost of their loop."""
 
-from typing import Any
+from typing import Any, Literal
 
+from xpsim.engine.machine import Machine
 from xpsim.engine.workload import LINE
 
 OPS: dict[str, dict[str, Any]] = {
@@ -11,7 +12,28 @@ OPS: dict[str, dict[str, Any]] = {
     "clflushopt": {"op": "store", "flush": "clflushopt", "flush_every": LINE},
     "store": {"op": "store"},
 }
-"""The fields of a Step for each. None has a fence, which is the benchmark's own choice."""
+"""The fields of a Step for each name that `--op` takes. A fence is the benchmark's own choice."""
 
 PERSISTING = ("ntstore", "clwb", "clflushopt")
 """Those that make a write durable once a fence follows, also without eADR."""
+
+Loop = Literal["strided", "random", "called", "listed", "chain_first", "chain_read", "chain_write"]
+
+# The `software.*` parameters that add up to instructions, line_instructions and spills.
+_LOOPS: dict[Loop, tuple[tuple[str, ...], ...]] = {
+    "strided": (("strided",), ("strided_line",), ()),
+    "random": (("random",), (), ("spills",)),
+    "called": (("called",), (), ("spills",)),
+    "listed": (("listed",), ("listed_line",), ("spills",)),
+    "chain_first": (("chain", "chain_read"), ("chain_line",), ()),
+    "chain_read": (("chain_read",), ("chain_line",), ()),
+    "chain_write": (("chain_write",), ("chain_line",), ()),
+}
+
+
+def loop_cost(machine: Machine, loop: Loop) -> dict[str, Any]:
+    """The fields of a Step that say what one access of that loop costs on the machine's CPU."""
+    access, line, spills = (
+        sum(machine[f"software.{name}"] for name in names) for names in _LOOPS[loop]
+    )
+    return {"instructions": access, "line_instructions": line, "spills": int(spills)}

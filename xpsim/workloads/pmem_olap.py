@@ -1,20 +1,21 @@
 """The microbenchmark of Daase et al. (SIGMOD 2021), pmem-olap."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import pydantic
 
 from xpsim.engine.jobs import Plan, Setup
 from xpsim.engine.machine import Machine
 from xpsim.engine.workload import GIB, LINE, Memory, Operation, Range, Step, Threads, Workload
-from xpsim.workloads.arguments import Size
-from xpsim.workloads.software import loop_cost
+from xpsim.formats.units import parse_size
+from xpsim.workloads.operations import loop_cost
 from xpsim.workloads.subject import Outcome, Subject, sampled
 
 SEQUENTIAL_RANGE = 70 * GIB
 RANDOM_RANGE = 2 * GIB
 MIXED_RANGE = 40 * GIB
 
+Size = Annotated[int, pydantic.BeforeValidator(parse_size)]
 Op = Literal["read", "write"]
 Placement = Literal["near", "far", "far, first pass", "unpinned", "both near", "both far", "shared"]
 

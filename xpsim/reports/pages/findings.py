@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 
 from xpsim.formats.files import write_text
-from xpsim.studies.findings.expression import rounded
 from xpsim.studies.findings.file import TOLERANCE
+from xpsim.studies.findings.points import rounded
 from xpsim.studies.findings.record import bandwidths_met
 from xpsim.studies.findings.verdict import Verdict, figure_table
 
@@ -26,20 +26,18 @@ def write_findings(
         path = Path(directory, f"{verdict.name}.png")
         finding.write(verdict, path)
         images[verdict.name] = base64.b64encode(path.read_bytes()).decode()
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        trim_blocks=True,
-        undefined=jinja2.StrictUndefined,
+    source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
+    template = jinja2.Template(
+        source, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
-    pages.filters["cell"] = _cell
-    text = pages.get_template("findings.html").render(
+    text = template.render(
         verdicts=verdicts,
         images=images,
         remark=remark,
         bandwidths=bandwidths_met(verdicts),
         tolerance=f"{TOLERANCE:.0%}",
         figure_table=figure_table,
+        cell=_cell,
     )
     page = Path(directory, "index.html")
     write_text(page, text)

@@ -10,9 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from xpsim.engine.table import grouped
 from xpsim.reports import plots
 from xpsim.reports.plots import literal
-from xpsim.studies.findings.expression import rounded
 from xpsim.studies.findings.file import Plot
-from xpsim.studies.findings.points import Point, is_size, label
+from xpsim.studies.findings.points import Point, is_size, label, rounded
 from xpsim.studies.findings.verdict import Verdict, varying_axes
 
 Series = tuple[str, str, list[Point]]

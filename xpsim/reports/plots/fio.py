@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.ticker import LogLocator
 
 from xpsim.reports.plots import figure, literal
-from xpsim.workloads.fio.report import PERCENTILES, FioResults
+from xpsim.workloads.fio.subject import PERCENTILES, FioResults
 
 
 def write(results: FioResults, path: Path) -> None:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat
 from xpsim.engine.machine import DEFAULT_MACHINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.yamlfile import Node, read_yaml
-from xpsim.studies.findings.expression import DEFAULT_METRIC, FUNCTIONS
+from xpsim.studies.findings.points import DEFAULT_METRIC, FUNCTIONS
 from xpsim.workloads.kinds import from_arguments
 from xpsim.workloads.subject import Subject
 
@@ -35,15 +35,21 @@ class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Grid(_Entry):
+class Case(_Entry, extra="allow"):
+    """What one case of a grid changes. Other keys are the kind's arguments."""
+
+    machine: Annotated[str, Field(min_length=1)] = ""
+    set: dict[str, str] = {}
+
+
+class Grid(_Entry, extra="allow"):
     """A grid of simulations. Other keys are the kind's arguments, and each list is an axis."""
 
-    model_config = ConfigDict(extra="allow")
     kind: str = ""
     """With a `file` among the arguments, that file can tell it."""
     machine: OneOrMore[str] | None = None
     set: dict[str, OneOrMore[str]] = {}
-    cases: dict[str, dict[str, Any] | None] = {}
+    cases: dict[str, Case | None] = {}
     measured: list[FiniteFloat] = []
 
 
@@ -118,6 +124,8 @@ class Task:
     """One point of a run, ready to simulate."""
 
     axes: dict[str, str]
+    given: dict[str, float]
+    """The metrics that the file itself gives."""
     subject: Subject
     part: str | None
     """For a file: the row of its table whose columns are the metrics. "": the means of its runs."""
@@ -137,14 +145,13 @@ class Finding:
     root: Node
 
     @contextmanager
-    def at(self, section: str, entry: str | int | None = None) -> Iterator[None]:
-        """Gives errors the line of a section, or of an entry in it."""
-        node: Any = self.root.mapping("a finding").get(section, self.root)
-        node = node if entry is None else node.value[entry]
+    def at(self, section: str, entry: str | int) -> Iterator[None]:
+        """Gives errors the line of an entry in a section."""
+        entries: Any = self.root.mapping("a finding")[section].value
         try:
             yield
         except InputError as error:
-            raise node.error(str(error)) from None
+            raise entries[entry].error(str(error)) from None
 
 
 def read_finding(path: Path) -> Finding:
@@ -174,24 +181,22 @@ def _tasks(document: Document, run: Grid, folder: Path) -> Iterator[Task]:
     _check_grid(grid, run)
     fixed = document.set | {key: values[0] for key, values in run.set.items()}
     subjects: dict[str, Subject] = {}
-    for values in itertools.product(*grid.values()):
+    for index, values in enumerate(itertools.product(*grid.values())):
         point = dict(zip(grid, values, strict=True))
-        own = arguments | {key: point[key] for key in lists}
-        own |= (run.cases[point["case"]] or {}) if run.cases else {}
-        machine, changes = own.pop("machine", point.get("machine", machines[0])), own.pop("set", {})
-        if not isinstance(machine, str) or not _is_flat(changes):
-            raise InputError("a case takes one machine, and one value for each key under `set`")
+        case = run.cases.get(point.get("case", "")) or Case()
+        own = arguments | {key: point[key] for key in lists} | (case.model_extra or {})
         part = str(own.pop("part", "")) if "file" in own else None
         # The points of a run often differ only in their machine, and a file may be long.
         if (text := repr(own)) not in subjects:
             subjects[text] = from_arguments(run.kind, own, folder)
         yield Task(
             axes={key.replace(".", "_"): value for key, value in point.items()},
+            given={"measured": run.measured[index]} if run.measured else {},
             subject=subjects[text],
             part=part,
-            machine=machine,
+            machine=case.machine or point.get("machine", machines[0]),
             fixed=fixed,
-            varied={key: point[key] for key in varied} | changes,
+            varied={key: point[key] for key in varied} | case.set,
         )
 
 
@@ -206,7 +211,3 @@ def _check_grid(grid: Mapping[str, list[Any]], run: Grid) -> None:
         raise InputError(f"a grid of {count} points; the limit is {MAX_POINTS}")
     if len(run.measured) not in (0, count):
         raise InputError(f"{len(run.measured)} measured values; expected one a point, {count}")
-
-
-def _is_flat(changes: object) -> bool:
-    return isinstance(changes, dict) and all(isinstance(text, str) for text in changes.values())

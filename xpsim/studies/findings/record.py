@@ -1,6 +1,5 @@
 """The record of what held, which `xpsim reproduce --check` guards."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -71,8 +70,6 @@ def update_record(verdicts: Sequence[Verdict]) -> None:
 def _read() -> _Record:
     path = record_path()
     try:
-        return _Record.model_validate(json.loads(read_text(path)))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: broken JSON: {error.msg}") from None
+        return _Record.model_validate_json(read_text(path))
     except pydantic.ValidationError as error:
         raise InputError(f"{path}: {first_fault(error)[1]}") from None

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -12,12 +12,12 @@ from xpsim.engine.jobs import Plan
 from xpsim.engine.machine import Machine, Value
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import as_machine
-from xpsim.engine.table import ResultTable
+from xpsim.engine.table import ResultTable, Row
 from xpsim.formats.errors import InputError
 from xpsim.formats.paths import data_directory
 from xpsim.formats.units import quoted, suggestion
 from xpsim.studies.findings.file import Finding, Task, read_finding
-from xpsim.studies.findings.points import Metrics, Point
+from xpsim.studies.findings.points import Point
 from xpsim.studies.findings.verdict import Verdict, judge
 from xpsim.studies.sweep import part_names
 
@@ -88,10 +88,10 @@ def reproduce(
     for finding in findings:  # A faulty rule should show before the long run.
         unsimulated = {name: [Point(t.axes) for t in run] for name, run in finding.tasks.items()}
         judge(finding, unsimulated, prices)
-    metrics = iter(runner.carry_out(plans))
+    points = iter(runner.carry_out(plans))
     return [
-        judge(finding, {run: _points(finding, run, metrics) for run in finding.tasks}, prices)
-        for finding in findings
+        judge(each, {name: [next(points) for _ in run] for name, run in each.tasks.items()}, prices)
+        for each in findings
     ]
 
 
@@ -102,8 +102,8 @@ def _plan(
     runner: Runner,
     replacement: Machine | None,
     changes: Mapping[str, Value],
-) -> Plan[Metrics]:
-    def chosen_row(table: ResultTable) -> Metrics:
+) -> Plan[Point]:
+    def chosen_row(table: ResultTable) -> Row:
         rows = dict(zip(part_names(table), table.rows, strict=True))
         with finding.at("runs", run):
             if task.part not in rows:
@@ -116,7 +116,6 @@ def _plan(
     if changes:
         machine = machine.replace({**changes, **task.varied})
     subject, setup = task.subject, runner.setup(machine)
-    plan: Plan[Metrics]
     with finding.at("runs", run):
         if task.part is None:
             plan = subject.outcomes(setup).then(lambda outcomes: outcomes[0].figures)
@@ -127,14 +126,7 @@ def _plan(
     # Findings go beyond the calibration on purpose, so only the user's changes get a warning.
     warnings = [each for each in plan.warnings if not isinstance(each, CalibrationWarning)]
     warnings += calibration_warnings(machine) if replacement or changes else []
-    return replace(plan, warnings=warnings)
-
-
-def _points(finding: Finding, run: str, metrics: Iterator[Metrics]) -> list[Point]:
-    results = [next(metrics) for _ in finding.tasks[run]]
-    if measured := finding.document.runs[run].measured:
-        results = [{**each, "measured": n} for each, n in zip(results, measured, strict=True)]
-    return [Point(t.axes, each) for t, each in zip(finding.tasks[run], results, strict=True)]
+    return replace(plan.then(lambda row: Point(task.axes, row | task.given)), warnings=warnings)
 
 
 def _check_prices(findings: list[Finding], prices: Mapping[str, float]) -> None:

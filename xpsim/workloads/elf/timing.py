@@ -13,8 +13,8 @@ from xpsim.engine.workload import GIB, LINE, MIB, Memory
 from xpsim.workloads.elf.caching import NaiveCache
 from xpsim.workloads.elf.index import WORD, Read
 from xpsim.workloads.trace.arrays import Accesses, Op, replay_arrays
+from xpsim.workloads.trace.files import Placement
 from xpsim.workloads.trace.result import Replay
-from xpsim.workloads.trace.settings import Placement
 
 # The address space: the index, then the cache's copies, hash table and recency list.
 _COPIES, _TABLE, _RECENCY, _END = (n * 16 * GIB for n in range(1, 5))

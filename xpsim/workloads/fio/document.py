@@ -8,9 +8,8 @@ from typing import Any
 from xpsim._version import __version__
 from xpsim.engine.explanation import explain
 from xpsim.engine.result import Latency
-from xpsim.workloads.fio.flows import Calls, TeamResult
+from xpsim.workloads.fio.flows import Calls, TeamResult, mixture, percent_below
 from xpsim.workloads.fio.job import DIRECTIONS
-from xpsim.workloads.fio.latency import percent_below
 
 FORMAT = 1
 
@@ -118,7 +117,7 @@ def _direction(
 
 
 def _statistics(calls: Calls, percents: Sequence[float]) -> dict[str, Any]:
-    latency, count = calls.latency(percents), round(calls.count)
+    latency, count = mixture(calls.timed, percents), round(calls.count)
     if latency is None:
         unknown = None if count else 0
         return dict.fromkeys(("min", "max", "mean", "stddev"), unknown) | {"N": count}

@@ -1,13 +1,13 @@
 """What the threads of a job did: the rate and latency of each kind of call."""
 
-from collections.abc import Iterable, Sequence
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from xpsim.engine.result import Latency, Result
-from xpsim.workloads.fio.latency import mixture
 from xpsim.workloads.fio.placement import Team
-from xpsim.workloads.fio.route import Route
-from xpsim.workloads.fio.translate import Action
+from xpsim.workloads.fio.translate import Action, Route
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,49 @@ class Calls:
         self.first_touches = sum(count for count, flow in counts if flow.action.first_touch)
         self.timed = [(count, flow.latency) for count, flow in counts if flow.latency]
 
-    def latency(self, percents: Iterable[float]) -> Latency | None:
-        """That of all calls together, if any was timed."""
-        return mixture(self.timed, percents) if self.timed else None
+
+def rescaled(latency: Latency, less_ns: float, factor: float = 1) -> Latency:
+    """The distribution of (x - less_ns) * factor, and never below zero."""
+
+    def move(value: float) -> float:
+        return max(value - less_ns, 0) * factor
+
+    percentiles = {percent: move(value) for percent, value in latency.percentiles.items()}
+    return Latency(latency.count, move(latency.mean), latency.std_dev * factor, percentiles)
+
+
+def mixture(parts: Sequence[tuple[float, Latency]], percents: Iterable[float]) -> Latency | None:
+    """The distribution of a draw from weighted parts, if any, with these percentiles, 0 and 100."""
+    if not parts:
+        return None
+    total = sum(weight for weight, _ in parts)
+    mean = sum(weight * part.mean for weight, part in parts) / total
+    spread = sum(weight * (part.std_dev**2 + (part.mean - mean) ** 2) for weight, part in parts)
+    least = min(part.percentiles[0] for _, part in parts)
+    most = max(part.percentiles[100] for _, part in parts)
+
+    def below(value: float) -> float:
+        return sum(weight / total * percent_below(part, value) for weight, part in parts)
+
+    asked = {percent: solve(below, percent - 1e-9, least, most) for percent in percents}
+    percentiles = {0.0: least, **asked, 100.0: most}
+    count = sum(part.count for _, part in parts)
+    return Latency(count, mean, math.sqrt(spread / total), percentiles)
+
+
+def solve(rising: Callable[[float], float], target: float, low: float, high: float) -> float:
+    """The least value between `low` and `high` at which a rising function reaches the target."""
+    for _ in range(50):
+        middle = (low + high) / 2
+        low, high = (middle, high) if rising(middle) < target else (low, middle)
+    return high
+
+
+def percent_below(latency: Latency, value: float) -> float:
+    """The percentage of the distribution that is at or below a value."""
+    percents, values = list(latency.percentiles), list(latency.percentiles.values())
+    after = bisect_right(values, value)
+    if after in (0, len(values)):
+        return 100 if after else 0
+    way = (value - values[after - 1]) / (values[after] - values[after - 1])
+    return percents[after - 1] + way * (percents[after] - percents[after - 1])

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from xpsim.engine.machine import Machine
 from xpsim.engine.workload import MIB, Memory, Range
 from xpsim.formats.units import format_size
-from xpsim.workloads.fio.job import Job
-from xpsim.workloads.fio.server import Server
+from xpsim.workloads.fio.job import Job, Server
 
 _ALIGNMENT = 2 * MIB
 

@@ -14,12 +14,10 @@ from xpsim.engine.result import GroupResult, Result
 from xpsim.engine.simulation import MIN_PRECISION, check
 from xpsim.engine.workload import Threads, Workload
 from xpsim.formats.errors import InputError
-from xpsim.workloads.fio.flows import Calls, Flow, TeamResult
-from xpsim.workloads.fio.job import Job
+from xpsim.workloads.fio.flows import Calls, Flow, TeamResult, rescaled, solve
+from xpsim.workloads.fio.job import Job, Server
 from xpsim.workloads.fio.jobfile import Section
-from xpsim.workloads.fio.latency import rescaled, solve
 from xpsim.workloads.fio.placement import Allocator, place
-from xpsim.workloads.fio.server import Server
 from xpsim.workloads.fio.translate import Translator
 
 _PILOT_PRECISION = 0.2

@@ -10,15 +10,23 @@ from typing import Any
 from xpsim.engine.jobs import Plan, Setup
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.runner import Runner
+from xpsim.engine.table import DocumentTable, Row, grouped, reasons
 from xpsim.engine.workload import GIB
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import parse_count
+from xpsim.workloads.fio.document import to_document
+from xpsim.workloads.fio.flows import Calls, TeamResult, mixture
 from xpsim.workloads.fio.job import DIRECTIONS
 from xpsim.workloads.fio.jobfile import Section, parse_option, read_sections
 from xpsim.workloads.fio.options import Options
-from xpsim.workloads.fio.report import PERCENTILES, FioResults, figures, report
-from xpsim.workloads.fio.run import simulate_jobs
+from xpsim.workloads.fio.run import Simulated, simulate_jobs
 from xpsim.workloads.subject import Outcome, Subject
+
+PERCENTILES = {"p50_ns": 50, "p90_ns": 90, "p99_ns": 99, "p99_9_ns": 99.9}
+
+
+class FioResults(DocumentTable[dict[str, Any]]):
+    """A row for each job and direction, summed over the job's threads."""
 
 
 def run_fio(
@@ -37,9 +45,7 @@ class _Jobs(Subject):
     sections: Sequence[Section]
 
     def table(self, setup: Setup) -> Plan[FioResults]:
-        return simulate_jobs(self.sections, setup).then(
-            lambda done: report(list(chain(*done.phases)), setup.machine.name, done.notes)
-        )
+        return simulate_jobs(self.sections, setup).then(lambda done: _report(done, setup.machine))
 
 
 class JobFile(_Jobs):
@@ -54,7 +60,7 @@ class JobFile(_Jobs):
 
     def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
         return simulate_jobs(self.sections, setup).then(
-            lambda done: [Outcome(figures(each, *DIRECTIONS), each[0].run) for each in done.phases]
+            lambda done: [Outcome(_figures(each, *DIRECTIONS), each[0].run) for each in done.phases]
         )
 
 
@@ -93,3 +99,34 @@ def _as_fio_reports(results: FioResults) -> Outcome:
         "bottleneck": job["xpsim"]["bottleneck"],
     }
     return Outcome(metrics, results.results[0])
+
+
+def _report(done: Simulated, machine: Machine) -> FioResults:
+    """Sums up the teams of each job."""
+    teams = list(chain(*done.phases))
+    rows, runs = [], []
+    for job, results in grouped(teams, lambda result: result.team.job).items():
+        run = results[0].run
+        who: Row = {"machine": machine.name, "job": job.name, "engine": job.engine}
+        who |= {"route": results[0].route.name, "threads": job.numjobs}
+        for kind in (*DIRECTIONS, "sync"):
+            if Calls(results, kind).per_second:
+                runs.append(run)
+                rows.append(who | {"direction": kind} | _figures(results, kind) | reasons(run))
+    names = [f"{row['job']} {row['direction']}" for row in rows]
+    return FioResults(rows, runs, to_document(teams, machine.name, done.notes), names=names)
+
+
+def _figures(teams: Sequence[TeamResult], *kinds: str) -> Row:
+    """The rate and the latency of the teams' calls of these kinds, taken together."""
+    calls = Calls(teams, *kinds)
+    latency = mixture(calls.timed, PERCENTILES.values())
+    return {
+        "iops": calls.per_second,
+        "bandwidth_gb_s": calls.bytes_per_second / 1e9,
+        "mean_ns": latency.mean if latency else math.nan,
+        **{
+            name: latency.percentiles[percent] if latency else math.nan
+            for name, percent in PERCENTILES.items()
+        },
+    }

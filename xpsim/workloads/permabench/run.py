@@ -1,25 +1,39 @@
-"""Runs workload files."""
+"""Runs workload files, and finds what PerMA-Bench would measure at the model's steady rates."""
 
+import statistics
 import warnings
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from xpsim.engine.jobs import Plan, Setup, sampling
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
-from xpsim.engine.result import Result
+from xpsim.engine.result import GroupResult, Latency, Result
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import check
-from xpsim.engine.workload import Memory, Workload
+from xpsim.engine.workload import GIB, Memory, Workload
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
 from xpsim.workloads.micro import MEMORIES, choose
 from xpsim.workloads.permabench.config import Config
-from xpsim.workloads.permabench.outcome import latency_object, remaining_seconds, results_object
 from xpsim.workloads.permabench.report import MatrixPoint, PermaBenchResults, collect
 from xpsim.workloads.permabench.suite import Benchmark, read_suite
 from xpsim.workloads.permabench.translate import CHAIN_READ_LIMIT, to_workload
 from xpsim.workloads.subject import Outcome, Subject, sampled
+
+_PERCENTILES = {
+    "min": 0,
+    "lower_quartile": 25,
+    "median": 50,
+    "upper_quartile": 75,
+    "percentile_90": 90,
+    "percentile_95": 95,
+    "percentile_99": 99,
+    "percentile_999": 99.9,
+    "percentile_9999": 99.99,
+    "max": 100,
+}
 
 
 def run_permabench(
@@ -86,16 +100,71 @@ class Suite(Subject):
         self, configs: tuple[Config, ...], setup: Setup, results: Mapping[Workload, Result]
     ) -> MatrixPoint:
         result, timed = (results[self._workload(configs, setup, each)] for each in (False, True))
-        ends = [remaining_seconds(*half) for half in zip(configs, result.groups, strict=True)]
+        ends = [_remaining_seconds(*half) for half in zip(configs, result.groups, strict=True)]
         objects, clock_ns = [], setup.machine["software.clock_read"]
         for index, config in enumerate(configs):
             alone = None
             if ends[index] > min(ends):
                 (alone,) = results[self._workload([config], setup)].groups
-            objects.append(results_object(config, result.groups[index], min(ends), alone))
+            objects.append(_results_object(config, result.groups[index], min(ends), alone))
             if latency := timed.groups[index].latencies[0]:
-                objects[-1]["latency"] = latency_object(latency, clock_ns)
+                objects[-1]["latency"] = _latency_object(latency, clock_ns)
         return MatrixPoint(configs, objects, result)
+
+
+def _remaining_seconds(
+    config: Config, group: GroupResult, elapsed: float = 0, done: float = 0
+) -> float:
+    """How much longer a run lasts at the group's rate, once `done` operations took `elapsed`."""
+    if config.seconds:
+        return float(config.seconds) - elapsed
+    return (config.total_operations - done) / sum(group.operations_per_second)
+
+
+def _work(group: GroupResult, seconds: float) -> list[float]:
+    """The operations or chains of each thread in that time. They share out the work."""
+    total = seconds * sum(group.operations_per_second)
+    rates = group.thread_bytes_per_second
+    return [total * rate / sum(rates) for rate in rates]
+
+
+def _results_object(
+    config: Config, group: GroupResult, seconds: float, alone: GroupResult | None
+) -> dict[str, Any]:
+    """The `results` of a result file, without `latency`. Bandwidth is in GiB/s.
+
+    The slower half of a parallel benchmark goes on after `seconds`, at the rates of `alone`.
+    """
+    work = _work(group, seconds)
+    if alone:
+        rest = _remaining_seconds(config, alone, seconds, sum(work))
+        work = [first + second for first, second in zip(work, _work(alone, rest), strict=True)]
+        seconds += rest
+    if config.exec_mode == "custom":
+        amount_key, rate, unit, scale = "num_operations", "ops_per_second", 1, 1
+    else:
+        amount_key, rate, unit, scale = "accessed_bytes", "bandwidth", config.access_size, GIB
+
+    def figures(amount: int) -> dict[str, Any]:
+        return {amount_key: amount, rate: amount / scale / seconds, "execution_time": seconds}
+
+    counts = [int(count) for count in work]
+    counts[0] += round(sum(work)) - sum(counts)
+    threads = [figures(count * unit) for count in counts]
+    rates = [thread[rate] for thread in threads]
+    return figures(sum(counts) * unit) | {
+        f"thread_{rate}_avg": statistics.fmean(rates),
+        f"thread_{rate}_std_dev": statistics.pstdev(rates),
+        "threads": threads,
+    }
+
+
+def _latency_object(latency: Latency, clock_ns: float) -> dict[str, float]:
+    """The `latency` of a result file, in ns. Each sample includes the cost of the clock."""
+    return {"avg": latency.mean + clock_ns, "std_dev": latency.std_dev} | {
+        name: round(latency.percentiles[percent] + clock_ns)
+        for name, percent in _PERCENTILES.items()
+    }
 
 
 def _end_together(configs: Sequence[Config]) -> bool:

@@ -18,10 +18,8 @@ from xpsim.engine.workload import (
     Threads,
     Workload,
 )
-from xpsim.workloads.operations import OPS, PERSISTING
-from xpsim.workloads.permabench.chain import Link
-from xpsim.workloads.permabench.config import Config
-from xpsim.workloads.software import loop_cost
+from xpsim.workloads.operations import OPS, PERSISTING, loop_cost
+from xpsim.workloads.permabench.config import Config, Link
 
 CHAIN_READ_LIMIT = 512
 """PerMA-Bench's chains load only this many bytes of a longer read."""
@@ -46,12 +44,12 @@ def to_workload(
 
     `full_reads` lifts CHAIN_READ_LIMIT. `for_latency` times chains as DENSE_TIMING explains.
     """
-    allocator = _Allocator()
+    used: Counter[Memory] = Counter()
     groups = []
     for config in configs:
         ranges = (
-            allocator.take(config, config.memory_type, config.memory_range),
-            allocator.take(config, "dram", config.dram_memory_range),
+            _allocate(used, config, config.memory_type, config.memory_range),
+            _allocate(used, config, "dram", config.dram_memory_range),
         )
         if config.exec_mode == "custom":
             operations: tuple[Operation, ...] = (_chain(config, ranges, machine, full_reads),)
@@ -69,22 +67,17 @@ def to_workload(
     return Workload(tuple(groups))
 
 
-class _Allocator:
-    """Lays ranges out one after another, in whole huge pages."""
-
-    def __init__(self) -> None:
-        self.used: Counter[Memory] = Counter()
-
-    def take(self, config: Config, memory: Memory, size: int) -> Range:
-        # The offsets of a chain's writes may lead to addresses below its range.
-        runs = groupby(config.chain, lambda link: link.persist is not None)
-        lowest = min((min(accumulate(link.offset for link in run)) for _, run in runs), default=0)
-        base = self.used[memory] + _whole_pages(max(-lowest, 0))
-        self.used[memory] = base + _whole_pages(size)
-        part = size // config.partitions
-        if config.partitions == 1:
-            return Range(size, "random", memory, base=base)
-        return Range(part, "random", memory, base=base, spacing=part, partitions=config.partitions)
+def _allocate(used: Counter[Memory], config: Config, memory: Memory, size: int) -> Range:
+    """The next range after the bytes `used` in that memory, in whole huge pages."""
+    # The offsets of a chain's writes may lead to addresses below its range.
+    runs = groupby(config.chain, lambda link: link.persist is not None)
+    lowest = min((min(accumulate(link.offset for link in run)) for _, run in runs), default=0)
+    base = used[memory] + _whole_pages(max(-lowest, 0))
+    used[memory] = base + _whole_pages(size)
+    part = size // config.partitions
+    if config.partitions == 1:
+        return Range(size, "random", memory, base=base)
+    return Range(part, "random", memory, base=base, spacing=part, partitions=config.partitions)
 
 
 def _write(persist: str) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.simulation import as_machine
 from xpsim.engine.workload import LINE, Memory
 from xpsim.formats.errors import InputError
+from xpsim.workloads.trace.files import MAX_THREADS, Placement, native_settings
 from xpsim.workloads.trace.result import Replay, make_replay
-from xpsim.workloads.trace.settings import MAX_THREADS, Placement, native_settings
 
 _FRACTIONAL = ("delay_ns", "instructions")
 

@@ -1,12 +1,15 @@
-"""Replays trace files."""
+"""Replays trace files, and holds the settings that arrays of accesses share with them."""
 
+import operator
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from xpsim import _core
@@ -15,11 +18,24 @@ from xpsim.engine.simulation import as_machine, poll
 from xpsim.engine.workload import LINE, Memory
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
+from xpsim.workloads.micro import MEMORIES, choose
 from xpsim.workloads.trace.result import Replay, make_replay
-from xpsim.workloads.trace.settings import MAX_THREADS, Placement, native_settings
 from xpsim.workloads.trace.source import Source
 
+MAX_NS = 1e14
+MAX_THREADS = 1024
+
 TracePath = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Puts `size` bytes of a trace's addresses, from `start`, in one memory of one socket."""
+
+    start: int
+    size: int
+    memory: Memory = "dram"
+    socket: int = 0
 
 
 def trace_formats() -> dict[str, str]:
@@ -58,34 +74,69 @@ def replay(
     if source_bytes is not None and not LINE <= source_bytes < 2**64:
         raise InputError(f"a source's region is {source_bytes} bytes; expected {LINE} or more")
     machine = as_machine(machine)
+    sources = [Source(path) for path in paths]
+    size = sum(source.size for source in sources)
+    report = progress or (lambda done, total: None)
+
+    def read(chunks: Iterator[bytes]) -> bytes:
+        poll()
+        report(sum(source.bytes_read for source in sources), size)
+        return next(chunks, b"")
+
+    def simulated(done: int, total: int) -> None:
+        poll()
+        if total:  # Otherwise the trace is simulated as it is read.
+            report(done, total)
+
+    settings = native_settings(memory, placements, seed, crash_at_ns) | {
+        "socket": int(far),
+        "wrap": bool(wrap),
+        "delays": bool(delays),
+        "source_bytes": int(source_bytes or 0),
+        "poll": simulated,
+    }
     with ExitStack() as stack:
-        sources = [stack.enter_context(closing(Source(path))) for path in paths]
-        size = sum(source.size() for source in sources)
-        report = progress or (lambda done, total: None)
-
-        def read(source: Source) -> bytes:
-            poll()
-            report(sum(each.bytes_read for each in sources), size)
-            return source.read()
-
-        def simulated(done: int, total: int) -> None:
-            poll()
-            if total:  # Otherwise the trace is simulated as it is read.
-                report(done, total)
-
-        settings = native_settings(memory, placements, seed, crash_at_ns) | {
-            "socket": int(far),
-            "wrap": bool(wrap),
-            "delays": bool(delays),
-            "source_bytes": int(source_bytes or 0),
-            "poll": simulated,
-        }
+        readers = [partial(read, stack.enter_context(closing(each.chunks()))) for each in sources]
         run = _core.replay_files(
             machine.native,
-            [(source.name, partial(read, source)) for source in sources],
+            [(source.name, reader) for source, reader in zip(sources, readers, strict=True)],
             (format or "").lower(),
             cycle_ns or 0,
             os.fsencode(Path(tempfile.gettempdir(), f"xpsim-{uuid4().hex}")),
             settings,
         )
     return make_replay(run, machine, crash_at_ns, delays)
+
+
+def native_settings(
+    memory: Memory, placements: Sequence[Placement], seed: int, crash_at_ns: float | None
+) -> dict[str, Any]:
+    """Checks the settings and puts them as the model reads them."""
+    if crash_at_ns is not None and not 0 <= crash_at_ns <= MAX_NS:
+        raise InputError(f"the crash is at {crash_at_ns:g} ns; expected 0 to {MAX_NS:g} ns")
+    return {
+        "memory": _memory_number(memory),
+        "placements": [_native_placement(placement) for placement in placements],
+        "seed": seed % 2**64,
+        "crash_at": None if crash_at_ns is None else round(crash_at_ns * 1000),
+        # Only the replay of a file changes the rest.
+        "socket": 0,
+        "wrap": False,
+        "delays": True,
+        "source_bytes": 0,
+        "poll": lambda done, total: poll(),
+    }
+
+
+def _memory_number(memory: Memory) -> int:
+    choose("memory", memory, MEMORIES)
+    return MEMORIES.index(memory)
+
+
+def _native_placement(placement: Placement) -> tuple[int, int, int, int]:
+    start, size = operator.index(placement.start), operator.index(placement.size)
+    if start < 0 or not 0 < size < 2**64 or start + size > 2**64:
+        raise InputError(f"{placement}: expected a range of 64-bit addresses that is not empty")
+    if placement.socket not in (0, 1):
+        raise InputError(f"{placement}: expected socket 0 or 1")
+    return start, size, _memory_number(placement.memory), int(placement.socket)

@@ -6,11 +6,11 @@ import os
 import sys
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from io import BufferedIOBase
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from xpsim.formats.errors import InputError
 
@@ -26,63 +26,46 @@ _OTHER_ARCHIVES = {
 }
 
 
-class Source:
-    """One trace file, which is open only from the first `read` to the last."""
+class Source(BufferedIOBase):
+    """One trace file, possibly a pipe. It is open only while `chunks` runs."""
 
     def __init__(self, path: str | PathLike[str]) -> None:
-        self.path = None if os.fspath(path) == STANDARD_INPUT else Path(path)
-        name = "<stdin>" if self.path is None else os.fspath(path)
+        self._path = None if os.fspath(path) == STANDARD_INPUT else Path(path)
+        name = "<stdin>" if self._path is None else os.fspath(path)
         self.name = name.encode(errors="backslashreplace").decode()
-        self.bytes_read = 0
-        """Of the file as it is stored."""
-        self._chunks = self._read_chunks()
+        self.size = self.bytes_read = 0
+        """Of the file as it is stored. The size stays 0 if it is unknown."""
+        with suppress(OSError):
+            self.size = self._path.stat().st_size if self._path else 0
 
-    def size(self) -> int:
-        """The stored size; 0 if it is unknown."""
+    def chunks(self) -> Generator[bytes, None, None]:
+        """The trace in pieces, none of which is empty."""
+        if not self._path and sys.stdin is None:
+            raise InputError("standard input is closed; expected a trace there")
         try:
-            return self.path.stat().st_size if self.path else 0
-        except OSError:
-            return 0
-
-    def read(self) -> bytes:
-        """The next chunk; empty at the end."""
-        try:
-            return next(filter(None, self._chunks), b"")
+            with self._path.open("rb") if self._path else nullcontext(sys.stdin.buffer) as file:
+                self._file, self._start = file, file.read(8)
+                yield from filter(None, _as_utf8(self._unpacked()))
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise InputError(f"{self.name}: damaged gzip data: {error}") from None
         except OSError as error:
             raise InputError(f"{self.name}: cannot read it: {error.strerror}") from None
 
-    def close(self) -> None:
-        self._chunks.close()
-
-    def _read_chunks(self) -> Generator[bytes, None, None]:
-        if not self.path and sys.stdin is None:
-            raise InputError("standard input is closed; expected a trace there")
-        with self.path.open("rb") if self.path else nullcontext(sys.stdin.buffer) as file:
-            stored = _Counted(file, self)
-            for magic, archive in _OTHER_ARCHIVES.items():
-                if stored.start.startswith(magic):
-                    raise InputError(
-                        f"{self.name}: packed with {archive}; expected a plain or gzip file. "
-                        f"Unpack it into `xpsim replay {STANDARD_INPUT}`"
-                    )
-            packed = stored.start.startswith(_GZIP)
-            yield from _as_utf8(gzip.GzipFile(fileobj=stored, mode="rb") if packed else stored)
-
-
-class _Counted(BufferedIOBase):
-    """A file, possibly a pipe, whose first bytes can be looked at before they are read."""
-
-    def __init__(self, file: IO[bytes], source: Source) -> None:
-        self._file, self._source = file, source
-        self.start = file.read(8)
-
     def read(self, size: Any = CHUNK_BYTES) -> bytes:
-        data, self.start = self.start[:size], self.start[size:]
+        """The stored bytes. A pipe cannot go back, so those that told its format were kept."""
+        data, self._start = self._start[:size], self._start[size:]
         data += self._file.read(size - len(data))
-        self._source.bytes_read += len(data)
+        self.bytes_read += len(data)
         return data
+
+    def _unpacked(self) -> BufferedIOBase:
+        for magic, archive in _OTHER_ARCHIVES.items():
+            if self._start.startswith(magic):
+                raise InputError(
+                    f"{self.name}: packed with {archive}; expected a plain or gzip file. "
+                    f"Unpack it into `xpsim replay {STANDARD_INPUT}`"
+                )
+        return gzip.GzipFile(fileobj=self, mode="rb") if self._start.startswith(_GZIP) else self
 
 
 def _as_utf8(file: BufferedIOBase) -> Iterator[bytes]:
