@@ -108,6 +108,14 @@ def first_fault(error: pydantic.ValidationError) -> tuple[tuple[int | str, ...],
     return fault["loc"], cause if not key or cause.startswith(key) else f"{key}: {cause}"
 
 
+def read_json(path: Path, model: type[Model], what: str) -> Model:
+    """One of xpsim's own JSON files, which are checked as its YAML is. `what` names its kind."""
+    try:
+        return model.model_validate_json(read_text(path))
+    except pydantic.ValidationError as error:
+        raise InputError(f"{path}: not {what}: {first_fault(error)[1]}") from None
+
+
 def read_yaml(path: Path) -> Node:
     """The file's one document."""
     text = _without_tabs(read_text(path, MAX_BYTES).translate(_PASTED), path)

@@ -1,7 +1,6 @@
 """Writes a validation as one self-contained page."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import jinja2
 
@@ -9,12 +8,10 @@ from xpsim._version import __version__
 from xpsim.formats.files import write_text
 from xpsim.reports import tables
 from xpsim.reports.plots import curves
-
-if TYPE_CHECKING:
-    from xpsim.studies.validate.report import Validation
+from xpsim.studies.validate.report import Validation
 
 
-def write(validation: "Validation", path: Path) -> None:
+def write(validation: Validation, path: Path) -> None:
     """The tables, then the charts of each machine's families."""
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),

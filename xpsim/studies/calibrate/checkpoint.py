@@ -8,8 +8,8 @@ from typing import Any
 
 import pydantic
 
-from xpsim.formats.errors import InputError
-from xpsim.formats.files import read_text, write_text
+from xpsim.formats.files import write_text
+from xpsim.formats.yamlfile import read_json
 
 FORMAT = 1
 
@@ -25,14 +25,8 @@ class Checkpoint:
 
     def __init__(self, out: Path) -> None:
         self.path = out.with_name(f"{out.name}.resume")
-        self.state = _State()
-        if self.path.exists():
-            try:
-                self.state = _State.model_validate_json(read_text(self.path))
-            except pydantic.ValidationError:
-                raise InputError(
-                    f"{self.path}: not a checkpoint of format {FORMAT}; delete it to start again"
-                ) from None
+        what = f"a checkpoint of format {FORMAT} (delete it to start again)"
+        self.state = read_json(self.path, _State, what) if self.path.exists() else _State()
 
     def answer(self, entry: str, work: Callable[[], object]) -> Any:
         """The saved answer of that name. If there is none, `work` gives it, as plain values."""

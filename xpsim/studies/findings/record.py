@@ -6,10 +6,8 @@ from typing import Literal
 
 import pydantic
 
-from xpsim.formats.errors import InputError
-from xpsim.formats.files import read_text
 from xpsim.formats.writers import write_json
-from xpsim.formats.yamlfile import first_fault
+from xpsim.formats.yamlfile import read_json
 from xpsim.studies.findings.running import shipped_directory, shipped_findings
 from xpsim.studies.findings.verdict import Verdict
 
@@ -42,7 +40,7 @@ def bandwidths_met(verdicts: Sequence[Verdict]) -> dict[str, tuple[int, int]]:
 
 def regressions(verdicts: Sequence[Verdict]) -> list[str]:
     """What the record lists, and these verdicts no longer show."""
-    record = _read()
+    record = read_json(record_path(), _Record, "a record of findings")
     lost = [
         f"{verdict.name} held, and is now missed"
         for verdict in verdicts
@@ -65,11 +63,3 @@ def update_record(verdicts: Sequence[Verdict]) -> None:
         bandwidths_met={paper: met for paper, (met, _) in bandwidths_met(verdicts).items()},
     )
     write_json(record_path(), record.model_dump())
-
-
-def _read() -> _Record:
-    path = record_path()
-    try:
-        return _Record.model_validate_json(read_text(path))
-    except pydantic.ValidationError as error:
-        raise InputError(f"{path}: {first_fault(error)[1]}") from None

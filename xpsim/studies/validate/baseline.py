@@ -8,10 +8,9 @@ import pandas as pd
 import pydantic
 
 from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION
-from xpsim.formats.errors import InputError
-from xpsim.formats.files import read_text, write_text
+from xpsim.formats.files import write_text
 from xpsim.formats.paths import data_directory
-from xpsim.formats.yamlfile import first_fault
+from xpsim.formats.yamlfile import read_json
 
 FORMAT = 1
 SLACK_POINTS = 1.0
@@ -48,11 +47,7 @@ def baseline_path(path: str | PathLike[str] | None) -> Path:
 
 def read_baseline(path: Path) -> Baseline:
     """Reads the file."""
-    try:
-        return Baseline.model_validate_json(read_text(path))
-    except pydantic.ValidationError as error:
-        cause = first_fault(error)[1]
-        raise InputError(f"{path}: not a baseline of format {FORMAT}: {cause}") from None
+    return read_json(path, Baseline, f"a baseline of format {FORMAT}")
 
 
 def write_baseline(path: Path, rows: pd.DataFrame, seed: int, precision: float) -> None:
