@@ -8,7 +8,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-DATA = ("calibration", "traces", "validation")
+DATA = ("calibration", "examples", "traces", "validation")
 
 
 class SConsHook(BuildHookInterface[Any]):

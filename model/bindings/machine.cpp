@@ -54,7 +54,7 @@ py::tuple read(const std::string& name_or_path, const std::string& directory,
   const MachineFile file = read_machine(name_or_path, directory, defaults);
   py::dict notes;
   for (const auto& [key, text] : file.notes) notes[decode(key)] = decode(text);
-  return py::make_tuple(file.machine, notes);
+  return py::make_tuple(file.machine, notes, file.host_only);
 }
 
 }  // namespace
@@ -67,6 +67,7 @@ void bind_machine(py::module_& module) {
       .def("get", &Machine::get)
       .def("text", &Machine::text)
       .def("inherits", &Machine::inherits)
+      .def("host_only", &host_only)
       .def("check", &Machine::check)
       .def("add_plugin", &Machine::add_plugin)
       .def("parameters", &parameters)

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "kernel/sizes.h"
+#include "machine/catalogue.h"
 #include "machine/values.h"
 
 #ifndef XPSIM_MACHINE_DIR
@@ -63,7 +64,10 @@ std::string read_text(const fs::path& path) {
 class Reader {
  public:
   Reader(fs::path path, fs::path shipped, const Machine& defaults, int depth)
-      : path_(std::move(path)), shipped_(std::move(shipped)), depth_(depth), file_{defaults, {}} {}
+      : path_(std::move(path)),
+        shipped_(std::move(shipped)),
+        depth_(depth),
+        file_{defaults, {}, {}} {}
 
   MachineFile read() {
     std::istringstream text(read_text(path_));
@@ -80,6 +84,7 @@ class Reader {
       if (!base.empty()) inherit(Reader(base, shipped_, file_.machine, depth_ + 1).read());
     }
     if (lines_.empty()) throw Error(path_.string() + ":1: empty; expected `format = 1`");
+    for (const std::string& key : host_only(file_.machine, keys_)) file_.host_only.push_back(key);
     return file_;
   }
 
@@ -99,20 +104,21 @@ class Reader {
     if (key == "format") {
       if (value != kFormat) throw Error("format " + quoted(value) + "; this xpsim reads format 1");
     } else if (key == "base") {
-      if (has_parameters_) throw Error("expected `base` before the first parameter");
+      if (!keys_.empty()) throw Error("expected `base` before the first parameter");
       if (depth_ == kMaxBases) throw Error("more than 16 bases deep; do they form a circle?");
       return locate(value, shipped_, path_.parent_path());
     } else if (key.rfind("note.", 0) == 0) {
       file_.notes[key.substr(5)] = rest;
     } else {
       file_.machine.set(key, value);
-      has_parameters_ = true;
+      keys_.push_back(key);
     }
     return {};
   }
 
   void inherit(MachineFile base) {
     file_.machine = base.machine;
+    file_.host_only = base.host_only;
     file_.notes.merge(base.notes);
   }
 
@@ -121,10 +127,24 @@ class Reader {
   int depth_;
   MachineFile file_;
   std::map<std::string, int> lines_;
-  bool has_parameters_ = false;
+  std::vector<std::string> keys_;  ///< The parameters that this file sets.
 };
 
 }  // namespace
+
+std::vector<std::string> host_only(const Machine& machine, const std::vector<std::string>& keys) {
+  std::vector<std::string> found;
+  const auto given = [&](const std::string& key) {
+    return std::count(keys.begin(), keys.end(), key) > 0;
+  };
+  for (const Declaration& own : machine.catalogue().declarations()) {
+    if (own.inherits.empty() || machine.inherits(own.key)) continue;
+    if (own.key == kInDevice + own.inherits && given(own.inherits) && !given(own.key)) {
+      found.push_back(own.inherits);
+    }
+  }
+  return found;
+}
 
 MachineFile read_machine(const std::string& name_or_path, const std::string& directory,
                          const Machine& defaults) {

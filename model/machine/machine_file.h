@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "xpsim.h"
 
@@ -11,7 +12,12 @@ namespace xpsim {
 struct MachineFile {
   Machine machine;
   std::map<std::string, std::string> notes;  ///< The `note.*` lines, without that prefix.
+  std::vector<std::string> host_only;        ///< See below; of each file, and of its bases.
 };
+
+/// Those of the keys that were just set which do not reach the CXL devices, because something
+/// earlier gave the devices a value of their own. The user may have meant the devices.
+std::vector<std::string> host_only(const Machine& machine, const std::vector<std::string>& keys);
 
 /// Machine::load(), with the notes. What no file sets is as in `defaults`.
 MachineFile read_machine(const std::string& name_or_path, const std::string& directory,

@@ -80,7 +80,7 @@ std::string expected_form(const Declaration& declaration) {
   if (declaration.kind == Kind::kChoice) {
     std::string names = "one of:";
     for (const std::string& name : declaration.choices) names += " " + name;
-    return names;
+    return declaration.policies.empty() ? names : names + ", or that of a loaded plugin";
   }
   const std::map<Kind, std::string> nouns = {{Kind::kCount, "a whole number"},
                                              {Kind::kSize, "a size"},

@@ -106,6 +106,6 @@ def test_the_wheel_works_outside_the_checkout(checkout, tmp_path, building, monk
     assert (tmp_path / "xpsim/workloads/programs/librecorder.so").is_file()
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    policy = ("--plugin", "xpline_first.cpp", "--set", "controller.scheduler=xpline-first")
-    (tmp_path / policy[1]).write_bytes((checkout / "examples/policies" / policy[1]).read_bytes())
+    example = "xpsim/data/examples/policies/xpline_first.cpp"
+    policy = ("--plugin", example, "--set", "controller.scheduler=xpline-first")
     assert "GB/s" in python("-m", "xpsim", "sweep", "--op", "ntstore", *policy)

@@ -274,3 +274,26 @@ def test_options_that_do_not_fit_the_file_are_refused(cli, arguments, message):
 def test_a_findings_faulty_file_argument_has_its_line(arguments, message):
     with pytest.raises(InputError, match=f"mine.yaml:7: .*{message}"):
         xpsim.reproduce(finding(arguments), runner=RUNNER)
+
+
+def test_a_sweep_does_not_name_a_memory_that_the_workload_chooses_itself():
+    scan = {"kind": "pmem-olap", "op": "read", "threads": 2, "memory": "dram"}
+    sweep = xpsim.sweep(workload=scan, runner=xpsim.Runner(precision=0.02))
+    assert "pmem" not in (sweep.rows[0].get("memory"), sweep.title.split()[-1])
+
+
+def test_a_list_of_files_is_refused():
+    with pytest.raises(xpsim.InputError, match="a file is given alone"):
+        xpsim.sweep(workload=["a.fio", "b.fio"])
+
+
+def test_explore_compares_memories_under_a_trace(tmp_path):
+    (tmp_path / "t.trace").write_text("".join(f"ST {n * 256:#x}\n" for n in range(2000)))
+    found = xpsim.explore(tmp_path / "t.trace", memory="pmem,dram")
+    assert list(found["memory"]) == ["dram", "pmem"]
+
+
+def test_an_emoji_as_json_escapes_it_names_a_workload(cli, tmp_path):
+    (tmp_path / "s.yaml").write_text('"w\\ud83d\\ude00 \\ud83d":\n  args: {number_threads: 1}\n')
+    cli("run", "s.yaml", "--csv", "s.csv", "--precision", 0.02)
+    assert "w\U0001f600 \ufffd" in (tmp_path / "s.csv").read_text(encoding="utf-8")

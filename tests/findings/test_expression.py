@@ -5,7 +5,8 @@ import math
 import pytest
 
 from xpsim import InputError
-from xpsim.studies.findings.points import Point, Scope
+from xpsim.studies.findings.points import Point
+from xpsim.studies.findings.scope import Scope
 
 GRID = {("1", "256"): 2, ("1", "4K"): 3, ("8", "256"): 10, ("8", "4K"): 6}
 POINTS = [

@@ -39,3 +39,21 @@ def test_a_devices_own_values_can_leave_the_calibration():
     assert not xpsim.outside_calibration(machine)
     (warning,) = xpsim.outside_calibration(machine.replace({"cxl.pmem.power": 40}))
     assert "pmem.power" in warning
+
+
+def test_a_key_that_no_longer_reaches_the_card_is_warned_of(cli, tmp_path):
+    warning = "dram.write_transfers changes the host alone"
+    (tmp_path / "m.machine").write_text("format = 1\nbase = cxl-dram\ndram.write_transfers = 30\n")
+    assert warning in cli("machines", "m.machine").stderr
+    host = (
+        "sweep",
+        "--precision",
+        0.01,
+        "--machine",
+        "cxl-dram",
+        "--set",
+        "dram.write_transfers=9",
+    )
+    assert warning in cli(*host).stderr
+    assert warning not in cli(*host, "--set", "cxl.dram.write_transfers=inherit").stderr
+    assert warning not in cli(*host[:-2], "--set", "dram.latency=9").stderr

@@ -17,6 +17,7 @@ MODEL_ORDER = [
     *("links", "dram_cache", "system", "cpu", "drivers", "bindings"),
 ]
 _SOURCES = (".h", ".hh", ".cpp", ".cc", ".def")
+_DISPATCH = re.compile(r"\b(import_module|resolve_name)\(")
 _INCLUDE = re.compile(r'(?m)^\s*#\s*include\s*["<]([^">]+)')
 
 
@@ -30,7 +31,12 @@ def imports(root):
     graph = {name.removesuffix(".__init__"): set() for name in files.values()}
     for file, name in files.items():
         module, package = name.removesuffix(".__init__"), name.rpartition(".")[0]
-        for node in ast.walk(ast.parse(file.read_bytes())):
+        text = file.read_text(encoding="utf-8")
+        for node in ast.walk(ast.parse(text)):
+            # A dispatcher names the modules of its own package as text, and imports them later.
+            if isinstance(node, ast.Constant) and _DISPATCH.search(text):
+                named = f"{package}.{node.value}".partition(":")[0]
+                graph[module] |= ({named} & graph.keys()) - {module}
             for imported in _imported_names(node, package):
                 while imported and imported not in graph:  # It is a name within a module.
                     imported = imported.rpartition(".")[0]

@@ -126,3 +126,10 @@ def test_a_cycle_within_one_part_is_found(made_up):
 )
 def test_a_module_outside_the_layout_is_found(made_up, file, module):
     assert faults(made_up({file: ""})) == [f"{module} has no place in the layout"]
+
+
+def test_the_imports_of_the_dispatchers_count(checkout):
+    graph = imports(checkout)
+    assert "xpsim.workloads.fio.subject" in graph["xpsim.workloads.kinds"]
+    assert "xpsim.reports.plots.sweep" in graph["xpsim.reports"]
+    assert "xpsim.cli.sweep" in graph["xpsim.cli"]

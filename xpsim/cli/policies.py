@@ -20,10 +20,8 @@ def command(
     ] = None,
 ) -> None:
     """List the policies and their parameters."""
-    if out is not None and len(plugins or []) != 1:
-        raise InputError("--out writes one compiled plugin; expected one --plugin FILE.cpp")
-    if out is not None and out.suffix != ".so":
-        raise InputError(f"--out {out}: expected a name that ends in .so")
+    if out is not None and (len(plugins or []) != 1 or out.suffix != ".so"):
+        raise InputError("--out: expected one --plugin FILE.cpp, and a name that ends in .so")
     with with_plugins(plugins or []) as compiled:
         if out is not None:
             with atomic_output(out) as temporary:

@@ -1,6 +1,7 @@
 """Machines: a value for each parameter that the model declares."""
 
 import hashlib
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -93,12 +94,12 @@ class Machine:
     ) -> "Machine":
         """Reads a shipped machine by name, or a machine file by path, and applies the changes."""
         known = plugins.loaded()
-        native, notes = _core.read_machine(
+        native, notes, keys = _core.read_machine(
             fspath(name), str(shipped_directory()), plugins.defaults(known)
         )
-        return cls(Path(name).name.removesuffix(SUFFIX), native, notes, known).replace(
-            changes or {}
-        )
+        _warn_if_pinned(native, keys)
+        machine = cls(Path(name).name.removesuffix(SUFFIX), native, notes, known)
+        return machine.replace(changes or {})
 
     def replace(self, changes: Mapping[str, Value]) -> "Machine":
         """A copy with other values: text such as "18W", or numbers in the declared unit."""
@@ -106,6 +107,7 @@ class Machine:
         for key, value in changes.items():
             native.set(key, str(value))
         native.check()
+        _warn_if_pinned(native, [key.strip().lower() for key in changes])
         return Machine(self.name, native, self.notes, self.plugins)
 
     def __getitem__(self, key: str) -> float:
@@ -136,6 +138,11 @@ class Machine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.name, self.settings(), self.notes, self.plugins)
+
+
+def _warn_if_pinned(native: _core.Machine, keys: list[str]) -> None:
+    for key in native.host_only(keys):
+        warnings.warn(f"{key} changes the host alone; the CXL devices keep cxl.{key}", stacklevel=3)
 
 
 def _restore(

@@ -193,8 +193,10 @@ class _Tree:
             value = [self.node(item, depth + 1) for item in value]
         elif isinstance(source, yaml.MappingNode):
             value = self.entries(value, depth + 1)
-        elif isinstance(source, yaml.ScalarNode) and not source.style:
-            value = None if value in ("", "~", "null") else value
+        elif not getattr(source, "style", None) and value in ("", "~", "null"):
+            value = None
+        else:  # JSON writes an emoji as two escapes, which the library leaves apart.
+            value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return Node(value, f"{self.path}:{line}")
 
     def entries(self, pairs: list[tuple[yaml.Node, yaml.Node]], depth: int) -> dict[str, Node]:

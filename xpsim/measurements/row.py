@@ -118,7 +118,7 @@ class Row:
 
     def describe(self) -> dict[str, Any]:
         """The row as plain columns. A setting that the data do not state is 0, or true."""
-        server = self.server
+        server, own = self.server, "held_out collapse memory far op pattern threads size variant"
         return {
             "machine": server.machine,
             "family": self.family,
@@ -126,15 +126,7 @@ class Row:
             "unit": self.metric.unit,
             "measured": self.measured,
             "upper": self.measured + self.step,
-            "held_out": self.held_out,
-            "collapse": self.collapse,
-            "memory": self.memory,
-            "far": self.far,
-            "op": self.op,
-            "pattern": self.pattern,
-            "threads": self.threads,
-            "size": self.size,
-            "variant": self.variant,
+            **{name: getattr(self, name) for name in own.split()},
             "dimms": server.dimms or 0,
             "power": server.power or 0,
             "mts": server.mts or 0,

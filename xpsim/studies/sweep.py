@@ -102,15 +102,17 @@ def sweep(
     variants = (base.replace(choice) for choice in _combinations(changes))
     machines = {tuple(each.text(key) for key in changes): each for each in variants}
     points, plans = [], []
+    # Other workloads say themselves where their data is.
+    placed = ["memory"] if workload is None or isinstance(workload, str | PathLike) else []
     for (values, each), (choice, subject) in product(machines.items(), subjects):
         changed = dict(zip(changes, values, strict=True))
-        points.append({"machine": each.name, **changed, "memory": choice["memory"]})
+        points.append({"machine": each.name, **changed} | {key: choice[key] for key in placed})
         plans.append(_plan(subject, runner, each, {} if workload is None else changed))
     rows, results = _by_part(points, runner.carry_out(plans))
 
     axes = {key: list(dict.fromkeys(row.get(key) for row in rows)) for key in ("part", *changes)}
     axes = {name: values for name, values in (axes | options).items() if len(values) > 1}
-    columns = ["memory"]
+    columns = placed
     if workload is None:
         columns = ["op", "pattern", "fence", "access_size", "threads", "memory"]
         columns += ["region"] if rows[0]["region"] != DEFAULT_REGION else []

@@ -65,8 +65,8 @@ def subject_of(source: Source, **options: Any) -> Subject:
     if callable(source):
         return Workloads(lambda machine: [source(machine)])
     workloads = [source] if isinstance(source, Workload) else list(source)
-    if not workloads:
-        raise InputError("there are no workloads; expected at least one")
+    if not workloads or not all(isinstance(each, Workload) for each in workloads):
+        raise InputError("expected at least one Workload in a list; a file is given alone")
     return Workloads(lambda machine: workloads, len(workloads))
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from xpsim.formats.files import write_text
 from xpsim.studies.findings.file import TOLERANCE
-from xpsim.studies.findings.points import rounded
 from xpsim.studies.findings.record import bandwidths_met
+from xpsim.studies.findings.scope import rounded
 from xpsim.studies.findings.verdict import Verdict, figure_table
 
 

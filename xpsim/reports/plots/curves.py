@@ -3,11 +3,11 @@
 import math
 import statistics
 from collections.abc import Iterator
-from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
+from matplotlib.ticker import MaxNLocator
 
 from xpsim.engine.table import Row, grouped
 from xpsim.formats.units import format_size
@@ -18,8 +18,7 @@ LEFT, RIGHT, TOP, BOTTOM = 44, 326, 8, 178
 """The plotting area, inside a chart of 340 by 210."""
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(NamedTuple):
     """A measured value, up to the end of its interval."""
 
     x: float
@@ -29,8 +28,7 @@ class Point:
     tip: str
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     """Measured points, and the simulated line through the same x."""
 
     name: str
@@ -39,8 +37,7 @@ class Series:
     line: list[tuple[float, float]]
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     """Positions are in the chart's own pixels."""
 
     title: str
@@ -66,7 +63,8 @@ def _chart(title: str, axis: str, lines: list[Row]) -> Chart:
     scale = float if axis == "threads" else math.log2
     low, high = (scale(pick(line["x"] for line in lines)) for pick in (min, max))
     values = [line[key] for line in lines for key in ("upper", "simulated")]
-    y_values = _round_steps(max(value for value in values if math.isfinite(value)))
+    highest = max(value for value in values if math.isfinite(value))
+    y_values = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, highest)
 
     def across(x: float, lane: float = 0.5) -> float:
         """Where there is only one x, each series has a lane of its own."""
@@ -100,13 +98,6 @@ def _chart(title: str, axis: str, lines: list[Row]) -> Chart:
             x_ticks.append((across(x), str(x) if axis == "threads" else format_size(x)))
     error = statistics.mean(abs(line["error_percent"]) for line in lines)
     return Chart(title, axis, error, x_ticks, [(up(y), f"{y:g}") for y in y_values], series)
-
-
-def _round_steps(highest: float) -> list[float]:
-    """Up to seven round values, from 0 to just above the highest."""
-    unit = 10.0 ** math.floor(math.log10(highest / 6))
-    step = next(unit * factor for factor in (1, 2, 5, 10, 20) if unit * factor * 6 >= highest)
-    return [index * step for index in range(math.ceil(highest / step) + 1)]
 
 
 def _color(index: int, count: int) -> str:

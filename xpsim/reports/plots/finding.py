@@ -11,7 +11,8 @@ from xpsim.engine.table import grouped
 from xpsim.reports import plots
 from xpsim.reports.plots import literal
 from xpsim.studies.findings.file import Plot
-from xpsim.studies.findings.points import Point, is_size, label, rounded
+from xpsim.studies.findings.points import Point, is_size, label
+from xpsim.studies.findings.scope import rounded
 from xpsim.studies.findings.verdict import Verdict, varying_axes
 
 Series = tuple[str, str, list[Point]]

@@ -11,7 +11,7 @@ from xpsim.engine.simulation import MIN_PRECISION, as_machine, simulate
 from xpsim.engine.table import Row, grouped
 from xpsim.engine.workload import KIB
 from xpsim.formats.errors import InputError
-from xpsim.formats.units import counted, quoted
+from xpsim.formats.units import counted
 from xpsim.studies.explore import analysis, search
 from xpsim.studies.explore.designs import Design, Designs
 from xpsim.studies.explore.formula import Columns, Goal, columns_of, formula
@@ -26,7 +26,7 @@ from xpsim.studies.explore.space import (
 )
 from xpsim.studies.sweep import MAX_POINTS, MICROBENCHMARK, label, subject_for
 from xpsim.workloads.kinds import Source
-from xpsim.workloads.micro import MEMORIES, Microbenchmark
+from xpsim.workloads.micro import Microbenchmark
 from xpsim.workloads.operations import PERSISTING
 from xpsim.workloads.subject import Outcome, Subject
 
@@ -81,10 +81,12 @@ def explore(
     elif options:
         raise InputError(f"{next(iter(options))} describes a microbenchmark, not this workload")
     else:
-        subject = subject_for(workload, {"memory": _one_memory(memory), **flags})
+        memories = word_axis("memory", memory)
+        axes += [memories] if len(memories.values) > 1 else []
+        subject = subject_for(workload, {"memory": memories.values[0], **flags})
 
     def subject_at(choice: Row) -> Subject:
-        return subject_for(None, choice | flags) if workload is None else subject
+        return subject_for(workload, choice | flags) if choice else subject
 
     space, planned = size_of(axes), _planned(axes, samples, subject.runs)
 
@@ -145,13 +147,6 @@ def _example(axes: Sequence[Axis], subject: Subject, base: Machine) -> Columns:
     workload = Microbenchmark("load", region=16 * KIB).workload(machine)
     figures = subject.summary([Outcome({}, simulate(workload, machine, precision=MIN_PRECISION))])
     return columns_of({axis.name: axis.values[0] for axis in axes} | figures, base)
-
-
-def _one_memory(memory: Values) -> str:
-    values = word_axis("memory", memory).values
-    if len(values) > 1 or values[0] not in MEMORIES:
-        raise InputError(f"memory is {quoted(memory)}; expected one of {', '.join(MEMORIES)}")
-    return str(values[0])
 
 
 def _planned(axes: Sequence[Axis], samples: int | None, runs: int) -> int:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat
 from xpsim.engine.machine import DEFAULT_MACHINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.yamlfile import Node, read_yaml
-from xpsim.studies.findings.points import DEFAULT_METRIC, FUNCTIONS
+from xpsim.studies.findings.scope import DEFAULT_METRIC, FUNCTIONS
 from xpsim.workloads.kinds import from_arguments
 from xpsim.workloads.subject import Subject
 

@@ -8,7 +8,8 @@ from typing import Any
 from xpsim.engine.table import PrintedTable
 from xpsim.formats.errors import InputError
 from xpsim.studies.findings.file import FIGURES, TOLERANCE, Figure, Finding, Listing, Plot, View
-from xpsim.studies.findings.points import Point, Scope, check_axis, label, rounded, select
+from xpsim.studies.findings.points import Point, check_axis, label, select
+from xpsim.studies.findings.scope import Scope, rounded
 
 _BAR_WIDTH = 10
 _TEXTS = ("title", "citation", "claim", "mechanism", "notes")

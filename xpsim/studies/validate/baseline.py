@@ -10,7 +10,6 @@ import pydantic
 from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION
 from xpsim.formats.files import write_text
 from xpsim.formats.paths import data_directory
-from xpsim.formats.yamlfile import read_json
 
 FORMAT = 1
 SLACK_POINTS = 1.0
@@ -43,11 +42,6 @@ class Baseline(pydantic.BaseModel):
 def baseline_path(path: str | PathLike[str] | None) -> Path:
     """The given file, or the one that ships."""
     return data_directory("validation") / "baseline.json" if path is None else Path(path)
-
-
-def read_baseline(path: Path) -> Baseline:
-    """Reads the file."""
-    return read_json(path, Baseline, f"a baseline of format {FORMAT}")
 
 
 def write_baseline(path: Path, rows: pd.DataFrame, seed: int, precision: float) -> None:

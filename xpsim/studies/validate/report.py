@@ -14,6 +14,7 @@ from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import as_machine
 from xpsim.formats.errors import InputError
 from xpsim.formats.writers import write_csv
+from xpsim.formats.yamlfile import read_json
 from xpsim.measurements.directory import read_measurements
 from xpsim.measurements.fetch import default_data
 from xpsim.measurements.prediction import Machines
@@ -22,7 +23,7 @@ from xpsim.measurements.row import OWN, Dataset, Row
 from xpsim.measurements.selection import sample as draw
 from xpsim.measurements.selection import select
 from xpsim.studies.validate import scores
-from xpsim.studies.validate.baseline import baseline_path, read_baseline, write_baseline
+from xpsim.studies.validate.baseline import Baseline, baseline_path, write_baseline
 
 Data = str | PathLike[str] | Dataset | None
 
@@ -92,12 +93,13 @@ def validate(
     rows = select(rows, where)
     if not rows:
         raise InputError("--where: no row meets the condition")
-    guard = read_baseline(baseline_path(baseline)) if check else None
+    path = baseline_path(baseline)
+    guard = read_json(path, Baseline, "a baseline of format 1") if check else None
     if guard:
         rows = [row for row in rows if row.id in guard.errors]
         runner = replace(runner, seed=guard.seed, precision=guard.precision)
         if not rows:
-            raise InputError(f"{baseline_path(baseline)}: has none of these rows; nothing to check")
+            raise InputError(f"{path}: has none of these rows; nothing to check")
     if sample is not None:
         if sample < 1:
             raise InputError(f"sample is {sample}; expected 1 or more")

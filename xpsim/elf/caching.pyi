@@ -1,0 +1,1 @@
+from xpsim.workloads.elf.caching import *  # noqa: F403

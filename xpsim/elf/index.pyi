@@ -1,0 +1,1 @@
+from xpsim.workloads.elf.index import *  # noqa: F403

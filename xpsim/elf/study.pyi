@@ -1,0 +1,1 @@
+from xpsim.workloads.elf.study import *  # noqa: F403

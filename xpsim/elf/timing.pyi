@@ -1,0 +1,1 @@
+from xpsim.workloads.elf.timing import *  # noqa: F403
