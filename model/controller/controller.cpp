@@ -85,8 +85,7 @@ void Controller::swap(std::size_t one, std::size_t other) {
   std::swap(pool_[checked(one)], pool_[checked(other)]);
 }
 
-std::size_t Controller::checked(std::size_t place) const {
-  if (place < pool_.size()) return place;
+void Controller::reject_place(std::size_t place) const {
   throw Error("it asked for place " + std::to_string(place) + " among " +
               std::to_string(pool_.size()) + " waiting writes");
 }

@@ -52,7 +52,11 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
   [[nodiscard]] bool has_room(std::size_t place) const override;
   void swap(std::size_t one, std::size_t other) override;
   [[nodiscard]] Time now() const override { return context_.now(); }
-  [[nodiscard]] std::size_t checked(std::size_t place) const;
+  [[nodiscard]] std::size_t checked(std::size_t place) const {
+    if (place >= pool_.size()) reject_place(place);
+    return place;
+  }
+  [[noreturn]] void reject_place(std::size_t place) const;
 
   Context& context_;
   std::size_t pool_size_;

@@ -28,16 +28,23 @@ class Chosen {
       : name_(choice.key + " = " + choice.type->name),
         values_(choice.values),
         random_(seed.stream()) {
-    policy_ = guarded([&] { return choice.type->make({geometry, random_, values_}); });
+    try {
+      policy_ = choice.type->make({geometry, random_, values_});
+    } catch (...) {
+      reject_exception();
+    }
   }
   Chosen(const Chosen&) = delete;  // The policy may refer to values_ and random_.
   Chosen& operator=(const Chosen&) = delete;
 
-  /// Calls a method of the policy.
+  /// Calls a method of the policy. Inlined, this costs no more than the virtual call itself.
   template <typename Method, typename... Arguments>
-  auto ask(Method method, Arguments&&... arguments) const {
-    auto& policy = static_cast<Interface&>(*policy_);
-    return guarded([&] { return (policy.*method)(std::forward<Arguments>(arguments)...); });
+  [[gnu::always_inline]] auto ask(Method method, Arguments&&... arguments) const {
+    try {
+      return (static_cast<Interface&>(*policy_).*method)(std::forward<Arguments>(arguments)...);
+    } catch (...) {
+      reject_exception();
+    }
   }
 
   /// Ends the run, because the policy did something impossible.
@@ -46,10 +53,10 @@ class Chosen {
   }
 
  private:
-  template <typename Call>
-  auto guarded(Call call) const {
+  /// Is called while the policy's exception is being handled.
+  [[noreturn, gnu::cold, gnu::noinline]] void reject_exception() const {
     try {
-      return call();
+      throw;
     } catch (const std::exception& error) {
       reject(std::string("failed: ") + error.what());
     } catch (...) {
