@@ -1,6 +1,5 @@
 """Machines: a value for each parameter that the model declares."""
 
-import hashlib
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -130,6 +129,8 @@ class Machine:
     @cached_property
     def identity(self) -> str:
         """A digest of all that a result depends on here: the values, and the plugins' sources."""
+        import hashlib
+
         sources = [plugin.source for plugin in self.plugins]
         return hashlib.sha256(repr((self.settings(), sources)).encode()).hexdigest()
 

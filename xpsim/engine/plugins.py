@@ -1,12 +1,8 @@
 """Users' own policies: C++ files that are compiled once, kept in the cache, and loaded."""
 
-import hashlib
-import json
 import os
 import platform
 import shlex
-import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -35,6 +31,8 @@ class Plugin:
 
     def compiled(self) -> Path:
         """The library in the cache, which is made if it is not there."""
+        import hashlib
+
         headers = data_directory("model")
         command = [*shlex.split(os.environ.get("CXX") or "c++"), *FLAGS.split(), *ERRORS.split()]
         texts = [header.read_bytes() for header in sorted(headers.glob("*.h"))]
@@ -52,6 +50,10 @@ class Plugin:
         return library
 
     def _compile(self, command: list[str], library: Path) -> None:
+        import json
+        import subprocess
+        import tempfile
+
         library.parent.mkdir(parents=True, exist_ok=True)
         # In an empty folder it cannot include a file beside it, whose changes nobody would notice.
         with tempfile.TemporaryDirectory(dir=library.parent) as folder:
