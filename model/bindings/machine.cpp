@@ -16,7 +16,7 @@ py::object decode(const std::string& text) {
   return py::bytes(text).attr("decode")("utf-8", "replace");
 }
 
-using py::literals::operator""_a;
+using namespace py::literals;
 
 py::list parameters(const Machine& machine) {
   constexpr std::array kKinds = {"count", "size", "time", "real", "flag", "choice"};

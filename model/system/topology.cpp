@@ -29,7 +29,7 @@ Kind& Topology::add(const Site& site, Arguments&&... arguments) {
 Topology::Topology(Context& context, const Machine& machine, Seed seed)
     : context_(context), socket_count_(CpuParameters({machine}).sockets) {
   Upi& upi = add<Upi>({{machine}, seed, {}}, UpiParameters({machine}));
-  for (std::uint8_t home = 0; home < socket_count_; ++home) {
+  for (unsigned home = 0; home < socket_count_; ++home) {
     const auto locate = [this, home](std::uint64_t offset) { return locate_in_pmem(home, offset); };
     agents_[home] = build_socket({{machine}, seed.of("socket", home), locate}, upi, home);
   }
@@ -108,6 +108,7 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, int set) {
   const auto first_part = static_cast<std::ptrdiff_t>(parts_.size());
   const auto& interleave = add<Interleave>(site, own, geometry, site.seed.of("interleave"));
   std::vector<Controller*> controllers;
+  controllers.reserve(own.controllers);
   for (int number = 0; number < own.controllers; ++number) {
     controllers.push_back(&add<Controller>(site, context_, ControllerParameters(site.scope),
                                            geometry, site.seed.of("controller", number)));
