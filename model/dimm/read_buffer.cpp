@@ -26,14 +26,14 @@ Time ReadBuffer::read(XpLinePart part, Time time) {
     if (time < buffer_[entry].ready_at) ready_at = buffer_.delay(entry, replay_interval_);
   } else {
     ++misses_;
-    ready_at = fetch(part.xpline, buffer_.all_lines() & ~part.bit(), time);
+    ready_at = fetch(part.xpline, entry, buffer_.all_lines() & ~part.bit(), time);
   }
   prefetch({part.xpline, part.line, hit, !hit || prefetched, time});
   return ready_at;
 }
 
-Time ReadBuffer::fetch(std::uint64_t xpline, std::uint64_t lines, Time time) {
-  if (const int stale = buffer_.find(xpline); stale != XpLineBuffer::kAbsent) {
+Time ReadBuffer::fetch(std::uint64_t xpline, int stale, std::uint64_t lines, Time time) {
+  if (stale != XpLineBuffer::kAbsent) {
     buffer_.forget(stale);
     buffer_.set_lines(stale, 0);
   }
@@ -52,7 +52,7 @@ void ReadBuffer::prefetch(const DimmRead& read) {
     const int entry = buffer_.find(xpline);
     if (entry != XpLineBuffer::kAbsent && buffer_[entry].lines != 0) continue;
     ++prefetches_;
-    fetch(xpline, buffer_.all_lines(), read.time);
+    fetch(xpline, entry, buffer_.all_lines(), read.time);
   }
   wanted_.clear();
 }

@@ -21,7 +21,8 @@ class ReadBuffer {
 
  private:
   /// Reads the XPLine from the media, keeps these lines of it, and returns when they are there.
-  Time fetch(std::uint64_t xpline, std::uint64_t lines, Time time);
+  /// `stale` is the entry that the XPLine has now, or kAbsent.
+  Time fetch(std::uint64_t xpline, int stale, std::uint64_t lines, Time time);
   void prefetch(const DimmRead& read);
 
   XPoint& media_;

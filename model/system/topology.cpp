@@ -117,6 +117,7 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, int set) {
   const int sockets_before = std::min(set, static_cast<int>(socket_count_));
   const int first_dimm = sockets_before * OptaneMemoryParameters({site.scope.machine}).dimms +
                          (set - sockets_before) * own.dimms;
+  const DimmParameters of_dimm(site.scope);
   std::vector<OptaneMemory::Route> routes;
   for (int number = 0; number < own.dimms; ++number) {
     const auto locate = [&interleave, outer = site.locate, way = routes.size()](auto offset) {
@@ -125,8 +126,7 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, int set) {
     auto& ait = add<Ait>(site, AitParameters(site.scope));
     auto& wear = add<Wear>(site, WearParameters(site.scope));
     auto& media = add<XPoint>(site, context_, xpoint, ait, wear, locate);
-    auto& dimm = add<Dimm>(site, context_, DimmParameters(site.scope), media, geometry,
-                           site.seed.of("dimm", number));
+    auto& dimm = add<Dimm>(site, context_, of_dimm, media, geometry, site.seed.of("dimm", number));
     Controller& controller = *controllers[number % controllers.size()];
     auto& channel = add<Channel>(site, context_, ChannelParameters(site.scope), controller,
                                  *buses[number % buses.size()], dimm, number,

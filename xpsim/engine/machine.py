@@ -146,7 +146,5 @@ def _warn_if_pinned(native: _core.Machine, keys: list[str]) -> None:
         warnings.warn(f"{key} changes the host alone; the CXL devices keep cxl.{key}", stacklevel=3)
 
 
-def _restore(
-    name: str, settings: dict[str, str], notes: dict[str, str], known: Plugins = ()
-) -> Machine:
+def _restore(name: str, settings: dict[str, str], notes: dict[str, str], known: Plugins) -> Machine:
     return Machine(name, plugins.defaults(known), notes, known).replace(settings)
