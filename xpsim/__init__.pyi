@@ -2,8 +2,8 @@
 # The form `X as X` tells a checker that the name is meant for users.
 
 from .engine.caveats import CaveatWarning as CaveatWarning
-from .engine.coverage import CalibrationWarning as CalibrationWarning
 from .engine.coverage import outside_calibration as outside_calibration
+from .engine.machine import CalibrationWarning as CalibrationWarning
 from .engine.machine import Machine as Machine
 from .engine.machine import parameters as parameters
 from .engine.machine import policies as policies

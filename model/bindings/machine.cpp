@@ -49,12 +49,20 @@ py::list policies(const Machine& machine) {
   return table;
 }
 
+py::dict decode(const std::map<std::string, std::string>& notes) {
+  py::dict decoded;
+  for (const auto& [key, text] : notes) decoded[decode(key)] = decode(text);
+  return decoded;
+}
+
 py::tuple read(const std::string& name_or_path, const std::string& directory,
                const Machine& defaults) {
   const MachineFile file = read_machine(name_or_path, directory, defaults);
-  py::dict notes;
-  for (const auto& [key, text] : file.notes) notes[decode(key)] = decode(text);
-  return py::make_tuple(file.machine, notes, file.host_only);
+  py::list layers;
+  for (const Layer& layer : file.layers) {
+    layers.append(py::make_tuple(decode(layer.path), layer.keys, decode(layer.notes)));
+  }
+  return py::make_tuple(file.machine, decode(file.notes), file.host_only, layers);
 }
 
 }  // namespace

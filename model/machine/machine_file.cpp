@@ -22,28 +22,39 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFormat = "1";
-constexpr const char* kSuffix = ".machine";
 constexpr std::size_t kMaxBytes = kMiB;
 constexpr int kMaxBases = 16;
+constexpr std::size_t kMaxFiles = 64;
+
+/// The two kinds of file. They have the same form.
+struct Kind {
+  const char* noun;
+  const char* suffix;
+};
+constexpr Kind kMachine{"machine", ".machine"};
+constexpr Kind kPart{"part", ".part"};
 
 /// A shipped name wins over a file of that name; `./name` means the file.
-fs::path locate(const std::string& name, const fs::path& shipped, const fs::path& beside) {
+fs::path locate(const Kind& kind, const std::string& name, const fs::path& shipped,
+                const fs::path& beside) {
   std::error_code error;
   if (name.find('/') == std::string::npos) {
-    fs::path path = shipped / (lower_case(name) + kSuffix);
+    fs::path path = shipped / (lower_case(name) + kind.suffix);
     if (fs::is_regular_file(path, error)) return path;
   }
-  for (const fs::path& path : {beside / name, beside / (name + kSuffix)}) {
+  for (const fs::path& path : {beside / name, beside / (name + kind.suffix)}) {
     if (fs::is_regular_file(path, error)) return path;
   }
   std::set<std::string> names;
   for (const auto& entry : fs::directory_iterator(shipped, error)) {
-    if (entry.path().extension() == kSuffix) names.insert(entry.path().stem().string());
+    if (entry.path().extension() == kind.suffix) names.insert(entry.path().stem().string());
   }
   std::string listed;
   for (const std::string& known : names) listed += (listed.empty() ? "" : ", ") + known;
   if (names.empty()) listed = "(none in " + shipped.string() + "; set XPSIM_MACHINES)";
-  throw Error("no machine " + quoted(name) + "; expected a machine file or one of: " + listed);
+  const std::string noun = kind.noun;
+  throw Error("no " + noun + " " + quoted(name) + "; expected a " + noun +
+              " file or one of: " + listed);
 }
 
 /// The text without a byte-order mark, with plain newlines.
@@ -61,36 +72,39 @@ std::string read_text(const fs::path& path) {
   return text.rfind("\xEF\xBB\xBF", 0) == 0 ? text.substr(3) : text;
 }
 
+/// Applies one file, and those that it names, to what has been read so far.
 class Reader {
  public:
-  Reader(fs::path path, fs::path shipped, const Machine& defaults, int depth)
-      : path_(std::move(path)),
-        shipped_(std::move(shipped)),
-        depth_(depth),
-        file_{defaults, {}, {}} {}
+  Reader(fs::path path, fs::path shipped, MachineFile& whole, int depth)
+      : path_(std::move(path)), shipped_(std::move(shipped)), depth_(depth), whole_(whole) {}
 
-  MachineFile read() {
+  void read() {
     std::istringstream text(read_text(path_));
     std::string line;
     for (int number = 1; std::getline(text, line); ++number) {
       line = trimmed(line);
       if (line.empty() || line[0] == '#') continue;
-      fs::path base;
+      std::vector<fs::path> named;
       try {
-        base = apply(line, number);
+        named = apply(line, number);
       } catch (const Error& error) {
         throw Error(path_.string() + ":" + std::to_string(number) + ": " + error.what());
       }
-      if (!base.empty()) inherit(Reader(base, shipped_, file_.machine, depth_ + 1).read());
+      for (const fs::path& path : named) Reader(path, shipped_, whole_, depth_ + 1).read();
     }
     if (lines_.empty()) throw Error(path_.string() + ":1: empty; expected `format = 1`");
-    for (const std::string& key : host_only(file_.machine, keys_)) file_.host_only.push_back(key);
-    return file_;
+    for (const std::string& key : host_only(whole_.machine, keys_)) whole_.host_only.push_back(key);
+    whole_.layers.push_back({path_.string(), keys_, notes_});
+    // A part's description and data are not those of the machine.
+    const bool is_part = path_.extension() == kPart.suffix;
+    for (const auto& [key, note] : notes_) {
+      if (!is_part || key.rfind("fitted.", 0) == 0) whole_.notes[key] = note;
+    }
   }
 
  private:
-  /// Returns the base's path if the line names one.
-  fs::path apply(const std::string& line, int number) {
+  /// Returns the files that the line names.
+  std::vector<fs::path> apply(const std::string& line, int number) {
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos) throw Error(quoted(line) + "; expected `key = value`");
     const std::string key = lower_case(trimmed(line.substr(0, equals)));
@@ -103,31 +117,40 @@ class Reader {
 
     if (key == "format") {
       if (value != kFormat) throw Error("format " + quoted(value) + "; this xpsim reads format 1");
-    } else if (key == "base") {
-      if (!keys_.empty()) throw Error("expected `base` before the first parameter");
+    } else if (key == "base" || key == "parts") {
+      if (!keys_.empty()) throw Error("expected `" + key + "` before the first parameter");
       if (depth_ == kMaxBases) throw Error("more than 16 bases deep; do they form a circle?");
-      return locate(value, shipped_, path_.parent_path());
+      if (key == "parts") return parts(value);
+      if (lines_.count("parts") > 0) throw Error("expected `base` before `parts`");
+      return {locate(kMachine, value, shipped_, path_.parent_path())};
     } else if (key.rfind("note.", 0) == 0) {
-      file_.notes[key.substr(5)] = rest;
+      notes_[key.substr(5)] = rest;
     } else {
-      file_.machine.set(key, value);
+      whole_.machine.set(key, value);
       keys_.push_back(key);
     }
     return {};
   }
 
-  void inherit(MachineFile base) {
-    file_.machine = base.machine;
-    file_.host_only = base.host_only;
-    file_.notes.merge(base.notes);
+  [[nodiscard]] std::vector<fs::path> parts(const std::string& names) const {
+    std::vector<fs::path> paths;
+    std::istringstream list(names);
+    for (std::string name; std::getline(list, name, ',');) {
+      paths.push_back(locate(kPart, trimmed(name), shipped_ / ".." / "parts", path_.parent_path()));
+    }
+    if (paths.empty()) throw Error("expected the names of parts, with commas between them");
+    if (whole_.layers.size() + paths.size() > kMaxFiles)
+      throw Error("more than 64 parts and bases");
+    return paths;
   }
 
   fs::path path_;
   fs::path shipped_;
   int depth_;
-  MachineFile file_;
+  MachineFile& whole_;
   std::map<std::string, int> lines_;
   std::vector<std::string> keys_;  ///< The parameters that this file sets.
+  std::map<std::string, std::string> notes_;
 };
 
 }  // namespace
@@ -151,8 +174,9 @@ MachineFile read_machine(const std::string& name_or_path, const std::string& dir
   const char* configured = std::getenv("XPSIM_MACHINES");
   fs::path shipped = directory;
   if (directory.empty()) shipped = configured != nullptr ? configured : XPSIM_MACHINE_DIR;
-  const fs::path path = locate(name_or_path, shipped, {});
-  MachineFile file = Reader(path, shipped, defaults, 0).read();
+  const fs::path path = locate(kMachine, name_or_path, shipped, {});
+  MachineFile file{defaults, {}, {}, {}};
+  Reader(path, shipped, file, 0).read();
   try {
     file.machine.check();
   } catch (const Error& error) {

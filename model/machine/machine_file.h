@@ -1,4 +1,4 @@
-// Machine files: `key = value` lines that override a base machine.
+// Machine files: `key = value` lines on top of a base machine and of parts.
 #pragma once
 
 #include <map>
@@ -9,10 +9,18 @@
 
 namespace xpsim {
 
+/// One of the files that make up a machine: a base, a part or the machine's own.
+struct Layer {
+  std::string path;
+  std::vector<std::string> keys;  ///< The parameters that it sets.
+  std::map<std::string, std::string> notes;
+};
+
 struct MachineFile {
   Machine machine;
   std::map<std::string, std::string> notes;  ///< The `note.*` lines, without that prefix.
   std::vector<std::string> host_only;        ///< See below; of each file, and of its bases.
+  std::vector<Layer> layers;                 ///< A later one overrides an earlier one.
 };
 
 /// Those of the keys that were just set which do not reach the CXL devices, because something

@@ -141,6 +141,24 @@ TEST_F(MachineFiles, OverrideTheirBaseAndInheritItsNotes) {
   EXPECT_EQ(file.notes, (Changes{{"a", "new # text"}, {"b", "kept"}}));
 }
 
+TEST_F(MachineFiles, PartsApplyInOrderBetweenTheBaseAndTheOwnLines) {
+  write("series.part", "format = 1\nnote.description = a part\npmem.dimms = 2\nbus.mts = 2400");
+  write("large.part", "format = 1\nparts = series\nnote.fitted.bus.mts = so\nbus.mts = 2933");
+  write("cpu.part", "format = 1\ncpu.cores = 4\ncpu.window = 100");
+  write("base.machine", "format = 1\npmem.dimms = 1\npmem.power = 12W");
+  write("own.machine", "format = 1\nbase = base\nparts = large , cpu\ncpu.cores = 8");
+  const MachineFile file = read_machine("own", folder_);
+  for (const auto& [key, value] : Changes{{"pmem.power", "12W"},
+                                          {"pmem.dimms", "2"},
+                                          {"bus.mts", "2933"},
+                                          {"cpu.window", "100"},
+                                          {"cpu.cores", "8"}}) {
+    EXPECT_EQ(file.machine.text(key), value);
+  }
+  EXPECT_EQ(file.notes, (Changes{{"fitted.bus.mts", "so"}}));
+  EXPECT_EQ(file.layers.size(), 5U);
+}
+
 TEST_F(MachineFiles, FindShippedMachinesAndFilesBesideThem) {
   write("near.machine", "format = 1\nbase = fast20\n");
   const Machine machine = Machine::load(write("own", "format = 1\nbase = ./near.machine\n"));
@@ -166,6 +184,11 @@ TEST_F(MachineFiles, FaultsNameTheirLine) {
         {"format = 1\ncontroller.wpq = 0", "own:2: controller.wpq is '0'"},
         {"format = 1\nbus.mts = 2400\nbus.mts = 2666", "own:3: 'bus.mts' is already set in line 2"},
         {"format = 1\nbus.mts = 2400\nbase = fast20", "own:3: expected `base` before"},
+        {"format = 1\nbus.mts = 2400\nparts = ddr4", "own:3: expected `parts` before"},
+        {"format = 1\nparts = ddr4\nbase = fast20", "own:3: expected `base` before `parts`"},
+        {"format = 1\nparts = ddr4, ddr9", "own:2: no part 'ddr9'"},
+        {"format = 1\nparts =", "own:2: expected the names of parts"},
+        {"format = 1\nparts = ./own, ./own", "own:2: more than 16 bases deep"},
         {"format = 1\nbase = absent", "own:2: no machine 'absent'"},
         {"format = 1\nbase = ./own", "own:2: more than 16 bases deep"},
         {"format = 1\ndimm.xpline = 192", "own: dimm.xpline is 192B"}}) {

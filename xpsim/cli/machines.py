@@ -16,7 +16,7 @@ def command(
     ] = None,
     plugins: PluginFiles = None,
 ) -> None:
-    """List the machines, or show one."""
+    """List the machines and their parts, or show one machine."""
     with with_plugins(plugins or []):
         if name is None:
             _list()
@@ -25,27 +25,39 @@ def command(
 
 
 def _list() -> None:
+    machines = [Machine.load(name) for name in shipped_machines()]
     output.table(
-        ["machine", "hardware"],
+        ["machine", "hardware", "parts"],
         [
             (
-                f"{name} (default)" if name == DEFAULT_MACHINE else name,
-                Machine.load(name).notes.get("description", ""),
+                machine.name + " (default)" * (machine.name == DEFAULT_MACHINE),
+                machine.notes.get("description", ""),
+                ", ".join(machine.parts),
             )
-            for name in shipped_machines()
+            for machine in machines
         ],
     )
+    output.say()
+    parts = {
+        layer.name: layer.notes.get("description", "")
+        for machine in machines
+        for layer in machine.layers
+        if layer.name in machine.parts
+    }
+    output.table(["part", "hardware"], sorted(parts.items()))
 
 
 def _show(machine: Machine) -> None:
     output.say(machine.name, "bold")
+    output.say(f"parts: {', '.join(machine.parts) or 'none'}")
     for key, text in machine.notes.items():
         output.say(f"{key}: {text}")
     output.say()
+    files = {key: layer.path.stem for layer in machine.layers for key in layer.keys}
     output.table(
-        ["parameter", "value", "origin", "meaning"],
+        ["parameter", "value", "set by", "origin", "meaning"],
         [
-            (key, machine.text(key), item.origin, item.meaning)
+            (key, machine.text(key), files.get(key, ""), item.origin, item.meaning)
             for key, item in machine.parameters().items()
             if not (key.startswith("cxl.") and machine.native.inherits(key))
         ],

@@ -6,7 +6,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from xpsim.engine.machine import Machine
+from xpsim.engine.machine import CalibrationWarning, Machine
 from xpsim.engine.workload import Workload
 from xpsim.formats.units import format_size
 
@@ -20,10 +20,6 @@ FEATURES = {
     "zipf": "Zipf-distributed addresses",
 }
 _PREFIX = "calibrated."
-
-
-class CalibrationWarning(UserWarning):
-    """A run lies outside what its machine was calibrated on."""
 
 
 def coverage_notes(runs: Iterable[tuple[Workload, Machine]]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Machines: a value for each parameter that the model declares."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,12 +12,34 @@ from typing import Any
 from xpsim import _core
 from xpsim.engine import plugins
 from xpsim.engine.plugins import Plugins
+from xpsim.formats.errors import InputError
 from xpsim.formats.paths import data_directory
 
 DEFAULT_MACHINE = "apache-128"
 SUFFIX = ".machine"
+PART_SUFFIX = ".part"
 
 Value = str | float | bool
+Fit = Mapping[str, Mapping[str, Value]]
+"""Values by the name of the shipped part or machine that owns them, and then by key."""
+
+_FITTED_WITHOUT_PARTS = re.compile(r"by xpsim 0\.1\.\d+ with the plan")
+
+
+class CalibrationWarning(UserWarning):
+    """A run lies outside what its machine was calibrated on, or that calibration is out of date."""
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One of the files that make up a machine: a base, a part or the machine's own."""
+
+    name: str
+    """That of a shipped part or machine, and otherwise the file's path."""
+    path: Path
+    keys: tuple[str, ...]
+    """The parameters that it sets."""
+    notes: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -75,6 +98,11 @@ def shipped_machines() -> list[str]:
     return sorted(path.stem for path in shipped_directory().glob(f"*{SUFFIX}"))
 
 
+def ensemble_directory() -> Path:
+    """Where the other equally good fits are, a file for each."""
+    return shipped_directory().with_name("ensemble")
+
+
 class Machine:
     """An unchanging set of parameter values. `replace` derives another."""
 
@@ -88,6 +116,8 @@ class Machine:
         """The `note.*` lines of its file and of that file's bases, without the prefix."""
         self.changed: tuple[str, ...] = ()
         """The keys that `replace` has set since it was loaded."""
+        self.layers: tuple[Layer, ...] = ()
+        """The files that it was read from. A later one overrides an earlier one."""
 
     @classmethod
     def load(
@@ -95,23 +125,72 @@ class Machine:
     ) -> "Machine":
         """Reads a shipped machine by name, or a machine file by path, and applies the changes."""
         known = plugins.loaded()
-        native, notes, keys = _core.read_machine(
+        native, notes, keys, layers = _core.read_machine(
             fspath(name), str(shipped_directory()), plugins.defaults(known)
         )
         _warn_if_pinned(native, keys)
         machine = cls(Path(name).name.removesuffix(SUFFIX), native, notes, known)
+        machine.layers = tuple(_layer(*layer) for layer in layers)
+        if _FITTED_WITHOUT_PARTS.match(notes.get("fit", "")):
+            advice = "was fitted with xpsim 0.1, whose model differs; refit it with xpsim calibrate"
+            warnings.warn(f"{machine.name} {advice}", CalibrationWarning, stacklevel=2)
         return machine.replace(changes or {})
 
     def replace(self, changes: Mapping[str, Value]) -> "Machine":
         """A copy with other values: text such as "18W", or numbers in the declared unit."""
+        machine = self._with(changes)
+        keys = [key.strip().lower() for key in changes]
+        _warn_if_pinned(machine.native, keys)
+        machine.changed = tuple(dict.fromkeys([*self.changed, *keys]))
+        return machine
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The names of the parts that it contains."""
+        return tuple(layer.name for layer in self.layers if layer.path.suffix == PART_SUFFIX)
+
+    def takes(self, owner: str, key: str) -> bool:
+        """Whether it contains that part or machine, and nothing overrides the key after it."""
+        for layer in reversed(self.layers):
+            if layer.name == owner:
+                return key not in self.changed
+            if key in layer.keys:
+                break
+        return False
+
+    def refitted(self, fit: Fit) -> "Machine":
+        """What it would be if the files of its parts and bases held these values."""
+        return self._with(
+            {
+                key: value
+                for layer in self.layers
+                for key, value in fit.get(layer.name, {}).items()
+                if self.takes(layer.name, key)
+            }
+        )
+
+    def ensemble(self) -> dict[str, "Machine"]:
+        """The same machine under each other fit that explains the measurements about as well.
+
+        What `replace` or a user's own file has set stays as it is.
+        """
+        from xpsim.engine.fits import read_fits
+
+        found = {}
+        for name, fit in read_fits(ensemble_directory()).items():
+            try:
+                found[name] = self.refitted(fit.values)
+            except InputError as error:
+                raise InputError(f"under the fit {name}, {error}") from None
+        return found
+
+    def _with(self, values: Mapping[str, Value]) -> "Machine":
         native = self.native.copy()
-        for key, value in changes.items():
+        for key, value in values.items():
             native.set(key, str(value))
         native.check()
-        keys = [key.strip().lower() for key in changes]
-        _warn_if_pinned(native, keys)
         machine = Machine(self.name, native, self.notes, self.plugins)
-        machine.changed = tuple(dict.fromkeys([*self.changed, *keys]))
+        machine.changed, machine.layers = self.changed, self.layers
         return machine
 
     def __getitem__(self, key: str) -> float:
@@ -144,7 +223,13 @@ class Machine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = (self.name, self.settings(), self.notes, self.plugins)
-        return _restore, arguments, {"changed": self.changed}
+        return _restore, arguments, {"changed": self.changed, "layers": self.layers}
+
+
+def _layer(file: str, keys: list[str], notes: dict[str, str]) -> Layer:
+    path = Path(file).resolve()
+    shipped = path.parent.parent == shipped_directory().resolve().parent
+    return Layer(path.stem if shipped else str(path), path, tuple(keys), notes)
 
 
 def _warn_if_pinned(native: _core.Machine, keys: list[str]) -> None:

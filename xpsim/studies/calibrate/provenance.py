@@ -29,7 +29,7 @@ def data_notes(plan: Plan, rows: Collection[Row], machines: Machines) -> dict[st
     digest = identity(sorted((row.id, row.measured) for row in rows))
     runs = {(row.benchmark, machines.of(row.server)) for row in rows}
     return {
-        "fit": f"by xpsim {__version__} with the plan {plan.name}, to {len(rows)} rows of "
+        "fit": f"with the plan {plan.name} of xpsim {__version__}, to {len(rows)} rows of "
         f"{sources} (digest {digest})",
         **coverage_notes((benchmark.workload(machine), machine) for benchmark, machine in runs),
     }

@@ -7,9 +7,9 @@ from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
-from xpsim.engine.coverage import CalibrationWarning, calibration_warnings
+from xpsim.engine.coverage import calibration_warnings
 from xpsim.engine.jobs import Plan
-from xpsim.engine.machine import Machine, Value
+from xpsim.engine.machine import CalibrationWarning, Machine, Value
 from xpsim.engine.result import Result
 from xpsim.engine.runner import Runner
 from xpsim.engine.table import ResultTable, Row

@@ -1,0 +1,78 @@
+"""Machines are parts plus a platform, and each has the ensemble's other fits."""
+
+import json
+import pickle
+import warnings
+
+import pytest
+
+import xpsim
+from xpsim import InputError, Machine
+from xpsim.engine import machine as machines
+
+
+def write(path, *lines):
+    path.write_text("\n".join(["format = 1", *lines]))
+    return path
+
+
+def test_machines_with_one_part_share_its_values():
+    small, large = Machine.load("apache-128"), Machine.load("apache-512")
+    shared = [layer for layer in small.layers if layer.name in large.parts]
+    assert {"loops", "cascade-lake", "optane-100"} <= {layer.name for layer in shared}
+    assert [key for layer in shared for key in layer.keys if small[key] != large[key]] == []
+
+
+def test_the_command_shows_parts_and_what_each_sets(cli):
+    assert "sapphire-rapids" in cli("machines").stdout
+    lines = [line.split() for line in cli("machines", "crow-256").stdout.splitlines()]
+    assert ["cpu.window", "512", "sapphire-rapids"] in [line[:3] for line in lines]
+
+
+def test_a_file_that_was_fitted_before_parts_loads_with_advice(tmp_path):
+    note = "note.fit = by xpsim 0.1.0 with the plan perma-bench, to 3 rows of results.json"
+    old = write(tmp_path / "old.machine", "base = apache-128", "pmem.power = 13W", note)
+    with pytest.warns(xpsim.CalibrationWarning, match="old was fitted with xpsim 0.1.*refit"):
+        assert Machine.load(old)["pmem.power"] == 13
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        for name in xpsim.shipped_machines():
+            Machine.load(name)
+
+
+@pytest.fixture
+def ensemble(tmp_path, monkeypatch):
+    values = {
+        "optane-100": {"dimm.latency": "77ns", "dimm.write_policy": "fifo"},
+        "optane-200": {"dimm.latency": "88ns", "media.idle_power": "9W"},
+        "apache-128": {"controller.write_latency": "123ns"},
+    }
+    (tmp_path / "other.json").write_text(json.dumps({"format": 1, "values": values}))
+    monkeypatch.setattr(machines, "ensemble_directory", lambda: tmp_path)
+
+
+def differences(machine):
+    ((name, other),) = machine.ensemble().items()
+    assert (name, other.name, other.changed) == ("other", machine.name, machine.changed)
+    changed = other.settings().items() - machine.settings().items()
+    return dict(changed)
+
+
+@pytest.mark.usefixtures("ensemble")
+class TestEnsemble:
+    def test_a_machine_takes_the_values_of_its_own_parts_and_platform(self):
+        series = {"dimm.latency": "77ns", "dimm.write_policy": "fifo"}
+        assert differences(Machine.load("fast20")) == series
+        for name in ("apache-128", "cxl-optane"):
+            assert differences(Machine.load(name)) == series | {"controller.write_latency": "123ns"}
+
+    def test_what_the_user_set_stays(self, tmp_path):
+        own = write(tmp_path / "apache-128.machine", "base = apache-128", "dimm.latency = 50ns")
+        machine = Machine.load(own, {"Controller.Write_Latency": "150ns"})
+        for each in (machine, pickle.loads(pickle.dumps(machine))):
+            assert differences(each) == {"dimm.write_policy": "fifo"}
+
+    def test_a_change_that_one_fit_cannot_have_names_that_fit(self):
+        machine = Machine.load("barlow-256", {"pmem.power": 9})
+        with pytest.raises(InputError, match=r"under the fit other, pmem\.power is 9W"):
+            machine.ensemble()
