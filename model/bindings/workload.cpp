@@ -74,13 +74,21 @@ Range to_range(py::handle from) {
 Step to_step(py::handle from) {
   Step step;
   read(from, "op", step.op,
-       {{"load", Op::kLoad}, {"store", Op::kStore}, {"ntstore", Op::kNtStore}});
+       {{"load", Op::kLoad},
+        {"store", Op::kStore},
+        {"ntstore", Op::kNtStore},
+        {"clwb", Op::kClwb},
+        {"clflushopt", Op::kClflushopt},
+        {"clflush", Op::kClflush}});
   read(from, "size", step.size);
   if (!from.attr("range").is_none()) step.range = to_range(from.attr("range"));
   read(from, "offset", step.offset);
   read(from, "dependent", step.dependent);
   read(from, "flush", step.flush,
-       {{"none", std::nullopt}, {"clwb", Op::kClwb}, {"clflushopt", Op::kClflushopt}});
+       {{"none", std::nullopt},
+        {"clwb", Op::kClwb},
+        {"clflushopt", Op::kClflushopt},
+        {"clflush", Op::kClflush}});
   read(from, "flush_every", step.flush_every);
   read(from, "fence", step.fence,
        {{"none", std::nullopt}, {"sfence", Op::kSfence}, {"mfence", Op::kMfence}});
@@ -105,6 +113,8 @@ Workload to_workload(py::handle from) {
     read(threads, "socket", group.socket);
     read(threads, "timed_every", group.timed_every);
     read(threads, "pinned", group.pinned, {{"True", true}, {"False", false}});
+    read(threads, "in_turn", group.in_turn, {{"True", true}, {"False", false}});
+    read(threads, "duty", group.duty);
     for (const py::handle given : threads.attr("operations")) {
       Operation& operation = group.operations.emplace_back();
       read(given, "weight", operation.weight);

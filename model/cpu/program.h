@@ -28,10 +28,13 @@ enum class Op : std::uint8_t {
   kNtStore,
   kClwb,
   kClflushopt,
+  kClflush,
   kSfence,  ///< Later stores wait until earlier flushes and non-temporal stores are durable.
   kMfence,  ///< Everything later waits for that, and for earlier loads.
   kClock,   ///< Reads the clock once earlier instructions have retired; see Program::clock().
 };
+
+constexpr bool is_flush(Op op) { return op >= Op::kClwb && op <= Op::kClflush; }
 
 /// One instruction for each line that [address, address + size) touches, in ascending order.
 struct Access {

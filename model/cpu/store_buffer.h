@@ -57,7 +57,7 @@ class StoreBuffer {
   /// Commits a non-temporal store or a flush.
   bool post(const Entry& entry);
   [[nodiscard]] bool follows_its_store(const Entry& entry) const {
-    return entry.line == last_stored_ && (entry.op == Op::kClwb || entry.op == Op::kClflushopt);
+    return entry.line == last_stored_ && is_flush(entry.op);
   }
   void look_ahead();
 

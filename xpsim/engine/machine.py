@@ -125,6 +125,9 @@ class Machine:
     ) -> "Machine":
         """Reads a shipped machine by name, or a machine file by path, and applies the changes."""
         known = plugins.loaded()
+        # The servers that only some measurements need go by their names too, but are not listed.
+        servers = shipped_directory().with_name("servers").glob(f"*{SUFFIX}")
+        name = next((file for file in servers if file.stem == name), name)
         native, notes, keys, layers = _core.read_machine(
             fspath(name), str(shipped_directory()), plugins.defaults(known)
         )

@@ -9,7 +9,7 @@ from typing import Literal
 
 Memory = Literal["pmem", "dram", "cxl"]
 Order = Literal["sequential", "descending", "random", "zipf", "shuffled"]
-Flush = Literal["none", "clwb", "clflushopt"]
+Flush = Literal["none", "clwb", "clflushopt", "clflush"]
 Fence = Literal["none", "sfence", "mfence"]
 
 LINE = 64
@@ -49,7 +49,8 @@ class Range:
 class Step:
     """One access, with the flushes and fences that go with it."""
 
-    op: Literal["load", "store", "ntstore"]
+    op: Literal["load", "store", "ntstore", "clwb", "clflushopt", "clflush"]
+    """A flush here stands alone: it flushes its lines without a load or store before it."""
     size: int
     range: Range | None = None
     """Where its address comes from. None: the previous step's address plus `offset`."""
@@ -101,6 +102,13 @@ class Threads:
     """
     pinned: bool = True
     """False: the scheduler spreads the threads over the sockets, and moves them now and then."""
+    in_turn: bool = False
+    """True: the operations are not drawn, but run in their order, each `weight` times in a row."""
+    duty: float = 1
+    """A thread spins after each operation, so that the operations take this share of its time.
+
+    It finds that time with its clock reads, so this needs `timed_every=1`.
+    """
 
 
 @dataclass(frozen=True)

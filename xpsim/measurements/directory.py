@@ -9,7 +9,7 @@ from pathlib import Path
 
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import read_text
-from xpsim.measurements import graphs, lattester, lens, perma, remote
+from xpsim.measurements import eurosys, graphs, lattester, lens, perma, pmem2bench, remote
 from xpsim.measurements.row import Dataset, Dropped, Row
 
 Reader = Callable[[Path, Dropped], Iterable[Row]]
@@ -29,6 +29,8 @@ READERS: dict[str, Reader] = {
     "raw-interleaved-nt.csv": lens.read_pointer_chase,
     "raw-noninterleaved-nt.csv": lens.read_pointer_chase,
     "lpmem-overwrite-256.csv": lens.read_overwrites,
+    "probes.csv": eurosys.read_probes,
+    pmem2bench.PATTERN: pmem2bench.read_repeats,
     "*.json": perma.read_results,
     "*.json.bk": perma.read_results,
 }

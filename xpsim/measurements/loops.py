@@ -1,10 +1,10 @@
-"""The rows of LATTester and LENS, and the server that ran them."""
+"""The rows of simple loops: those of LATTester and LENS, and the probes of a DIMM."""
 
 from typing import Any
 
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
-from xpsim.measurements.row import Row, Server
+from xpsim.measurements.row import Curve, Metric, Row, Server, by_lot, identity
 from xpsim.workloads.lattester import Loop
 
 
@@ -32,6 +32,32 @@ def row_of(loop: Loop, **fields: Any) -> Row:
         far=bool(addresses.socket),
         **fields,
     )
+
+
+def probe_row(machine: str, family: str, metric: Metric, curve: Curve, **fields: Any) -> Row:
+    """A point of a probe, in which one thread is timed on one DIMM."""
+    point = (family, metric.name, fields.get("memory", "pmem"), curve.series, curve.x)
+    return Row(
+        id=identity(*point),
+        server=Server(machine, dimms=1),
+        family=family,
+        metric=metric,
+        held_out=by_lot(*point),
+        probe=True,
+        threads=1,
+        variant=curve.words(),
+        curve=curve,
+        **fields,
+    )
+
+
+def _iteration_ns(result: Result, _: Machine) -> float:
+    rate = result.groups[0].operations_per_second[0]
+    return 1e9 / rate if rate else float("nan")
+
+
+ITERATION = Metric("latency", "ns", _iteration_ns)
+"""The mean time for which the first thread stays in an operation, without clock reads."""
 
 
 def timed_latency(

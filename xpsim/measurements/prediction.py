@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 from operator import itemgetter
@@ -63,6 +63,7 @@ def predict(
     for number, ((server, benchmark), row) in product(range(len(candidates)), runs.items()):
         with suppress(InputError) if tolerant else nullcontext():
             setup = runner.setup(candidates[number].of(server))
+            setup = replace(setup, precision=max(setup.precision, row.least_precision))
             run = partial(_sample, _name(row, setup.machine), tolerant)
             job = Job(
                 benchmark.workload(setup.machine), setup, run, name=row.family, trial=tolerant

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from xpsim.engine.machine import Machine, Value
 from xpsim.engine.result import Result
 from xpsim.engine.workload import Workload
+from xpsim.formats.units import format_size
 
 OWN = "own"
 """The machine of a result file that is not one of the public ones."""
@@ -52,6 +53,8 @@ class Metric(NamedTuple):
     name: str
     unit: str
     extract: Callable[[Result, Machine], float]
+    floor: float = 0
+    """An error is relative to the measured value, but to no less than this."""
 
 
 def _attribute(path: str, result: Result, _: Machine) -> float:
@@ -60,9 +63,15 @@ def _attribute(path: str, result: Result, _: Machine) -> float:
 
 BANDWIDTH = Metric("throughput", "GB/s", partial(_attribute, "bandwidth_gb_s"))
 AMPLIFICATION = {
-    op: Metric(f"{op}_amplification", "ratio", partial(_attribute, f"counters.{op}_amplification"))
+    op: Metric(
+        f"{op}_amplification", "ratio", partial(_attribute, f"counters.{op}_amplification"), floor=1
+    )
     for op in ("read", "write")
 }
+"""A buffer that absorbs every write gives 0. Below 1, an error is a share of the bytes sent."""
+
+SIZE_AXES = ("region", "bytes per sfence")
+"""The axes whose values are bytes."""
 
 
 class Curve(NamedTuple):
@@ -71,8 +80,13 @@ class Curve(NamedTuple):
     panel: str
     series: str
     axis: str
-    """"threads", or the name of a size in bytes."""
+    """What `x` counts, such as "threads" or one of SIZE_AXES."""
     x: int
+
+    def words(self) -> str:
+        """The series and the point in it, which tell a row from the others of its family."""
+        x = format_size(self.x) if self.axis in SIZE_AXES else self.x
+        return f"{self.series}, {self.axis} {x}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,13 +107,17 @@ class Row:
     step: float = 0
     """The benchmark rounds down: the true value lies between `measured` and `measured + step`."""
     held_out: bool = False
+    probe: bool = False
+    """Whether it is one of the probes of ShiftLab, NVLeak and EuroSys'22."""
+    least_precision: float = 0
+    """A value that rests on rare events needs a sample of at least this precision."""
     alone: bool = True
     """False if other threads ran another benchmark at the same time."""
     threads: int
     size: int
     """Bytes per access; for a chain, of its largest access."""
     op: str
-    """load, ntstore, store, clwb, clflushopt or chain."""
+    """load, ntstore, store, clwb, clflushopt, clflush or chain."""
     pattern: str
     """sequential, strided, random or chase."""
     memory: str = "pmem"
@@ -110,15 +128,27 @@ class Row:
     curve: Curve
 
     @property
+    def scale(self) -> float:
+        """What an error is a share of."""
+        return max(self.measured, self.metric.floor)
+
+    @property
     def collapse(self) -> bool:
         """Whether so many streams share one DIMM that its buffers fail them."""
         one_dimm = self.server.dimms == 1 and self.memory == "pmem"
         streams = self.alone and self.op in ("load", "ntstore") and self.size >= 256
         return one_dimm and streams and self.threads >= 8
 
+    @property
+    def crowded(self) -> bool:
+        """Whether 16 or more threads, and no others, write to six DIMMs."""
+        six_dimms = self.server.dimms == 6 and self.memory == "pmem" and not self.far
+        return six_dimms and self.alone and self.op not in ("load", "chain") and self.threads >= 16
+
     def describe(self) -> dict[str, Any]:
         """The row as plain columns. A setting that the data do not state is 0, or true."""
-        server, own = self.server, "held_out collapse memory far op pattern threads size variant"
+        server = self.server
+        own = "held_out collapse crowded probe memory far op pattern threads size variant"
         return {
             "machine": server.machine,
             "family": self.family,
@@ -151,3 +181,8 @@ class Dataset:
 def identity(*parts: object) -> str:
     """A short, stable name for whatever the parts identify."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def by_lot(*parts: object) -> bool:
+    """Whether the point that the parts identify is held out. A digest picks one in three."""
+    return int(identity(*parts), 16) % 3 == 0

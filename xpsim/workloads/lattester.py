@@ -79,13 +79,18 @@ class Loop:
     threads: int
     steps: tuple[Step, ...]
     kind: operations.Loop | None = "strided"
-    """Which loop's instructions come with each step. None: no instructions."""
+    """Which loop's instructions are added to each step. None: no instructions."""
     timed: bool = False
 
     def workload(self, machine: Machine) -> Workload:
         """The workload, with the software costs of that machine's CPU."""
         cost = operations.loop_cost(machine, self.kind) if self.kind else {}
-        operation = Operation(tuple(replace(step, **cost) for step in self.steps))
+        operation = Operation(
+            tuple(
+                replace(step, **{name: getattr(step, name) + cost[name] for name in cost})
+                for step in self.steps
+            )
+        )
         return Workload((Threads(self.threads, (operation,), timed_every=int(self.timed)),))
 
 

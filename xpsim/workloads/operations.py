@@ -17,7 +17,17 @@ OPS: dict[str, dict[str, Any]] = {
 PERSISTING = ("ntstore", "clwb", "clflushopt")
 """Those that make a write durable once a fence follows, also without eADR."""
 
-Loop = Literal["strided", "random", "called", "listed", "chain_first", "chain_read", "chain_write"]
+Loop = Literal[
+    "strided",
+    "random",
+    "called",
+    "listed",
+    "chain_first",
+    "chain_read",
+    "chain_write",
+    "pmem2",
+    "unoptimised",
+]
 
 # The `software.*` parameters that add up to instructions, line_instructions and spills.
 _LOOPS: dict[Loop, tuple[tuple[str, ...], ...]] = {
@@ -28,6 +38,8 @@ _LOOPS: dict[Loop, tuple[tuple[str, ...], ...]] = {
     "chain_first": (("chain", "chain_read"), ("chain_line",), ()),
     "chain_read": (("chain_read",), ("chain_line",), ()),
     "chain_write": (("chain_write",), ("chain_line",), ()),
+    "pmem2": (("pmem2",), (), ("spills",)),
+    "unoptimised": (("unoptimised",), (), ()),
 }
 
 

@@ -14,6 +14,8 @@ constexpr std::uint64_t kAlwaysMisses = 100;
 /// How often the caches' size passes through them before their hits, or evictions, are steady.
 constexpr double kTurnsForHits = 1.5;
 constexpr double kTurnsForEvictions = 2.5;
+/// The caches are steady once each line of a workload has missed them this often.
+constexpr std::uint64_t kMostMissesOfLine = 16;
 /// Walks over this many times a cache's size seldom come close enough to share it.
 constexpr std::uint64_t kSeldomMeet = 20;
 /// A leap restarts the prefetcher, so stretches are short only where the places differ in speed.
@@ -169,13 +171,17 @@ Footprint::Footprint(const Workload& workload, const Machine& machine) {
   stretch = {kLongStretch, sizes.block, sizes.ways};
   for (const Group& group : workload) {
     std::uint64_t cycle = 0;
+    double all_turns = 0;
     for (const Operation& operation : group.operations) {
       find_warming(group, operation, sizes, *this);
+      all_turns += operation.weight * bytes_of(operation);
       for (const Step& step : operation.steps) {
         if (step.flush) cycle = std::max(cycle, unflushed(step));
         if (group.timed_every > 0) cycle = std::max(cycle, step.size);
       }
     }
+    if (group.in_turn)
+      cycle = std::max(cycle, static_cast<std::uint64_t>(std::min(all_turns, 0x1p50)));
     double turn = 0;
     for (const Use& use : uses) {
       if (&use.group != &group) continue;
@@ -194,6 +200,10 @@ Footprint::Footprint(const Workload& workload, const Machine& machine) {
     cycle_lines += group.count * cycle / kLineBytes;
     turn_lines += group.count * static_cast<std::uint64_t>(turn) / kLineBytes;
   }
+  // Lines that are flushed and loaded again miss for ever, but never fill the caches.
+  std::uint64_t all_lines = 0;
+  for (const Use& use : uses) all_lines += extent(use.range, use.group) / kLineBytes + 1;
+  cache_lines = std::min(cache_lines, kMostMissesOfLine * all_lines);
 }
 
 }  // namespace xpsim

@@ -70,6 +70,7 @@ void Generator::generate(Access& access) {
   if (phase_ == Phase::kEnd || (phase_ == Phase::kBegin && begin_operation())) {
     if (phase_ == Phase::kEnd) phase_ = Phase::kBegin;
     access = instruction(Op::kClock);
+    access.delay = std::exchange(spin_, 0);
     return;
   }
   if (phase_ == Phase::kData) {
@@ -83,7 +84,14 @@ void Generator::generate(Access& access) {
   advance();
 }
 
-bool Generator::begin_operation() {
+void Generator::choose_operation() {
+  if (group_.in_turn) {
+    while (++runs_ > group_.operations[operation_].weight) {
+      runs_ = 0;
+      operation_ = (operation_ + 1) % states_.size();
+    }
+    return;
+  }
   operation_ = 0;
   if (states_.size() > 1) {
     double draw = random_.uniform() * total_weight_;
@@ -91,6 +99,10 @@ bool Generator::begin_operation() {
       ++operation_;
     }
   }
+}
+
+bool Generator::begin_operation() {
+  choose_operation();
   step_ = group_.operations[operation_].steps.data();
   state_ = states_[operation_].data();
   begin_step();
@@ -190,7 +202,9 @@ void Generator::clock(Time time) {
   }
   const Time taken = time - std::exchange(started_at_, kNever);
   const std::size_t operation = being_timed_.pop();
-  if (latencies_ != nullptr && operation != kSpoilt) (*latencies_)[operation].add(taken);
+  if (operation == kSpoilt) return;
+  spin_ = static_cast<Time>(static_cast<double>(taken) * (1 / group_.duty - 1));
+  if (latencies_ != nullptr) (*latencies_)[operation].add(taken);
 }
 
 }  // namespace xpsim

@@ -51,6 +51,7 @@ class Generator final : public Program {
   static constexpr std::size_t kSpoilt = ~std::size_t{0};
 
   void generate(Access& access);
+  void choose_operation();
   /// Returns whether the operation is timed.
   bool begin_operation();
   void begin_step();
@@ -68,6 +69,7 @@ class Generator final : public Program {
 
   Phase phase_ = Phase::kBegin;
   std::size_t operation_ = 0;
+  double runs_ = 0;  ///< How often the operation has run in this turn, if operations take turns.
   const Step* step_ = nullptr;
   StepState* state_ = nullptr;
   const Walk* walk_ = nullptr;
@@ -75,6 +77,7 @@ class Generator final : public Program {
   std::uint64_t done_ = 0;     ///< Bytes of the step.
   std::uint64_t flushed_ = 0;  ///< Bytes of the step.
   Time pause_ = 0;
+  Time spin_ = 0;  ///< What the duty asks for before the next operation.
 
   std::uint64_t timed_every_;
   std::uint64_t untimed_;

@@ -40,7 +40,7 @@ SteadyHistory::SteadyHistory(const Workload& workload, const Machine& machine, T
           shared |= !group.pinned || group.socket != range.socket ||
                     range.last_reader.value_or(range.socket) != range.socket;
         }
-        uses_.back().writes |= step.op != Op::kLoad;
+        uses_.back().writes |= step.op == Op::kStore || step.op == Op::kNtStore;
       }
     }
   }

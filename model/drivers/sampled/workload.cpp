@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::uint64_t kMostBytes = std::uint64_t{1} << kOffsetBits;
 constexpr Time kLongestDelay = 1'000'000'000 * kNanosecond;
+constexpr double kLeastDuty = 0.001;
+constexpr double kLongestTurn = 1e6;
 
 void require(bool holds, const std::string& expected) {
   if (!holds) throw Error(expected);
@@ -99,9 +101,14 @@ void check(const Workload& workload, const Machine& machine) {
     require(threads <= most, std::to_string(threads) +
                                  " threads, but a socket of the machine has " +
                                  std::to_string(most) + " (cpu.cores x cpu.threads_per_core)");
+    require(group.duty >= kLeastDuty && group.duty <= 1, "a group's duty must be from 0.001 to 1");
+    require(group.duty == 1 || group.timed_every == 1, "a duty below 1 needs timed_every = 1");
     double weights = 0;
     for (const Operation& operation : group.operations) {
       require(operation.weight >= 0, "an operation's weight cannot be negative");
+      require(!group.in_turn || (operation.weight == std::floor(operation.weight) &&
+                                 operation.weight <= kLongestTurn),
+              "operations that take turns need whole weights of at most 10^6");
       weights += operation.weight;
       require(!operation.steps.empty() && operation.steps.front().range.has_value(),
               "an operation's first step needs a range");

@@ -64,6 +64,8 @@ struct Group {
   int socket = 0;
   std::uint64_t timed_every = 0;
   bool pinned = true;
+  bool in_turn = false;
+  double duty = 1;
 
   /// The scheduler deals threads that are not pinned to the sockets in turn.
   [[nodiscard]] int socket_of(int thread, int sockets) const {

@@ -38,12 +38,12 @@ class Batch:
     rows: Sequence[Row]
     weights: Array
     logs: Array
-    """log(simulated / measured)."""
+    """log(simulated / measured), or near it where the measured value is below its floor."""
 
     @property
     def _row_losses(self) -> Array:
         """By the log ratio to the quantisation interval, which is 0 inside it."""
-        widths = np.log1p([row.step / row.measured for row in self.rows])
+        widths = np.log1p([row.step / row.scale for row in self.rows])
         distances = self.logs - np.clip(self.logs, 0, widths)
         smooth = np.hypot(distances, NOISE) - NOISE
         return np.asarray(OUTLIER * np.log1p(smooth / OUTLIER))
@@ -104,7 +104,8 @@ class Objective:
         """The same for whole machines."""
         simulated = np.array(predict(rows, machines, self.runner, tolerant=True))
         with np.errstate(divide="ignore", invalid="ignore"):
-            logs = np.log(simulated / [row.measured for row in rows])
+            misses = simulated - [row.measured for row in rows]
+            logs = np.log1p(misses / [row.scale for row in rows])
         logs = np.where(np.isfinite(logs), logs, NO_ANSWER)
         return Batch(rows, np.array([self.stage.weight(row.metric.name) for row in rows]), logs)
 

@@ -16,15 +16,16 @@ def score(rows: Sequence[Row], machines: Machines, runner: Runner) -> pd.DataFra
     """Each row's columns, with `simulated` and two signed errors in percent.
 
     `error_percent` is relative to the measured value. `distance_percent` is relative to the
-    nearer end of the quantisation interval, and 0 inside it.
+    nearer end of the quantisation interval, and 0 inside it. Both respect the metric's floor.
     """
     check_rows(rows, machines)
     frame = pd.DataFrame([row.describe() for row in rows])
     simulated = pd.Series(predict(rows, [machines], runner)[0])
     nearest = simulated.clip(frame["measured"], frame["upper"])
+    floors = pd.Series([row.metric.floor for row in rows])
     frame.insert(5, "simulated", simulated)
     for at, kind, reference in ((6, "error", frame["measured"]), (7, "distance", nearest)):
-        percent = 100 * (simulated / reference - 1)
+        percent = 100 * (simulated - reference) / reference.clip(lower=floors)
         frame.insert(at, f"{kind}_percent", percent.fillna(NO_ANSWER_PERCENT))
     return frame
 
