@@ -9,7 +9,19 @@ from pathlib import Path
 
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import read_text
-from xpsim.measurements import eurosys, graphs, lattester, lens, perma, pmem2bench, remote
+from xpsim.measurements import (
+    eurosys,
+    graphs,
+    lattester,
+    lens,
+    mess,
+    nvleak,
+    perma,
+    pmem2bench,
+    polybench,
+    remote,
+    shiftlab,
+)
 from xpsim.measurements.row import Dataset, Dropped, Row
 
 Reader = Callable[[Path, Dropped], Iterable[Row]]
@@ -30,11 +42,22 @@ READERS: dict[str, Reader] = {
     "raw-noninterleaved-nt.csv": lens.read_pointer_chase,
     "lpmem-overwrite-256.csv": lens.read_overwrites,
     "probes.csv": eurosys.read_probes,
+    "gen_hier.csv": shiftlab.read_hierarchy,
+    **dict.fromkeys(shiftlab.NEIGHBOURS, shiftlab.read_contention),
+    **dict.fromkeys(shiftlab.DISTRIBUTIONS, shiftlab.read_distribution),
+    "wearlevel_write.csv": shiftlab.read_timeline,
+    "wearlevel_counter.csv": shiftlab.drop_first_stalls,
+    "wearlevel_gran.csv": shiftlab.drop_first_stalls,
+    "fig2/pointer_chasing.csv": nvleak.read_pointer_chase,
+    "fig4/data.json": nvleak.read_strides,
+    "overwrite_256_filtered.csv": nvleak.read_overwrites,
+    "memory_expansion_results.xlsx": polybench.read_polybench,
+    mess.PATTERN: mess.read_curve,
     pmem2bench.PATTERN: pmem2bench.read_repeats,
     "*.json": perma.read_results,
     "*.json.bk": perma.read_results,
 }
-"""By a pattern for the file's name in lower case."""
+"""By a pattern for the file's name in lower case, with its folder's where that is needed."""
 
 MAX_FILES = 200_000
 
@@ -72,7 +95,11 @@ def read_measurements(path: str | os.PathLike[str]) -> Dataset:
 
 def _reader(file: Path) -> Reader | None:
     name = file.name.lower()
-    return next((reader for pattern, reader in READERS.items() if fnmatch(name, pattern)), None)
+    in_folder = f"{file.absolute().parent.name.lower()}/{name}"
+    for pattern, reader in READERS.items():
+        if fnmatch(in_folder if "/" in pattern else name, pattern):
+            return reader
+    return None
 
 
 def _files(path: Path) -> list[tuple[Path, Reader]]:

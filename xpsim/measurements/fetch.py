@@ -11,6 +11,7 @@ from typing import Any
 
 from xpsim.engine.runner import Progress
 from xpsim.formats.errors import InputError
+from xpsim.formats.files import read_text, write_text
 from xpsim.formats.paths import data_directory, user_cache
 from xpsim.formats.units import quoted
 from xpsim.measurements.table import read_table
@@ -20,6 +21,7 @@ MAX_BYTES = 64 << 20
 TIMEOUT_SECONDS = 30
 ATTEMPTS = 3
 
+_SHIPPED = "eurosys22/probes.csv"
 _PATH = re.compile(r"\w[\w.+-]*(/\w[\w.+-]*)*", re.ASCII)
 
 
@@ -69,7 +71,8 @@ def fetch_measurements(
     """Downloads each file that `sources` lists from `mirror`/repository/commit/path.
 
     A file gets its name only once its checksum is right. A later call skips those, and continues
-    a broken download where it stopped.
+    a broken download where it stopped. Without `sources`, the EuroSys'22 probes are added too:
+    they were read off plots, so no server has them.
     """
     import pooch
 
@@ -96,6 +99,8 @@ def fetch_measurements(
             raise InputError(f"{path}: cannot write it: {error.strerror or error}") from None
         if progress:
             progress(done, len(listed))
+    if sources is None and (downloaded or present):
+        write_text(directory / _SHIPPED, read_text(data_directory("validation") / _SHIPPED))
     return Fetched(directory, tuple(downloaded), tuple(present), failed)
 
 

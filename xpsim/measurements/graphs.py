@@ -7,7 +7,7 @@ from typing import Literal
 from xpsim.engine.workload import LINE, Memory
 from xpsim.measurements.lattester import GB_S, MAX_THREADS, OPERATIONS, throughput_row, whole_lines
 from xpsim.measurements.loops import fast20, row_of, timed_latency
-from xpsim.measurements.row import AMPLIFICATION, Curve, Dropped, Metric, Row, identity
+from xpsim.measurements.row import AMPLIFICATION, Curve, Dropped, Metric, Row, by_lot, identity
 from xpsim.measurements.table import read_table
 from xpsim.workloads.lattester import MAX_PROBE, XPLINE, Lattester
 
@@ -38,6 +38,7 @@ def read_idle_latency(path: Path, dropped: Dropped) -> Iterator[Row]:
                 family="IdleLatency Load",
                 metric=_LATENCY,
                 measured=record.number(column),
+                held_out=by_lot("figure 2", order, memory),
                 curve=Curve("", order, "threads", 1),
             )
 
@@ -80,6 +81,7 @@ def read_buffer_probe(path: Path, dropped: Dropped) -> Iterator[Row]:
             family="BufferProbe",
             metric=AMPLIFICATION["write"],
             measured=record.number("writeamp"),
+            held_out=by_lot("figure 9", region),
             curve=Curve("", "half lines", "region", region),
         )
 

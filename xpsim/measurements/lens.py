@@ -2,18 +2,18 @@
 
 import statistics
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
 from xpsim.engine.workload import GIB, LINE, Range, Step
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size
-from xpsim.measurements.loops import fast20, row_of, timed_latency
-from xpsim.measurements.row import Curve, Dropped, Metric, Row, identity
+from xpsim.measurements.loops import fast20, probe_row, row_of
+from xpsim.measurements.row import Curve, Dropped, Metric, Row, by_lot, identity
 from xpsim.measurements.table import read_table
+from xpsim.measurements.wear import OVERWRITE
 from xpsim.workloads.lattester import Lattester, Loop
 
 CYCLES_PER_NS = 2.195
@@ -27,9 +27,34 @@ def _ns_per_line(result: Result, _: Machine) -> float:
     return LINE / result.bandwidth_gb_s if result.bandwidth_gb_s else float("nan")
 
 
-_READ = Metric("latency", "ns per line", _ns_per_line)
-_WRITE = Metric("write_latency", "ns per line", _ns_per_line)
-_OVERWRITE = Metric("write_latency", "ns", partial(timed_latency, percentile=50))
+Phase = Literal["ntstore", "load"]
+_METRICS = {
+    "load": Metric("latency", "ns per line", _ns_per_line),
+    "ntstore": Metric("write_latency", "ns per line", _ns_per_line),
+}
+
+
+def _chase(op: Phase, block: int, region: int, footprint: int) -> Loop:
+    addresses = Range(footprint, "shuffled", window=region)
+    step = Step(op, block, addresses, dependent=op == "load", fence="mfence", fence_every=region)
+    return Loop(1, (step,))
+
+
+def chase_probe_row(
+    machine: str, family: str, op: Phase, region: int, footprint: int, ns: float
+) -> Row:
+    """A phase of the same chase in blocks of 64 B, which ShiftLab and NVLeak ran too."""
+    return probe_row(
+        machine,
+        family,
+        _METRICS[op],
+        Curve("", format_size(LINE), "region", region),
+        benchmark=_chase(op, LINE, region, footprint),
+        measured=ns,
+        op=op,
+        pattern="chase" if op == "load" else "random",
+        size=LINE,
+    )
 
 
 def read_pointer_chase(path: Path, dropped: Dropped) -> Iterator[Row]:
@@ -44,19 +69,16 @@ def read_pointer_chase(path: Path, dropped: Dropped) -> Iterator[Row]:
         start = record.whole("cycle_start")
         written = record.whole("cycle_write_end", start + 1)
         read = record.whole("cycle_read_end", written + 1)
-        addresses = Range(footprint, "shuffled", window=region)
-        store = Step("ntstore", block, addresses, fence="mfence", fence_every=region)
-        for family, step, metric, cycles in (
-            ("LENS NTStore", store, _WRITE, written - start),
-            ("LENS Load", replace(store, op="load", dependent=True), _READ, read - written),
-        ):
+        phases: dict[Phase, int] = {"ntstore": written - start, "load": read - written}
+        for op, cycles in phases.items():
             yield row_of(
-                Loop(1, (step,)),
-                id=identity(name, start, step.op == "load"),
+                _chase(op, block, region, footprint),
+                id=identity(name, start, op == "load"),
                 server=fast20(dimms=1 if "noninterleaved" in name else 6),
-                family=family,
-                metric=metric,
+                family="LENS Load" if op == "load" else "LENS NTStore",
+                metric=_METRICS[op],
                 measured=cycles / CYCLES_PER_NS / (footprint / LINE),
+                held_out=by_lot("lens", block, region),
                 variant=f"region {format_size(region)}",
                 curve=Curve("", format_size(block), "region", region),
             )
@@ -72,7 +94,7 @@ def read_overwrites(path: Path, dropped: Dropped) -> Iterator[Row]:
         id=identity("overwrite"),
         server=fast20(dimms=1),
         family="LENS Overwrite",
-        metric=_OVERWRITE,
+        metric=OVERWRITE,
         measured=statistics.median(cycles) / CYCLES_PER_NS,
         curve=Curve("", "median", "region", 256),
     )

@@ -21,7 +21,7 @@ from xpsim.formats.files import read_text
 from xpsim.formats.units import format_size, quoted
 from xpsim.formats.yamlfile import first_fault
 from xpsim.measurements.loops import timed_latency
-from xpsim.measurements.row import OWN, Curve, Dropped, Metric, Row, Server, identity
+from xpsim.measurements.row import OWN, Curve, Dropped, Metric, Row, Server, by_lot, identity
 from xpsim.workloads.permabench.config import Config
 from xpsim.workloads.permabench.translate import PERSIST_OPS, to_workload
 
@@ -212,6 +212,12 @@ def _rows(path: Path, benchmark: str, halves: list[_Half], dropped: Dropped) -> 
     server = server_of(path)
     configs = tuple(half.config for half in halves)
     eight = any(config.number_threads == HELD_OUT_THREADS for config in configs)
+    # No run that is timed has eight threads. A run's throughput would give its latency away.
+    drawn = server.machine != OWN and any(
+        "latency" in half.results
+        and by_lot(half.config.custom_operations, half.config.number_threads)
+        for half in halves
+    )
     file = (path.parent.name, path.name) if server.machine == OWN else _stem(path)
     settings = [sorted(config.echo().items()) for config in configs]
     for group, half in enumerate(halves):
@@ -227,7 +233,7 @@ def _rows(path: Path, benchmark: str, halves: list[_Half], dropped: Dropped) -> 
                 family=benchmark,
                 metric=metric,
                 measured=measured,
-                held_out=eight or benchmark in HELD_OUT_BENCHMARKS,
+                held_out=eight or drawn or benchmark in HELD_OUT_BENCHMARKS,
                 alone=len(halves) == 1,
                 **_describe(half, [other for other in halves if other is not half]),
             )

@@ -72,7 +72,7 @@ class Copies:
 
 def read_repeats(path: Path, dropped: Dropped) -> Iterator[Row]:
     """The median of a run's repeats. The first of their files gives the row."""
-    stem, folder = path.stem[:-1], path.parent.name
+    stem, folder = path.stem[:-1], path.absolute().parent.name
     repeats = [path.with_stem(f"{stem}{repeat}") for repeat in (1, 2, 3)]
     repeats = [file for file in repeats if file.is_file()]
     if path != repeats[0]:

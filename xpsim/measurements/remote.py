@@ -1,16 +1,15 @@
 """Measurements of Optane on the other socket. Too little is known of how they were taken to trust
 their values, so each row is the ratio of a far bandwidth to the near one."""
 
-import warnings
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from xpsim.engine.workload import GIB, KIB, LINE, MIB, Memory, Range, Step
+from xpsim.engine.workload import GIB, KIB, LINE, Memory, Range, Step
 from xpsim.formats.errors import InputError
 from xpsim.measurements.loops import fast20, row_of
-from xpsim.measurements.row import BANDWIDTH, Curve, Dropped, Metric, Row, Server, identity
+from xpsim.measurements.row import BANDWIDTH, Curve, Dropped, Metric, Row, Server, by_lot, identity
+from xpsim.measurements.sheet import Cells, read_sheet
 from xpsim.measurements.table import Record, read_table
 from xpsim.workloads.lattester import Lattester, Loop, Mix
 
@@ -33,24 +32,21 @@ def read_mixes(path: Path, dropped: Dropped) -> Iterator[Row]:
                 family="Remote Mix",
                 metric=FAR_OVER_NEAR,
                 measured=record.number(far) / record.number(near),
+                held_out=by_lot("figure 17", mix, threads),
                 variant=mix,
                 curve=Curve("", mix, "threads", threads),
             )
 
 
 _SHEET = "I4"
-_MOST_ROWS, _MOST_COLUMNS, _MOST_BYTES = 1000, 100, 16 * MIB
 _MEMORIES: tuple[Memory, ...] = ("pmem", "dram")
 _FIO_CALL_NS = 160
 """What fio spends on a block: the local DRAM control takes 195 ns for each block of 64 B."""
 
-_Cells = list[list[str]]
-"""A sheet's rows, in lower case and with single spaces."""
-
 
 def read_pmidiobench(path: Path, dropped: Dropped) -> Iterator[Row]:
     """PMIdioBench's sheet I4: fio's stores and flushes, to near and to far memory."""
-    cells = _read_sheet(path)
+    cells = read_sheet(path, _SHEET)
     for memory in _MEMORIES:
         near, far = (
             _bandwidths(path, cells, f"{memory} store + clwb {place} numa b/w (in")
@@ -69,6 +65,7 @@ def read_pmidiobench(path: Path, dropped: Dropped) -> Iterator[Row]:
                 family="Remote Store+Flush",
                 metric=FAR_OVER_NEAR,
                 measured=far["seqw", threads, size] / near["seqw", threads, size],
+                held_out=by_lot("pmidiobench", memory, threads, size),
                 curve=Curve("", f"{size} B", "threads", threads),
             )
 
@@ -78,25 +75,7 @@ def _fio(threads: int, size: int, memory: Memory, socket: int) -> Loop:
     return Loop(threads, (Step("store", size, files, flush="clwb", delay_ns=_FIO_CALL_NS),))
 
 
-def _read_sheet(path: Path) -> _Cells:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
-                raise InputError(f"{path}: larger than the limit of {_MOST_BYTES >> 20} MiB")
-        with path.open("rb") as file, warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # About styles and charts.
-            sheet = openpyxl.load_workbook(file, read_only=True, data_only=True)[_SHEET]
-            rows = sheet.iter_rows(max_row=_MOST_ROWS, max_col=_MOST_COLUMNS, values_only=True)
-            return [[_text(cell) for cell in row] for row in rows]
-    except InputError:
-        raise
-    except Exception:  # A damaged workbook fails in the zip, XML or cell reader, each in its way.
-        raise InputError(f"{path}: expected an Excel workbook with a sheet {_SHEET}") from None
-
-
-def _bandwidths(path: Path, cells: _Cells, title: str) -> dict[tuple[str, int, int], float]:
+def _bandwidths(path: Path, cells: Cells, title: str) -> dict[tuple[str, int, int], float]:
     """Under a title come two tables: a pattern, a line of headings, sizes, and rows by threads."""
     titles = [
         (row, column)
@@ -125,7 +104,3 @@ def _bandwidths(path: Path, cells: _Cells, title: str) -> dict[tuple[str, int, i
                 found[pattern, threads, size] = line.number(name)
             row += 1
     return found
-
-
-def _text(cell: object) -> str:
-    return "" if cell is None else " ".join(str(cell).lower().split())

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,6 +77,16 @@ def read_table(path: Path, columns: Collection[str]) -> Iterator[Record]:
                 f"{place}: {len(cells)} cells; expected {len(header)} as in the header"
             )
         yield Record(named, place, decimal_comma=delimiter == ";")
+
+
+def read_columns(path: Path, columns: Sequence[str]) -> Iterator[Record]:
+    """The lines of a file that has no header and blanks between its cells."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        cells, place = line.partition("#")[0].split(), f"{path}:{number}"
+        if len(cells) == len(columns):
+            yield Record(dict(zip(columns, cells, strict=True)), place)
+        elif cells:
+            raise InputError(f"{place}: {len(cells)} cells; expected only {' and '.join(columns)}")
 
 
 def _find_header(

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from xpsim.engine.table import Row, grouped
 from xpsim.formats.units import format_size
+from xpsim.measurements.row import SIZE_AXES
 from xpsim.reports.plots import COLORS
 from xpsim.reports.tables import setup
 
@@ -60,11 +61,11 @@ def charts(rows: pd.DataFrame) -> Iterator[Chart]:
 
 
 def _chart(title: str, axis: str, lines: list[Row]) -> Chart:
-    scale = float if axis == "threads" else math.log2
+    scale = math.log2 if axis in SIZE_AXES else float
     low, high = (scale(pick(line["x"] for line in lines)) for pick in (min, max))
     values = [line[key] for line in lines for key in ("upper", "simulated")]
     highest = max(value for value in values if math.isfinite(value))
-    y_values = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, highest)
+    y_values = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, highest or 1)
 
     def across(x: float, lane: float = 0.5) -> float:
         """Where there is only one x, each series has a lane of its own."""
@@ -91,11 +92,11 @@ def _chart(title: str, axis: str, lines: list[Row]) -> Chart:
         ]
         series.append(Series(name, _color(index, len(groups)), points, path))
     x_ticks: list[tuple[float, str]] = []
-    room = 18 if axis == "threads" else 48
-    xs = sorted({line["x"] for line in lines})
-    for x in [x for x in xs if x.bit_count() == 1 or axis == "threads"] or xs:
+    sizes, xs = axis in SIZE_AXES, sorted({line["x"] for line in lines})
+    room = 48 if sizes else 9 * max(2, len(str(xs[-1])))
+    for x in [x for x in xs if x.bit_count() == 1 or not sizes] or xs:
         if not x_ticks or across(x) - x_ticks[-1][0] >= room:
-            x_ticks.append((across(x), str(x) if axis == "threads" else format_size(x)))
+            x_ticks.append((across(x), format_size(x) if sizes else str(x)))
     error = statistics.mean(abs(line["error_percent"]) for line in lines)
     return Chart(title, axis, error, x_ticks, [(up(y), f"{y:g}") for y in y_values], series)
 

@@ -11,6 +11,26 @@ from xpsim.measurements.row import Row
 NO_ANSWER_PERCENT = 100.0
 """The error of a row for which the simulation has no value."""
 
+_BARELY_DESCRIBED = ("chris90", "crow-256")
+"""Little is known of these servers' setup, so their throughput has a wider target."""
+_TARGETS = (
+    ("Collapse region", "collapse and metric == 'throughput'", 5),
+    ("Collapse region, all rows", "collapse and metric == 'throughput'", 5),
+    ("Six-DIMM writes from 16 threads", "crowded and metric == 'throughput'", 10),
+    ("Six-DIMM writes from 16 threads, all rows", "crowded and metric == 'throughput'", 10),
+    ("Mean latency, PerMA-Bench chains", "op == 'chain' and metric == 'latency'", 10),
+    ("Mean latency, LENS reads", "family == 'LENS Load'", 10),
+    ("Mean latency, DRAM under load", "family == 'Mess' and metric == 'latency'", 10),
+    ("p99 latency, PerMA-Bench chains", "metric == 'p99_latency'", 20),
+    ("Probes, EuroSys'22", "probe and machine == 'eurosys22'", 15),
+    ("Probes, NVLeak", "probe and machine == 'nvleak'", 15),
+    ("Probes, ShiftLab", "probe and machine == 'shiftlab'", 15),
+    ("Memory Mode, 1 to 4 times DRAM", "axis == 'percent of DRAM' and 100 <= x <= 400", 12),
+    ("Far over near", "metric == 'far_over_near'", 30),
+    ("Write amplification", "metric == 'write_amplification' and not probe", 12),
+)
+"""The words, the rows as a pandas query, and the largest error in percent."""
+
 
 def score(rows: Sequence[Row], machines: Machines, runner: Runner) -> pd.DataFrame:
     """Each row's columns, with `simulated` and two signed errors in percent.
@@ -48,39 +68,22 @@ def targets(frame: pd.DataFrame) -> pd.DataFrame:
     """The project's accuracy targets, for which the frame has rows. Most are on held-out rows."""
     held = frame[frame["held_out"]]
     throughput = held[held["metric"] == "throughput"]
-    collapse = frame[frame["collapse"] & (frame["metric"] == "throughput")]
-    # PerMA-Bench measures the latency of no run that is held out, so fitted rows count here.
-    chains = frame[frame["op"] == "chain"]
-    mean, tail = (chains[chains["metric"] == metric] for metric in ("latency", "p99_latency"))
     lines = [
-        _target(f"Throughput, {machine}", part, 8)
+        _target(f"Throughput, {machine}", part, 10 if machine in _BARELY_DESCRIBED else 7)
         for machine, part in throughput.groupby("machine")
     ]
     if len(throughput):
-        errors = throughput["error_percent"].abs()
-        for by, what, target in (
-            (["family"], "worst family", 15),
-            (["family", "machine"], "worst family on one machine", None),
-        ):
-            names = throughput[by].agg(", ".join, axis=1)
-            name = errors.groupby(names).mean().idxmax()
-            lines.append(_target(f"Throughput, {what} ({name})", throughput[names == name], target))
-    lines += [
-        _target("Collapse region", collapse[collapse["held_out"]], 10, by_distance=True),
-        _target("Collapse region, all rows", collapse, 10, by_distance=True),
-        _target("Mean latency, all PerMA-Bench chains", mean, 10),
-        _target("Mean latency, all LENS reads", frame[frame["family"] == "LENS Load"], 10),
-        _target("p99 latency, all PerMA-Bench chains", tail, 25),
-        _target("Write amplification", held[held["metric"] == "write_amplification"], 12),
-    ]
+        worst = throughput["error_percent"].abs().groupby(throughput["family"]).mean().idxmax()
+        part = throughput[throughput["family"] == worst]
+        lines.append(_target(f"Throughput, worst family ({worst})", part, 15))
+    for what, condition, target in _TARGETS:
+        rows = frame if what.endswith("all rows") else held
+        lines.append(_target(what, rows.query(condition, engine="python"), target))
     columns = ["what", "rows", "error", "distance", "target", "met"]
     return pd.DataFrame(list(filter(None, lines)), columns=columns)
 
 
-def _target(
-    what: str, rows: pd.DataFrame, target: float | None, by_distance: bool = False
-) -> tuple[object, ...] | None:
+def _target(what: str, rows: pd.DataFrame, target: float) -> tuple[object, ...] | None:
     """A line of the accuracy table, if it has rows. Errors are mean absolute percentages."""
     error, distance = rows["error_percent"].abs().mean(), rows["distance_percent"].abs().mean()
-    met = None if target is None else bool((distance if by_distance else error) <= target)
-    return (what, len(rows), error, distance, target, met) if len(rows) else None
+    return (what, len(rows), error, distance, target, bool(error <= target)) if len(rows) else None
