@@ -1,6 +1,7 @@
 """`xpsim data fetch`, against a server on the loopback interface."""
 
 import hashlib
+import shutil
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -8,7 +9,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.accuracy.made_up import lattester, write_table
-from xpsim.measurements.fetch import default_data
+from xpsim.formats.paths import data_directory
+from xpsim.measurements.directory import read_measurements
+from xpsim.measurements.fetch import default_data, fetch_measurements
 
 LONG = bytes(range(256)) * 400
 
@@ -67,6 +70,15 @@ def fetch(cli, server):
         *more,
         status=status,
     )
+
+
+def test_the_probes_that_no_server_has_come_with_the_shipped_list(server, tmp_path, monkeypatch):
+    shipped = tmp_path / "validation"
+    shutil.copytree(data_directory("validation") / "eurosys22", shipped / "eurosys22")
+    shutil.copy(tmp_path / "sources.txt", shipped / "sources.csv")
+    monkeypatch.setattr("xpsim.measurements.fetch.data_directory", lambda _: shipped)
+    rows = read_measurements(fetch_measurements(mirror=server.address).directory).rows
+    assert {row.server.machine for row in rows} == {"fast20", "eurosys22"}
 
 
 def test_validate_finds_what_was_fetched_and_nothing_is_fetched_twice(cli, server, fetch):

@@ -1,13 +1,23 @@
 """The public measurements, and the shipped files that depend on them."""
 
+import json
+from collections import defaultdict
+from operator import attrgetter
+from pathlib import PurePath
+
 import pytest
 
 import xpsim
+from xpsim.formats.paths import data_directory
 from xpsim.measurements.directory import read_measurements
 from xpsim.measurements.prediction import Machines, check_rows
+from xpsim.measurements.published import read_published
 from xpsim.measurements.row import Dataset
 from xpsim.measurements.selection import sample, select
+from xpsim.measurements.table import read_table
 from xpsim.studies.calibrate.plan import read_plan, shipped_plans
+from xpsim.studies.validate.baseline import baseline_path
+from xpsim.studies.validate.report import BASELINE_BALANCE, BASELINE_ROWS
 
 
 @pytest.fixture(scope="module")
@@ -15,9 +25,33 @@ def dataset(measurements):
     return read_measurements(measurements)
 
 
-def test_every_row_runs_on_a_shipped_machine(dataset):
+def test_every_row_runs_on_its_machine(dataset):
     check_rows(dataset.rows, Machines())
-    assert {row.server.machine for row in dataset.rows} <= set(xpsim.shipped_machines())
+    servers = {row.server.machine for row in dataset.rows}
+    assert {xpsim.Machine.load(name).notes["server"] for name in servers} == servers
+
+
+def test_every_server_has_fitted_and_held_out_rows_of_each_main_metric(dataset):
+    rare = ("stall", "stall_interval", "write_latency")
+    sides = defaultdict(set)
+    for row in dataset.rows:
+        if row.metric.name not in rare:
+            sides[row.server.machine, row.metric.name].add(row.held_out)
+    assert not [key for key, found in sides.items() if found != {True, False}]
+
+
+def test_a_baseline_has_every_family_and_the_shipped_one_is_still_found(dataset):
+    drawn = sample(dataset.rows, BASELINE_ROWS, 1, BASELINE_BALANCE)
+    kind = attrgetter("server.machine", "family", "metric.name")
+    assert set(map(kind, drawn)) == set(map(kind, dataset.rows))
+    shipped = json.loads(baseline_path(None).read_text())["errors"].keys()
+    assert shipped <= {row.id for row in (*dataset.rows, *read_published().rows)}
+
+
+def test_fetch_lists_every_file_that_is_read(dataset):
+    listed = read_table(data_directory("validation") / "sources.csv", ("set", "path"))
+    names = {PurePath(record.text("path")).name for record in listed} | {"probes.csv"}
+    assert {PurePath(file).name for file in dataset.files} <= names
 
 
 def test_independent_sources_agree_once_their_units_are_converted(dataset):

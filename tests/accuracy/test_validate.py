@@ -56,18 +56,44 @@ def test_rows_of_one_workload_share_a_simulation(data):
     assert (len(xpsim.validate(data, runner=runner).rows), totals) == (15, {10})
 
 
-def test_targets_count_held_out_rows_and_say_which_are_missed():
-    columns = ["family", "held_out", "collapse", "error_percent", "distance_percent"]
-    lines = [("a", True, True, 12, 9), ("a", True, False, -20, -20), ("b", True, False, 1, 0)]
-    frame = pd.DataFrame([*lines, ("b", False, True, 90, 81)], columns=columns)
-    table = scores.targets(frame.assign(machine="m", metric="throughput", op="load"))
-    assert {line.what: (line.rows, line.error, line.met) for line in table.itertuples()} == {
+def targets(rows, *changes):
+    """The table for a line with each dict of changes to a held-out throughput."""
+    plain = rows[0].describe() | {"machine": "m", "held_out": True, "distance_percent": 0}
+    table = scores.targets(pd.DataFrame([plain | change for change in changes]))
+    return {line.what: (line.rows, line.error, line.met) for line in table.itertuples()}
+
+
+def test_targets_count_held_out_rows_and_say_which_are_missed(rows):
+    columns = ["family", "held_out", "collapse", "error_percent"]
+    lines = [("a", True, True, 4), ("a", True, False, -28), ("b", True, False, 1)]
+    lines.append(("b", False, True, 90))
+    assert targets(rows, *(dict(zip(columns, line, strict=True)) for line in lines)) == {
         "Throughput, m": (3, 11, False),
         "Throughput, worst family (a)": (2, 16, False),
-        "Throughput, worst family on one machine (a, m)": (2, 16, None),
-        "Collapse region": (1, 12, True),
-        "Collapse region, all rows": (2, 51, False),
+        "Collapse region": (1, 4, True),
+        "Collapse region, all rows": (2, 47, False),
     }
+
+
+@pytest.mark.parametrize(
+    ("what", "target", "columns"),
+    [
+        ("Throughput, fast20", 7, {"machine": "fast20"}),
+        ("Throughput, crow-256", 10, {"machine": "crow-256"}),
+        ("Collapse region", 5, {"collapse": True}),
+        ("Six-DIMM writes from 16 threads", 10, {"crowded": True}),
+        ("Mean latency, PerMA-Bench chains", 10, {"op": "chain", "metric": "latency"}),
+        ("Mean latency, DRAM under load", 10, {"family": "Mess", "metric": "latency"}),
+        ("p99 latency, PerMA-Bench chains", 20, {"metric": "p99_latency"}),
+        ("Probes, NVLeak", 15, {"machine": "nvleak", "probe": True}),
+        ("Memory Mode, 1 to 4 times DRAM", 12, {"axis": "percent of DRAM", "x": 400}),
+        ("Far over near", 30, {"metric": "far_over_near"}),
+    ],
+)
+def test_each_target_is_met_up_to_its_error_and_missed_beyond(rows, what, target, columns):
+    fitted = columns | {"held_out": False, "error_percent": 99}
+    for error, met in ((target, True), (target + 0.5, False)):
+        assert targets(rows, columns | {"error_percent": -error}, fitted)[what] == (1, error, met)
 
 
 @given(st.integers(1, 120), st.integers())

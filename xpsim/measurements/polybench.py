@@ -16,8 +16,6 @@ HELD_OUT_EVERY = 16_000
 
 _SHEET = "PolyBench"
 _COLUMNS = ("benchmark", "value of each size parameter", "optane dcpmm (g flop / sec)")
-_LEAST_PRECISION = 1
-"""Some parts of an array hit the DRAM cache and others miss, and a sample must meet many."""
 
 
 def read_polybench(path: Path, dropped: Dropped) -> Iterator[Row]:
@@ -39,7 +37,6 @@ def read_polybench(path: Path, dropped: Dropped) -> Iterator[Row]:
             metric=Metric("flops", "Gflop/s", run.gflops),
             measured=record.number(rate),
             held_out=run.n % HELD_OUT_EVERY == 0,
-            least_precision=_LEAST_PRECISION,
             threads=1,
             size=LINE,
             op="load" if all(sweep.stores is None for sweep in KERNELS[kernel]) else "store",
