@@ -1,4 +1,4 @@
-"""The probes of Xiang et al. (EuroSys 2022), as read off their plots."""
+"""The probes of Persistent-Memory-Study (EuroSys 2022), as a model read them off its plots."""
 
 from collections.abc import Iterator
 from pathlib import Path

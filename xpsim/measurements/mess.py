@@ -36,6 +36,7 @@ def read_curve(path: Path, dropped: Dropped) -> Iterator[Row]:
     if not match:
         raise InputError(f"{path}: expected a name from bwlat_50.txt to bwlat_100.txt")
     reads = int(match[1])
+    panel = "only reads" if reads == 100 else f"{reads // 10}0 to {reads // 10}9% reads"
     for index, record in enumerate(read_columns(path, ("bandwidth", "latency"))):
         if record.text("bandwidth").startswith("-"):
             dropped["Mess: a negative bandwidth, left by smoothing"] += 1
@@ -58,7 +59,7 @@ def read_curve(path: Path, dropped: Dropped) -> Iterator[Row]:
             pattern="chase",
             memory="dram",
             variant=f"{reads}% reads at {gb_s:.1f} GB/s",
-            curve=Curve(f"{reads // 10 * 10}% reads and on", f"{reads}%", "GB/s", round(gb_s)),
+            curve=Curve(panel, f"{reads}%", "GB/s", round(gb_s)),
         )
         yield row
         if not index:

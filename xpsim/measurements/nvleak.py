@@ -1,4 +1,4 @@
-"""NVLeak's probes of one DIMM, from Wang et al. (USENIX Security 2023)."""
+"""NVLeak's probes of one DIMM (USENIX Security 2023)."""
 
 import statistics
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""ShiftLab's probes of one DIMM, from Liu et al. (USENIX Security 2023)."""
+"""ShiftLab's probes of one DIMM, from Systems-ShiftLab/optane_sec23_ae."""
 
 import statistics
 from collections.abc import Iterator

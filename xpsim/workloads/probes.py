@@ -1,4 +1,4 @@
-"""The loops with which ShiftLab, NVLeak and Xiang et al. (EuroSys 2022) probe a single DIMM."""
+"""The loops with which ShiftLab, NVLeak and the EuroSys'22 study probe a single DIMM."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
