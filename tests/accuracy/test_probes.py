@@ -177,6 +177,7 @@ def test_mess_is_scored_whole_but_fitted_thinly(tmp_path):
         ("wearlevel_write.csv", "Iteration,Latency\n0,300\n", "at least two iterations"),
         ("fig4/data.json", '[{"result": {}}]', "not NVLeak's figure 4"),
         (f"{MESS}/bwlat_90.txt", "1000 200 3\n", ":1: 3 cells"),
+        (f"{MESS}/bwlat_90.txt", "\n", "empty; expected lines"),
         (f"{MESS}/bwlat_20.txt", "1000 200\n", "expected a name from bwlat_50"),
     ],
 )

@@ -81,7 +81,10 @@ def read_table(path: Path, columns: Collection[str]) -> Iterator[Record]:
 
 def read_columns(path: Path, columns: Sequence[str]) -> Iterator[Record]:
     """The lines of a file that has no header and blanks between its cells."""
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path}: empty; expected lines with {' and '.join(columns)}")
+    for number, line in enumerate(text.split("\n"), 1):
         cells, place = line.partition("#")[0].split(), f"{path}:{number}"
         if len(cells) == len(columns):
             yield Record(dict(zip(columns, cells, strict=True)), place)
