@@ -11,7 +11,7 @@ from pathlib import Path
 from bench import commands, error_bars, model, page, peers
 from bench.measure import Report
 from xpsim.cli import output
-from xpsim.engine.coverage import CalibrationWarning
+from xpsim.engine.machine import CalibrationWarning
 from xpsim.formats.errors import InputError
 
 NAMES = ("speed", "scaling", "memory", "start-up", "perma-bench", "sampling", "error-bars", "peers")
