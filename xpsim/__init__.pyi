@@ -20,8 +20,8 @@ from .engine.workload import Workload as Workload
 from .formats.errors import InputError as InputError
 from .measurements.fetch import fetch_measurements as fetch_measurements
 from .reports.pages.findings import write_findings as write_findings
-from .studies.calibrate.fit import Calibration as Calibration
 from .studies.calibrate.fit import calibrate as calibrate
+from .studies.calibrate.results import Calibration as Calibration
 from .studies.explore.report import Exploration as Exploration
 from .studies.explore.study import explore as explore
 from .studies.findings.running import reproduce as reproduce

@@ -1,12 +1,12 @@
-# What differs from fast20: the prefetcher, the clock and the DRAM.
+# Refits apache-256 alone, with values of its own on top of its parts.
 format: 1
 machine: apache-256
 
 defaults:
   precision: 0.2
   sample: 80
-  population: 8
-  generations: 6
+  probes: 8
+  rounds: 6
   spread: 0.03
   # Nearly every access misses a cache of either size, and this one is quick to warm.
   meanwhile: {cache.size: 2M}

@@ -1,13 +1,12 @@
-# What differs from apache-256: the next generation of both CPU and DIMM. The machine file also
-# turns dimm.forwarding off, which the double flushes call for; a search cannot vary a flag.
+# Refits barlow-256 alone, with values of its own on top of its parts.
 format: 1
 machine: barlow-256
 
 defaults:
   precision: 0.2
   sample: 80
-  population: 8
-  generations: 6
+  probes: 8
+  rounds: 6
   spread: 0.03
   # Nearly every access misses a cache of either size, and this one is quick to warm.
   meanwhile: {cache.size: 2M}

@@ -1,5 +1,5 @@
-# The first machine, from which the others inherit. LATTester never ran hyper-threads or chains, so
-# the rows of apache-256, which has the same CPU generation and DIMMs, are fitted too.
+# Refits fast20 alone, with values of its own on top of its parts. LATTester never ran
+# hyper-threads or chains, so the rows of apache-256, which has the same parts, are fitted too.
 format: 1
 machine: fast20
 
@@ -7,8 +7,8 @@ defaults:
   machines: [fast20, apache-256]
   precision: 0.2
   sample: 60
-  population: 8
-  generations: 6
+  probes: 8
+  rounds: 6
   spread: 0.03
   # Nearly every access misses a cache of either size, and this one is quick to warm.
   meanwhile: {cache.size: 2M}

@@ -6,9 +6,8 @@ stages:
   server:
     sample: 40
     precision: 0.3
-    generations: 25
-    population: 10
-    spread: 0.08
+    rounds: 8
+    probes: 8
     # Warming the real caches would take most of the time, and the ranges dwarf them anyway.
     meanwhile: {cache.size: 4M}
     parameters:

@@ -14,12 +14,10 @@ from xpsim.studies.calibrate.machine_text import updated
 from xpsim.studies.calibrate.objective import Batch
 from xpsim.studies.calibrate.plan import read_plan, shipped_plans
 
-pytest.importorskip("cma")
-
 START = "apache-256"
 KNOWN = {"pmem.dimms": 6, "cpu.prefetcher": "true"}
 PLAN = """format: 1
-defaults: {sample: 4, precision: 0.1, generations: 8, population: 6}
+defaults: {sample: 4, precision: 0.1, rounds: 4, probes: 4, survey: 4}
 stages:
   power:
     parameters:
@@ -60,7 +58,7 @@ def test_it_recovers_a_value_and_records_how(cli, results, tmp_path):
     arguments = ("--plan", "plan.yaml", "--machine", START, "--jobs", 1)
     arguments += ("--set", "pmem.dimms=6")
     outcome = cli("calibrate", "--data", results, "--out", "mine.machine", *arguments)
-    assert "generation 8 of 8" in outcome.stderr and "pmem.power" in outcome.stdout
+    assert "round 4 of 4" in outcome.stderr and "pmem.power" in outcome.stdout
     machine = Machine.load(tmp_path / "mine.machine")
     assert machine["pmem.power"] == pytest.approx(13, abs=0.5)
     assert "4 rows of mine.json" in machine.notes["fit"]
@@ -75,32 +73,31 @@ def test_held_out_rows_change_nothing(fit, results, tmp_path):
     other = tmp_path / results.parent.name / results.name
     other.parent.mkdir()
     other.write_text(json.dumps(document))
-    short = PLAN.replace("generations: 8", "generations: 2")
+    short = PLAN.replace("rounds: 4", "rounds: 1")
     assert fit(short).stages == fit(short, data=other).stages
 
 
 def test_an_interrupted_fit_resumes_and_ends_with_the_same_file(fit, tmp_path):
-    short = PLAN.replace("generations: 8", "generations: 3")
-    lines = []
+    short = PLAN.replace("rounds: 4", "rounds: 2")
+
+    def simulations(**more):
+        done = []
+        fit(short, runner=Runner(jobs=1, progress=lambda *_: done.append(1)), **more)
+        return len(done)
 
     def kill(line):
-        if "generation 2 " in line:
+        if "round 2 " in line:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         fit(short, report=kill)
     assert not (tmp_path / "mine.machine").exists()
-    fit(short, report=lines.append)
-    assert [line.split(",")[0] for line in lines if "generation" in line] == [
-        "power: resuming after generation 2",
-        "power: generation 3 of 3",
-    ]
-    fit(short, out="whole.machine", runner=Runner(jobs=2))
+    assert 0 < simulations() < simulations(out="whole.machine") / 4
     assert (tmp_path / "whole.machine").read_text() == (tmp_path / "mine.machine").read_text()
 
 
 def test_it_flags_and_leaves_alone_what_the_data_cannot_pin_down(fit):
-    plan = PLAN.replace("generations: 8", "generations: 2") + "      dram.read_transfers: [8, 24]"
+    plan = PLAN + "      dram.read_transfers: [8, 24]"
     found = fit(plan)
     power, dram = found.stages[0].parameters
     assert (dram.effect, dram.doubt) == (0, "its effect is within the noise")
@@ -123,7 +120,7 @@ def test_a_count_stays_whole_and_one_stage_runs_alone(fit, tmp_path):
 def test_a_users_results_start_from_the_nearest_machine_and_setup(fit, tmp_path):
     data = measure(tmp_path / "two.json", {"pmem.dimms": 2}, "barlow-256")
     found = fit(
-        PLAN.replace("generations: 8", "generations: 0").replace("0.1", "0.03"),
+        PLAN.replace("rounds: 4", "rounds: 0").replace("0.1", "0.03"),
         data=data,
         machine=None,
         changes={},
@@ -133,7 +130,7 @@ def test_a_users_results_start_from_the_nearest_machine_and_setup(fit, tmp_path)
 
 
 def test_results_warn_outside_what_was_calibrated(fit):
-    machine = fit(PLAN.replace("generations: 8", "generations: 0")).machine
+    machine = fit(PLAN.replace("rounds: 4", "rounds: 0")).machine
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         arguments = {"machine": machine, "runner": Runner(precision=0.01)}
@@ -155,9 +152,9 @@ def test_results_warn_outside_what_was_calibrated(fit):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format: 1", "format: 2", r"plan\.yaml:1: format"),
+        ("format: 1", "format: 3", r"plan\.yaml:1: format"),
         ("pmem.power", "pmem.powr", r":6: no parameter 'pmem.powr'; did you mean 'pmem.power'"),
-        ("pmem.power", "cpu.prefetcher", ":6: cpu.prefetcher is no number"),
+        ("pmem.power", "pmem.mode", ":6: pmem.mode is no number"),
         ("[10W, 20W]", "[20W, 10W]", ":6: expected the lower bound"),
         ("[10W, 20W]", "[10W, 20ns]", ":6: .*pmem.power"),
         ("[10W, 20W]", "[10W]", r":6: expected \[low, high\]"),
@@ -187,7 +184,7 @@ def test_rewriting_a_machine_file_keeps_its_comments_and_order():
 LIMITS = {"fast20": 50, "barlow-256": 25, "perma-bench": 8}
 
 
-@pytest.mark.parametrize("name", shipped_plans())
+@pytest.mark.parametrize("name", sorted(shipped_plans().keys() - {"joint"}))
 def test_shipped_plans_keep_to_their_number_of_parameters(name):
     keys = {bounds.key for stage in read_plan(name).stages for bounds in stage.bounds}
     assert len(keys) <= LIMITS.get(name, 10)
@@ -195,7 +192,7 @@ def test_shipped_plans_keep_to_their_number_of_parameters(name):
 
 def test_the_start_stays_unless_a_candidate_is_clearly_better():
     def best(*candidates):
-        rows = [SimpleNamespace(step=0, measured=1)] * 100
+        rows = [SimpleNamespace(step=0, scale=1)] * 100
         return Batch(rows, np.ones(100), np.array([np.full(100, 0.1), *candidates])).clear_best
 
     lucky = np.tile([0.04, 0.15], 50)

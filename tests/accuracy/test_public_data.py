@@ -67,9 +67,7 @@ def test_independent_sources_agree_once_their_units_are_converted(dataset):
 def test_each_stage_of_a_shipped_plan_has_rows(dataset, name):
     plan = read_plan(name)
     for stage in plan.stages:
-        servers = stage.machines or [plan.machine or "apache-256"]
-        rows = [row for row in dataset.rows if row.server.machine in servers and not row.held_out]
-        assert select(rows, stage.where), stage.name
+        assert stage.rows(dataset.rows, [plan.machine or "apache-256"]), stage.name
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,6 @@ def test_shipped_plans_open_with_each_stage_and_parameter(release):
 
 
 def test_an_interrupted_fit_finishes_on_the_same_rows(release):
-    pytest.importorskip("cma")
     fit = xpsim.calibrate(
         release / "results.json",
         release / "interrupted.machine",

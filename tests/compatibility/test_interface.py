@@ -9,8 +9,6 @@ import xpsim
 from tests.compatibility import survey
 from tests.compatibility.survey import arguments, broken
 
-pytest.importorskip("cma")
-
 
 def recorded(release):
     lines = json.loads((release / "interface.json").read_text())

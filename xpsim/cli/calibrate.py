@@ -1,27 +1,37 @@
 """`xpsim calibrate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from xpsim.cli import output
 from xpsim.cli.arguments import option
-from xpsim.cli.options import MachineFile, Options, StoreDirectory, simulating
+from xpsim.cli.options import Options, StoreDirectory, simulating
+
+if TYPE_CHECKING:
+    from xpsim.studies.calibrate.results import Calibration
 
 
 @simulating
 def command(
     options: Options,
     data: Annotated[Path, option("DIR|FILE", "Measurements, or your PerMA-Bench results.")],
-    out: MachineFile,
+    out: Annotated[Path, option("FILE|DIR", "The machine file, or a joint fit's directory.")],
     plan: Annotated[
         str | None, option("NAME|FILE", "What to fit.  [default: what suits the data]")
     ] = None,
     stage: Annotated[
         list[str] | None, option("NAME", "Run only this stage of the plan. Repeatable.")
     ] = None,
+    only: Annotated[
+        list[str] | None, option("PATTERN", "Fit only these values, as in 'dimm.*'. Repeatable.")
+    ] = None,
+    where: Annotated[str, option("CONDITION", "Fit only these rows.")] = "",
+    start: Annotated[
+        str | None, option("neutral|shipped", "Where a joint fit starts.  [default: neutral]")
+    ] = None,
     store: StoreDirectory = None,
 ) -> None:
-    """Fit a machine file to measurements.
+    """Fit a machine file, or with --plan joint all parts and platforms, to measurements.
 
     The search starts from --machine, or else from the shipped machine that is nearest to the data.
     Values given with --set stay fixed. After an interruption, the same command resumes.
@@ -40,20 +50,45 @@ def command(
             changes=options.changes(),
             plan=plan,
             stages=stage or (),
+            start=start,
+            only=only or (),
+            where=where,
             runner=runner,
             report=output.note,
         )
+    _show(fit)
+    output.note(f"wrote {out}")
+
+
+def _show(fit: "Calibration") -> None:
+    from xpsim.studies.calibrate.bounds import as_text
+
     output.table(
         ["stage", "rows", "error before (%)", "error after (%)"],
         [(each.name, each.rows, each.error_before, each.error_after) for each in fit.stages],
     )
     output.say()
-    found = {item.key: item for each in fit.stages for item in each.parameters}
+    found = {(item.owner, item.key): item for each in fit.stages for item in each.parameters}
     output.table(
-        ["parameter", "before", "after", "effect of ±25% (%)", "not pinned down"],
+        ["parameter", "before", "after", "effect of ±25% (%)", "not pinned down", "presses on"],
         [
-            (key, fit.start.text(key), fit.machine.text(key), item.effect, item.doubt)
-            for key, item in found.items()
+            (
+                f"{owner}:{key}" if owner else key,
+                as_text(key, item.before),
+                as_text(key, item.value),
+                item.effect,
+                item.doubt,
+                item.presses and f"{item.presses} bound",
+            )
+            for (owner, key), item in found.items()
         ],
     )
-    output.note(f"wrote {out}")
+    if fit.ensemble:
+        output.say()
+        output.table(
+            ["other fit", "error (%)", "loss over the best", "kept"],
+            [
+                (each.name, each.error, f"{each.excess:+.4f}", "yes" if each.kept else "no")
+                for each in fit.ensemble
+            ],
+        )

@@ -142,7 +142,6 @@ CsvFile = Annotated[Path | None, _output("--csv", "Write the results as CSV.")]
 JsonFile = Annotated[Path | None, _output("--json", "Write the results as JSON.")]
 HtmlFile = Annotated[Path | None, _output("--html", "Write a page of plots.")]
 PlotFile = Annotated[Path | None, _output("--plot", "Draw a .png, .svg or .pdf file.", _plot_file)]
-MachineFile = Annotated[Path, _output("--out", "The file to write.")]
 StoreDirectory = Annotated[
     Path | None,
     _output("--store", "Keep finished points there, and reuse them.", _store_directory, "DIR"),

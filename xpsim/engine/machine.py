@@ -98,6 +98,12 @@ def shipped_machines() -> list[str]:
     return sorted(path.stem for path in shipped_directory().glob(f"*{SUFFIX}"))
 
 
+def shipped_parts() -> dict[str, Path]:
+    """The files of the parts that a machine file can name."""
+    paths = shipped_directory().with_name("parts").glob(f"*{PART_SUFFIX}")
+    return {path.stem: path for path in sorted(paths)}
+
+
 def ensemble_directory() -> Path:
     """Where the other equally good fits are, a file for each."""
     return shipped_directory().with_name("ensemble")

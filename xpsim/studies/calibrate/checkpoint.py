@@ -1,13 +1,16 @@
-"""What a fit has done so far, saved after each generation so that it survives a kill."""
+"""What a fit has simulated so far, saved so that it survives a kill.
+
+A fit is seeded, so after a kill it asks for the same trials again, and finds them here.
+"""
 
 import json
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import pydantic
 
+from xpsim.formats.errors import InputError
 from xpsim.formats.files import write_text
 from xpsim.formats.yamlfile import read_json
 
@@ -16,30 +19,36 @@ FORMAT = 1
 
 class _State(pydantic.BaseModel):
     format: int = pydantic.Field(default=FORMAT, ge=FORMAT, le=FORMAT)
-    losses: dict[str, list[list[float]]] = {}
-    answers: dict[str, Any] = {}
+    trials: dict[str, list[float]] = {}
 
 
 class Checkpoint:
-    """Entries are named by a hash of all that they depend on, so stale ones are never used."""
+    """Trials are named by a hash of all that they depend on, so stale ones are never used."""
 
-    def __init__(self, out: Path) -> None:
-        self.path = out.with_name(f"{out.name}.resume")
+    def __init__(self, path: Path | None = None) -> None:
+        """Without a path, the trials are kept only in memory."""
+        self.path = path
         what = f"a checkpoint of format {FORMAT} (delete it to start again)"
-        self.state = read_json(self.path, _State, what) if self.path.exists() else _State()
+        self.trials = read_json(path, _State, what).trials if path and path.exists() else {}
 
-    def answer(self, entry: str, work: Callable[[], object]) -> Any:
-        """The saved answer of that name. If there is none, `work` gives it, as plain values."""
-        if entry not in self.state.answers:
-            self.state.answers[entry] = work()
-            self.save()
-        return self.state.answers[entry]
+    def add(self, trials: Mapping[str, list[float]]) -> None:
+        """Keeps each trial's log ratios."""
+        self.trials |= trials
+        if self.path:
+            write_text(self.path, json.dumps({"format": FORMAT, "trials": self.trials}))
 
-    def save(self) -> None:
-        """Writes the state."""
-        write_text(self.path, json.dumps(self.state.model_dump()))
 
-    def discard(self) -> None:
-        """Removes the file, once the fit is written."""
-        with suppress(OSError):
-            self.path.unlink()
+@contextmanager
+def resuming(out: Path) -> Iterator[Checkpoint]:
+    """The checkpoint beside an output. It goes once the output is written."""
+    path = Path(f"{out.resolve()}.resume")
+    checkpoint = Checkpoint(path)
+    checkpoint.add({})  # An output that cannot be written should fail now.
+    try:
+        yield checkpoint
+    except InputError:
+        if not checkpoint.trials:
+            path.unlink()
+        raise
+    with suppress(OSError):
+        path.unlink()

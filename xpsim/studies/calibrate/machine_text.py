@@ -25,6 +25,12 @@ def starting_text(machine: str, out: Path, derive: bool) -> str:
     return text
 
 
+def without_notes(text: str, *prefixes: str) -> str:
+    """The text without the notes whose names start so."""
+    starts = tuple(f"note.{prefix}" for prefix in prefixes)
+    return "\n".join(line for line in text.split("\n") if not line.startswith(starts))
+
+
 def updated(text: str, entries: Mapping[str, str]) -> str:
     """The text with these values. New parameters join the old ones, and new notes go last."""
     lines = text.rstrip("\n").split("\n")

@@ -1,109 +1,32 @@
-"""A plan says which parameters are fitted, within which bounds, on which rows and in what order."""
+"""A plan says which parameters are fitted, within which bounds, on which rows and in what order.
 
-import math
-import re
+One of format 1 fits one machine. One of format 2, a joint plan, fits all parts and platforms.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from xpsim.engine.machine import Machine, parameters
-from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION
+from xpsim.engine.machine import Fit, shipped_machines, shipped_parts
 from xpsim.formats.errors import InputError
 from xpsim.formats.paths import data_directory
 from xpsim.formats.units import quoted, suggestion
 from xpsim.formats.yamlfile import Node, read_yaml
+from xpsim.studies.calibrate.bounds import Bounds, read_ranges, read_value
+from xpsim.studies.calibrate.stage import Stage, matching, read_entries, read_stage
 
 OWN_PLAN = "perma-bench"
 """The plan for a user's own results."""
+JOINT_PLAN = "joint"
+"""The plan that derives the shipped values."""
+PLATFORM_VALUES = 4
+"""How many fitted values a machine may have besides those of its parts."""
 
-WEIGHTS = {
-    "throughput": 1.0,
-    "latency": 1.0,
-    "write_latency": 0.5,
-    "p99_latency": 0.3,
-    "write_amplification": 0.5,
-    "read_amplification": 0.5,
-    "far_over_near": 0,
-}
-"""How much a row of each metric counts, unless the stage says otherwise."""
-
-
-def plain(value: float) -> float:
-    """A whole number as an int, since a parameter that is a count refuses "6.0"."""
-    return int(value) if value == int(value) else value
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """A parameter's range in its declared unit. The search sees it as 0 to 1."""
-
-    key: str
-    low: float
-    high: float
-    step: float = 0
-    """Values are multiples of this. 0: any value."""
-
-    def position(self, value: float) -> float:
-        """Where the value lies. The scale is logarithmic unless the range includes 0."""
-        value = self.inside(value)
-        if self.low > 0:
-            return math.log(value / self.low) / math.log(self.high / self.low)
-        return (value - self.low) / (self.high - self.low)
-
-    def value(self, position: float) -> float:
-        """The allowed value nearest to a position."""
-        if self.low > 0:
-            return self.nearest(self.low * (self.high / self.low) ** position)
-        return self.nearest(self.low + position * (self.high - self.low))
-
-    def nearest(self, value: float) -> float:
-        """The nearest allowed value: a multiple of the step, or one of four digits."""
-        if self.step:
-            return self.inside(float(f"{round(value / self.step) * self.step:.13g}"))
-        return self.inside(float(f"{value:.4g}"))
-
-    def inside(self, value: float) -> float:
-        """The value, or the bound that it exceeds."""
-        return plain(min(max(value, self.low), self.high))
-
-    def around(self, value: float) -> "Bounds":
-        """These bounds, widened to hold the value."""
-        return replace(self, low=min(self.low, value), high=max(self.high, value))
-
-
-class _Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    where: str = ""
-    """A condition on the rows; see docs/expressions.md."""
-    machines: tuple[str, ...] = ()
-    """Whose rows are fitted. Empty: those of the plan's machine."""
-    sample: int = Field(60, ge=1, le=100_000)
-    """Simulations for each candidate."""
-    resample: bool = True
-    """Whether each generation gets other rows and another seed."""
-    precision: float = Field(0.3, ge=MIN_PRECISION, le=MAX_PRECISION)
-    generations: int = Field(20, ge=0, le=10_000)
-    population: int = Field(10, ge=4, le=1000)
-    spread: float = Field(0.15, gt=0, le=1)
-    """The first generation's standard deviation, as a share of each range."""
-    weights: dict[str, float] = {}
-    meanwhile: dict[str, str] = {}
-    """Values that hold only during the stage, such as a small cache that is quick to warm."""
-
-
-class Stage(_Settings):
-    """One run of CMA-ES."""
-
-    name: str
-    place: str
-    bounds: tuple[Bounds, ...]
-
-    def weight(self, metric: str) -> float:
-        """How much a row of that metric counts."""
-        return self.weights.get(metric, WEIGHTS.get(metric, 1))
+_JOINT_KEYS = ("values", "platform", "warm", "ensemble", "rivals", "left_out")
 
 
 @dataclass(frozen=True)
@@ -112,12 +35,47 @@ class Plan:
 
     name: str
     machine: str | None
-    """Whose rows it fits, starting from that machine. None: a user's own."""
+    """Whose rows it fits, starting from that machine. None: a user's own, or all."""
     stages: tuple[Stage, ...]
 
 
+@dataclass(frozen=True)
+class Rival:
+    """Another explanation of the data: choices that are fixed, and a search from the best fit."""
+
+    description: str
+    fixed: Fit
+    stage: Stage
+
+
+class Ensemble(BaseModel):
+    """Which other fits are kept."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    draws: int = Field(0, ge=0, le=100)
+    tolerance: float = Field(0.005, ge=0)
+    """By how much a draw's loss may exceed that of the best fit."""
+    rival_tolerance: float = Field(0.015, ge=0)
+
+
+@dataclass(frozen=True)
+class JointPlan(Plan):
+    """A plan for all parts and platforms at once."""
+
+    values: tuple[Bounds, ...]
+    warm: Stage
+    """The short search that starts from the shipped values."""
+    ensemble: Ensemble
+    rivals: tuple[Rival, ...]
+    left_out: Stage
+    """The search that is repeated without a family or a server."""
+    families: str
+    """A condition on the rows whose families are left out in turn."""
+
+
 class _Header(BaseModel):
-    format: Literal["1"]
+    format: Literal["1", "2"]
     machine: str | None = None
 
 
@@ -132,64 +90,108 @@ def read_plan(name: str | Path) -> Plan:
     if not path.suffix and not path.is_file():
         raise InputError(f"no plan {quoted(name)}; {suggestion(str(name), shipped_plans())}")
     root = read_yaml(path)
-    entries = root.mapping("a plan", ("format", "machine", "defaults", "stages"))
+    common = ("format", "defaults", "stages")
+    entries = root.mapping("a plan", (*common, "machine", *_JOINT_KEYS))
     header = Node(entries, root.place).validate(_Header)
+    own = _JOINT_KEYS if header.format == "2" else ("machine",)
+    root.mapping(f"a plan of format {header.format}", (*common, *own))
     if "stages" not in entries or not entries["stages"].value:
         raise root.error("expected 'stages', with a name and 'parameters' for each stage")
-    settings = tuple(_Settings.model_fields)
-    defaults = entries["defaults"].mapping("defaults", settings) if "defaults" in entries else {}
+    defaults = read_entries(entries["defaults"], "defaults") if "defaults" in entries else {}
+    if header.format == "2":
+        return _joint_plan(path.stem, Node(entries, root.place), defaults)
     listed = entries["stages"].mapping("stages")
     stages = tuple(_stage(name, node, defaults) for name, node in listed.items())
     return Plan(path.stem, header.machine, stages)
 
 
+def narrowed(stages: Sequence[Stage], only: Collection[str]) -> list[Stage]:
+    """The stages with only the values that match a pattern free, if there are patterns."""
+    ranges = [bounds for stage in stages for bounds in stage.bounds]
+    for pattern in only:
+        _require_match(ranges, pattern, "--only")
+    return [stage.freeing(matching(stage.bounds, only or ["*"])) for stage in stages]
+
+
 def _stage(name: str, node: Node, defaults: dict[str, Node]) -> Stage:
-    if not re.fullmatch(r"[a-z0-9_-]{1,40}", name):
-        raise node.error(f"a stage named {quoted(name)}; expected a-z, 0-9, '-' and '_'")
-    entries = node.mapping(f"stage {name}", (*_Settings.model_fields, "parameters"))
-    listed = entries.pop("parameters", None)
-    if listed is None or not listed.value:
+    entries = read_entries(node, f"stage {name}", ["parameters"])
+    if "parameters" not in entries or not entries["parameters"].value:
         raise node.error("expected 'parameters', with lines such as 'pmem.power: [12W, 18W]'")
-    entries = defaults | entries
-    settings = Node(entries, node.place).validate(_Settings)
-    for metric, weight in settings.weights.items():
-        weights = entries["weights"]
-        if metric not in WEIGHTS:
-            raise weights.error(f"no metric {quoted(metric)}; {suggestion(metric, WEIGHTS)}")
-        if weight < 0:
-            raise weights.error(f"the weight of {metric} is negative")
-    for key in settings.meanwhile:
-        _value(key, entries["meanwhile"].mapping("meanwhile")[key])
-    bounds = [_bounds(key.lower(), item) for key, item in listed.mapping("parameters").items()]
-    place = entries.get("where", node).place
-    return Stage(name=name, place=place, bounds=tuple(bounds), **settings.model_dump())
+    free = read_ranges(entries["parameters"], "parameters")
+    return read_stage(name, node, defaults | entries, free)
 
 
-def _bounds(key: str, node: Node) -> Bounds:
-    if key not in parameters():
-        raise node.error(f"no parameter {quoted(key)}; {suggestion(key, parameters())}")
-    kind = parameters()[key].kind
-    if kind in ("flag", "choice"):
-        raise node.error(f"{key} is no number, so it cannot be fitted")
-    items = node.sequence(key)
-    if len(items) not in (2, 3):
-        raise node.error(f"expected [low, high] or [low, high, step] for {key}")
-    low, high = (_value(key, item) for item in items[:2])
-    step = 1.0 if kind in ("count", "size") else 0.0
-    if len(items) == 3:
-        text = items[2].text(key)
-        if not re.fullmatch(r"[0-9]{1,15}(\.[0-9]{1,9})?", text) or not (step := float(text)):
-            raise items[2].error(f"expected the step of {key} as a positive number without a unit")
-    if not low < high:
-        raise node.error(f"expected the lower bound of {key} first")
-    return Bounds(key, low, high, step)
+def _joint_plan(name: str, root: Node, defaults: dict[str, Node]) -> JointPlan:
+    entries = {key: Node({}, root.place) for key in _JOINT_KEYS} | root.mapping("a plan")
+    platform = read_ranges(entries["platform"], "platform")
+    if len(platform) > PLATFORM_VALUES:
+        raise entries["platform"].error(f"expected at most {PLATFORM_VALUES} values of a platform")
+    values = _values(entries["values"])
+    values += [replace(each, owner=owner) for owner in shipped_machines() for each in platform]
+    if not values:
+        raise root.error("expected 'values' or 'platform', with bounds to fit within")
+
+    def stage(name: str, node: Node, *more: str) -> tuple[Stage, dict[str, Node]]:
+        own = read_entries(node, name, ("only", *more))
+        free = values
+        if "only" in own:
+            patterns = [item.text("only") for item in own["only"].sequence("only")]
+            for pattern in patterns:
+                _require_match(values, pattern, own["only"].place)
+            free = matching(values, patterns)
+        return read_stage(name, node, defaults | own, free), own
+
+    def rival(name: str, node: Node) -> Rival:
+        search, own = stage(name, node, "description", "set", "values")
+        if "set" not in own or "description" not in own:
+            raise node.error("expected a 'description', and in 'set' what the rival fixes")
+        fixed: dict[str, dict[str, str]] = {}
+        for owner, lines in _by_part(own["set"], "set"):
+            for key, item in lines.mapping("set").items():
+                read_value(key, item)
+                fixed.setdefault(owner, {})[key.lower()] = item.text(key)
+        ranges = [*search.bounds, *(_values(own["values"]) if "values" in own else ())]
+        free = {each.name: each for each in ranges if each.key not in fixed.get(each.owner, ())}
+        return Rival(
+            own["description"].text("description"), fixed, search.freeing([*free.values()])
+        )
+
+    left_out, own = stage("left-out", entries["left_out"], "families")
+    return JointPlan(
+        name,
+        None,
+        tuple(stage(*entry)[0] for entry in entries["stages"].mapping("stages").items()),
+        tuple(values),
+        stage("warm", entries["warm"])[0],
+        entries["ensemble"].validate(Ensemble),
+        tuple(rival(*entry) for entry in entries["rivals"].mapping("rivals").items()),
+        left_out,
+        own["families"].text("families") if "families" in own else "op == 'chain'",
+    )
 
 
-def _value(key: str, node: Node) -> float:
-    """A bound is read as a machine file's value is, but need not suit the other parameters."""
-    native = Machine.load().native.copy()
-    try:
-        native.set(key, node.text(key))
-    except InputError as error:
-        raise node.error(str(error)) from None
-    return float(native.get(key))
+def _values(node: Node) -> list[Bounds]:
+    """If a part's value is stated twice, the later bounds hold."""
+    ranges = [
+        replace(bounds, owner=owner)
+        for owner, lines in _by_part(node, "values")
+        for bounds in read_ranges(lines, owner)
+    ]
+    return [*{bounds.name: bounds for bounds in ranges}.values()]
+
+
+def _by_part(node: Node, what: str) -> Iterator[tuple[str, Node]]:
+    """Each heading lists parts, such as `ddr4, ddr5` or `optane-?00`. Each gets its lines."""
+    parts = shipped_parts()
+    for heading, lines in node.mapping(what).items():
+        for pattern in map(str.strip, heading.lower().split(",")):
+            found = [part for part in parts if fnmatchcase(part, pattern)]
+            if not found:
+                raise lines.error(f"no part {quoted(pattern)}; {suggestion(pattern, parts)}")
+            yield from ((part, lines) for part in found)
+
+
+def _require_match(ranges: Sequence[Bounds], pattern: str, place: str) -> None:
+    if not matching(ranges, [pattern]):
+        hint = suggestion(pattern, dict.fromkeys(bounds.key for bounds in ranges))
+        raise InputError(f"{place}: the plan fits no value like {quoted(pattern)}; {hint}")

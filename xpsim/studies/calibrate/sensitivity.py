@@ -1,26 +1,22 @@
-"""How much the data say about each fitted parameter."""
+"""How much the data say about each fitted parameter, from the curvature of the loss."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from xpsim.studies.calibrate.objective import NO_ANSWER, Array, Objective, Values
-from xpsim.studies.calibrate.plan import Bounds
+from xpsim.studies.calibrate.bounds import Bounds
+from xpsim.studies.calibrate.search import Search
 
 CHANGE = 1.25
-"""Each parameter is multiplied and divided by this, or moved by one step if that is more."""
-MIN_EFFECT = 0.005
-MIN_EFFECT_OVER_NOISE = 3
-OTHER_SEEDS = (1, 2, 3)
-MIN_RISE = 0.0005
-MAX_COST_OF_RESTORING = 0.002
-MAX_LIKENESS = 0.95
-"""Two parameters whose effects on the rows have a larger cosine can stand in for each other."""
+"""Effects are stated for a value multiplied and divided by this, or moved by a step if more."""
+PINNED = 0.1
+"""The data pin a value down if its standard error is below this share of its range."""
+EDGE = 0.02
 
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """What a change of one parameter by a quarter does, in percent."""
+    """A fitted value, and what a change of it by a quarter does, in percent."""
 
     key: str
     value: float
@@ -32,64 +28,57 @@ class Sensitivity:
     """The rise of the loss, averaged over both directions."""
     doubt: str
     """Why the data do not pin the value down; empty if they do."""
+    presses: str = ""
+    """"lower" or "upper" if the rows would take it beyond that bound."""
+    owner: str = ""
+    """The part or machine whose value it is, in a joint fit."""
+    before: float = 0
 
 
-def sensitivities(objective: Objective, values: Values) -> list[Sensitivity]:
-    """Moves one parameter at a time, and compares its effect with that of other seeds."""
-    ranges, rows = objective.stage.bounds, objective.draw()
-    moved = [
-        values | {bounds.key: value}
-        for bounds in ranges
-        for value in _neighbours(bounds, values[bounds.key])
-    ]
-    batch = objective.evaluate([values, *moved], rows)
-    repeats = [objective.reseeded(more).evaluate([values], rows).logs[0] for more in OTHER_SEEDS]
-    noise = np.ptp([batch.logs[0], *repeats], axis=0)
-    # A neighbour that is no valid machine says nothing.
-    logs = np.where(batch.logs == NO_ANSWER, batch.logs[0], batch.logs)
-    effects = logs[2::2] - logs[1::2]
-    losses = np.where((batch.logs == NO_ANSWER).all(axis=1), batch.losses[0], batch.losses)
-    rises = (losses[1::2] + losses[2::2]) / 2 - losses[0]
-    sizes = _rms(effects)
-    # Each row has its own noise: a few unsteady ones must not hide what the others say.
-    felt = _rms(effects * (np.abs(effects) > MIN_EFFECT_OVER_NOISE * noise)) >= MIN_EFFECT
-    alike = np.abs(effects @ effects.T) / len(rows) > MAX_LIKENESS * np.outer(sizes, sizes)
-    np.fill_diagonal(alike, False)
+def sensitivities(search: Search) -> list[Sensitivity]:
+    """For each free value, at the present values of the search."""
+    linear, ranges = search.linear(), search.stage.bounds
+    curvatures = np.diag(linear.curvature)
+    errors = np.sqrt(np.diag(linear.covariance))
+    likeness = np.abs(linear.covariance) / np.outer(errors, errors) - np.eye(len(ranges))
+    # How far each value would go on its own if it had no bounds, in its standard errors.
+    urges = -linear.loss(linear.position)[1] / curvatures / linear.leeway
     found = []
     for index, bounds in enumerate(ranges):
-        value = values[bounds.key]
-        twins = [ranges[other].key for other in np.flatnonzero(alike[index] & felt)]
+        value, position = search.values[bounds.name], linear.position[index]
+        takers = {name for name, own in search.objective.taken.items() if bounds in own}
+        slopes = linear.slopes.means[[row.server.machine in takers for row in search.rows], index]
+        is_flag = bounds.step >= bounds.high - bounds.low
+        side = "" if is_flag or EDGE < position < 1 - EDGE else ("lower", "upper")[round(position)]
         doubt = ""
-        if not felt[index]:
+        if linear.leeway[index] > PINNED:
             doubt = "its effect is within the noise"
-        elif twins:
-            doubt = f"trades off against {twins[0]}"
-        elif not 0.02 < bounds.position(value) < 0.98:
+        elif errors[index] > PINNED:
+            doubt = f"trades off against {ranges[likeness[index].argmax()].name}"
+        elif side:
             doubt = "at a bound"
-        elif rises[index] < MIN_RISE:
-            doubt = "other values fit as well"
-        effect, rise = 100 * float(sizes[index]) / 2, 100 * float(rises[index])
-        found.append(Sensitivity(bounds.key, value, bounds.low, bounds.high, effect, rise, doubt))
+        move = _quarter(bounds, value)
+        found.append(
+            Sensitivity(
+                bounds.key,
+                value,
+                bounds.low,
+                bounds.high,
+                effect=100 * move * float(np.sqrt(slopes @ slopes / max(len(slopes), 1))),
+                rise=100 * float(curvatures[index]) * move**2 / 2,
+                doubt=doubt,
+                presses=side if urges[index] * np.sign(position - 0.5) > 1 else "",
+                owner=bounds.owner,
+                before=search.objective.start[bounds.name],
+            )
+        )
     return found
 
 
-def without_drift(
-    objective: Objective, found: list[Sensitivity], start: Values
-) -> list[Sensitivity]:
-    """A search moves even parameters that no row feels. These go back, unless that fits worse."""
-    values = {item.key: item.value for item in found}
-    back = values | {item.key: start[item.key] for item in found if item.effect < 100 * MIN_EFFECT}
-    if back != values:
-        moved, restored = objective.evaluate([values, back], objective.draw()).losses
-        values = back if restored < moved + MAX_COST_OF_RESTORING else values
-    return [replace(item, value=values[item.key]) for item in found]
-
-
-def _neighbours(bounds: Bounds, value: float) -> tuple[float, float]:
-    least = bounds.step or (0 if bounds.low > 0 else (bounds.high - bounds.low) / 20)
-    below, above = min(value / CHANGE, value - least), max(value * CHANGE, value + least)
-    return bounds.nearest(below), bounds.nearest(above)
-
-
-def _rms(lines: Array) -> Array:
-    return np.asarray(np.sqrt(np.mean(np.square(lines), axis=1)))
+def _quarter(bounds: Bounds, value: float) -> float:
+    """That change of a value, as a share of its range."""
+    if bounds.low > 0:
+        share = float(np.log(CHANGE) / np.log(bounds.high / bounds.low))
+    else:
+        share = max(value * (CHANGE - 1) / (bounds.high - bounds.low), 0.05)
+    return max(share, bounds.least_move(value))

@@ -1,0 +1,119 @@
+# Derives every fitted value of every part and platform. docs/calibration.md describes the format.
+# Each value starts in the middle of its bounds, on a logarithmic scale unless they include 0.
+format: 2
+
+values:
+  loops:
+    software.strided_line: [0, 8]
+    software.called: [10, 200]
+    software.listed: [2, 30]
+    software.listed_line: [0, 6]
+    software.spills: [0, 4]
+    software.chain: [20, 250]
+    software.chain_read: [5, 120]
+    software.chain_round: [5, 200]
+    software.chain_line: [0, 8]
+    software.chain_write: [2, 60]
+    software.chain_jitter: [0, 1]
+    software.clock_read: [10ns, 70ns]
+
+  cascade-lake, ice-lake, sapphire-rapids:
+    cpu.instruction_rate: [4, 16]
+    cpu.replay_window: [8, 224]
+    cpu.replay_run: [0, 0.95]
+    cpu.store_lookahead: [3, 56]
+    cpu.stream_issue: [0.5ns, 10ns]
+    cpu.flush_issue: [2ns, 30ns]
+    cpu.flush_hold: [100ns, 300ns]
+    prefetch.trigger: [2, 16]
+    prefetch.degree: [1, 8]
+    prefetch.distance: [4, 32]
+    prefetch.queue: [12, 48]
+    prefetch.throttle: [200ns, 20000ns]
+    cache.disorder: [0.05, 1]
+    controller.pool: [32, 400]
+    controller.rpq: [16, 192]
+    controller.write_disorder: [0.05, 1]
+    controller.write_interval: [0ns, 20ns]
+    bus.mode_switch: [0ns, 400ns]
+
+  # No later generation has measurements across sockets.
+  cascade-lake:
+    upi.header: [4, 32]
+    upi.message: [4, 16]
+    upi.latency: [15ns, 60ns]
+    upi.grant_latency: [15ns, 120ns]
+    upi.trackers: [64, 768]
+    upi.directory_cache: [2, 64]
+
+  optane-?00:
+    bus.ddrt_read: [8, 22]
+    dimm.latency: [25ns, 120ns]
+    dimm.read_interval: [2ns, 12ns]
+    dimm.replay_interval: [4ns, 40ns]
+    dimm.read_buffer: [32, 192]
+    dimm.forwarding: [false, true]
+    dimm.write_queue: [8, 64]
+    dimm.write_grace: [60ns, 3000ns]
+    ait.miss_latency: [30ns, 140ns]
+    media.banks: [8, 64]
+    media.read_busy: [20ns, 300ns]
+    media.write_busy: [150ns, 1500ns]
+    media.write_slots: [3, 48]
+    media.read_rate: [5, 16]
+    media.write_rate: [1.8, 6]
+    media.idle_power: [5W, 8W]
+
+  optane-?00-*:
+    media.read_latency: [110ns, 280ns]
+    media.read_energy: [0.5, 2]
+    media.write_energy: [1.5, 6]
+
+  ddr4, ddr5:
+    dram.latency: [8ns, 40ns]
+    dram.row_miss: [8ns, 40ns]
+    dram.row_cycle: [35ns, 70ns]
+    dram.read_transfers: [8, 13]
+    dram.write_transfers: [8, 20]
+    dram.alias_hold: [3, 6]
+
+platform:
+  cpu.turbo: [0, 1]
+  controller.read_latency: [40ns, 140ns]
+  controller.write_latency: [70ns, 280ns]
+  controller.write_back_latency: [60ns, 260ns]
+
+defaults:
+  precision: 0.2
+  # LATTester varies far more than the other benchmarks do.
+  shares: {fast20: 2}
+  weights: {far_over_near: 0.5}
+  # Nearly every access misses a cache of either size, and this one is quick to warm.
+  meanwhile: {cache.size: 2M}
+
+stages:
+  coarse: {sample: 300, rounds: 10, probes: 12, survey: 32}
+  fine: {sample: 800, rounds: 8, probes: 12, survey: 40, spread: 0.08}
+
+warm: {sample: 120, rounds: 4, probes: 6, survey: 20, spread: 0.1}
+
+ensemble: {draws: 5, tolerance: 0.005, rival_tolerance: 0.015}
+
+rivals:
+  oldest-first:
+    description: The write buffer evicts its oldest XPLine, and writes collapse as they overtake
+    set: {optane-?00: {dimm.write_policy: fifo}}
+    <<: &writes
+      where: memory == 'pmem' and op != 'load'
+      only: [dimm.write_*, media.banks, media.write_*, controller.pool, controller.write_disorder]
+      sample: 200
+      rounds: 4
+      probes: 8
+  random-victim:
+    description: Writes reach a DIMM in order, and collapse as its buffer evicts at random
+    set:
+      optane-?00: {dimm.write_policy: random}
+      cascade-lake, ice-lake, sapphire-rapids: {controller.scheduler: in-order}
+    <<: *writes
+
+left_out: {families: op == 'chain', sample: 600, survey: 48, rounds: 3, probes: 4, spread: 0.08}
