@@ -16,6 +16,9 @@ values:
     software.chain_write: [2, 60]
     software.chain_jitter: [0, 1]
     software.clock_read: [10ns, 70ns]
+    software.pmem2: [40, 400]
+    software.unoptimised: [5, 60]
+    software.polybench: [1, 12]
 
   cascade-lake, ice-lake, sapphire-rapids:
     cpu.instruction_rate: [4, 16]
@@ -85,8 +88,8 @@ platform:
 
 defaults:
   precision: 0.2
-  # LATTester varies far more than the other benchmarks do.
-  shares: {fast20: 2}
+  # LATTester varies far more than the other benchmarks do, and each probe far less.
+  shares: {fast20: 2, eurosys22: 0.5, nvleak: 0.3, shiftlab: 0.3, mess: 0.3, polybench: 0.2}
   weights: {far_over_near: 0.5}
   # Nearly every access misses a cache of either size, and this one is quick to warm.
   meanwhile: {cache.size: 2M}

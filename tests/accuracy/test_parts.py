@@ -9,6 +9,7 @@ import pytest
 import xpsim
 from xpsim import InputError, Machine
 from xpsim.engine import machine as machines
+from xpsim.studies.calibrate.plan import JOINT_PLAN, platforms, read_plan
 
 
 def write(path, *lines):
@@ -21,6 +22,47 @@ def test_machines_with_one_part_share_its_values():
     shared = [layer for layer in small.layers if layer.name in large.parts]
     assert {"loops", "cascade-lake", "optane-100"} <= {layer.name for layer in shared}
     assert [key for layer in shared for key in layer.keys if small[key] != large[key]] == []
+
+
+def own_values(machine):
+    """What its files set besides its parts, and that no owner could look up or choose."""
+    plan = {bounds.key for bounds in read_plan(JOINT_PLAN).values}
+    fitted = plan | {key for key, each in xpsim.parameters().items() if each.origin == "fitted"}
+    own = [layer for layer in machine.layers if layer.name not in machine.parts]
+    return {key for layer in own for key in layer.keys} & fitted
+
+
+def platform_keys(name):
+    return {bounds.key for bounds in read_plan(JOINT_PLAN).values if bounds.owner == name}
+
+
+@pytest.mark.parametrize("name", platforms())
+def test_a_machine_adds_at_most_the_four_values_of_a_platform(name):
+    machine = Machine.load(name)
+    assert machine.parts and len(platform_keys(name)) <= 4
+    assert own_values(machine) <= platform_keys(name)
+    of_parts = {b.key for b in read_plan(JOINT_PLAN).values if b.owner in machine.parts}
+    assert not of_parts & platform_keys(name)
+
+
+def test_an_override_of_a_part_would_be_noticed(tmp_path):
+    machine = Machine.load(write(tmp_path / "own.machine", "base = fast20", "media.banks = 9"))
+    assert own_values(machine) - platform_keys("fast20") == {"media.banks"}
+
+
+def test_the_joint_plan_derives_each_fitted_value_of_a_part_and_none_of_a_datasheet():
+    planned = {(bounds.owner, bounds.key) for bounds in read_plan(JOINT_PLAN).values}
+    origins = {key: each.origin for key, each in xpsim.parameters().items()}
+    stated = {
+        (layer.name, key)
+        for machine in map(Machine.load, platforms())
+        for layer in machine.layers
+        for key in layer.keys
+        if layer.name in machine.parts and origins[key] == "fitted"
+    }
+    # No reader takes in the card's measurements, so its value is set from published figures.
+    assert stated - planned <= {("cz120", "cxl.dram.write_transfers")}
+    assert [key for _, key in planned if origins[key] == "datasheet"] == []
 
 
 def test_the_command_shows_parts_and_what_each_sets(cli):

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 from xpsim.cli import output
 from xpsim.cli.arguments import option
 from xpsim.cli.options import Options, StoreDirectory, simulating
+from xpsim.formats.errors import InputError
+from xpsim.formats.files import write_text
 
 if TYPE_CHECKING:
+    from xpsim.measurements.row import Dataset
     from xpsim.studies.calibrate.results import Calibration
 
 
@@ -29,6 +32,10 @@ def command(
     start: Annotated[
         str | None, option("neutral|shipped", "Where a joint fit starts.  [default: neutral]")
     ] = None,
+    leave_out: Annotated[
+        list[str] | None,
+        option("PATTERN", "Tabulate a joint fit's errors without each such family or server."),
+    ] = None,
     store: StoreDirectory = None,
 ) -> None:
     """Fit a machine file, or with --plan joint all parts and platforms, to measurements.
@@ -42,6 +49,11 @@ def command(
 
     dataset = read_measurements(data)
     show_dropped(dataset)
+    if leave_out:
+        if stage or only or where or start or options.machine_name:
+            raise InputError("--leave-out takes no --stage, --only, --where, --start or --machine")
+        _leave_out(options, dataset, out, leave_out, plan, store)
+        return
     with options.runner("Fitting", store) as runner:
         fit = calibrate(
             dataset,
@@ -57,6 +69,27 @@ def command(
             report=output.note,
         )
     _show(fit)
+    output.note(f"wrote {out}")
+
+
+def _leave_out(
+    options: Options,
+    dataset: "Dataset",
+    out: Path,
+    patterns: list[str],
+    plan: str | None,
+    store: Path | None,
+) -> None:
+    from xpsim.reports.manual import markdown
+    from xpsim.studies.calibrate.fit import left_out_errors
+    from xpsim.studies.calibrate.plan import JOINT_PLAN
+
+    with options.runner("Fitting", store) as runner:
+        table = left_out_errors(
+            dataset, out, patterns, plan or JOINT_PLAN, options.changes(), runner, output.note
+        )
+    output.table(table.columns, table.rows)
+    write_text(out, markdown(table))
     output.note(f"wrote {out}")
 
 

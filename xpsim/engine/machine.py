@@ -98,6 +98,12 @@ def shipped_machines() -> list[str]:
     return sorted(path.stem for path in shipped_directory().glob(f"*{SUFFIX}"))
 
 
+def unlisted_machines() -> dict[str, Path]:
+    """The files of servers that only some measurements need. They go by their names too."""
+    paths = shipped_directory().with_name("servers").glob(f"*{SUFFIX}")
+    return {path.stem: path for path in sorted(paths)}
+
+
 def shipped_parts() -> dict[str, Path]:
     """The files of the parts that a machine file can name."""
     paths = shipped_directory().with_name("parts").glob(f"*{PART_SUFFIX}")
@@ -131,9 +137,7 @@ class Machine:
     ) -> "Machine":
         """Reads a shipped machine by name, or a machine file by path, and applies the changes."""
         known = plugins.loaded()
-        # The servers that only some measurements need go by their names too, but are not listed.
-        servers = shipped_directory().with_name("servers").glob(f"*{SUFFIX}")
-        name = next((file for file in servers if file.stem == name), name)
+        name = unlisted_machines().get(fspath(name), name)
         native, notes, keys, layers = _core.read_machine(
             fspath(name), str(shipped_directory()), plugins.defaults(known)
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.engine.runner import Runner
+from xpsim.engine.table import PrintedTable
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted, suggestion
 from xpsim.measurements.directory import read_measurements
@@ -16,6 +17,7 @@ from xpsim.measurements.selection import select
 from xpsim.studies.calibrate.checkpoint import resuming
 from xpsim.studies.calibrate.ensemble import other_fits, write_ensemble
 from xpsim.studies.calibrate.joint import JointFit
+from xpsim.studies.calibrate.left_out import leave_out
 from xpsim.studies.calibrate.plan import (
     JOINT_PLAN,
     OWN_PLAN,
@@ -82,18 +84,45 @@ def calibrate(
     _require(out, directory=True)
     warm = start == "shipped"
     named = _named(chosen, stages, [*chosen.stages, chosen.warm], ENSEMBLE)
+    if stages and not named:
+        raise InputError(f"the {ENSEMBLE} needs a stage before it, whose slopes it is drawn from")
     wanted = narrowed(named or ([chosen.warm] if warm else chosen.stages), only)
     whole = not (warm or stages or only or where or known)
     with resuming(out) as checkpoint:
         fit = JointFit(rows, chosen, known, runner, report, checkpoint)
         before = fit.machine(DEFAULT_MACHINE)
+        with_ensemble = whole or ENSEMBLE in stages
+        for rival in chosen.rivals if with_ensemble else ():
+            fit.having(rival.fixed).objective(rival.stage)  # Its faults should show before the fit.
         results, search = fit.run(wanted, warm)
-        others = other_fits(fit, search) if whole or ENSEMBLE in stages else None
+        others = other_fits(fit, search) if with_ensemble else None
         origin = "from the shipped values" if warm else "from neutral starts"
         fit.write(out, results, origin, whole)
         if others is not None:
             write_ensemble(out, others)
     return Calibration(fit.machine(DEFAULT_MACHINE), before, results, tuple(others or ()))
+
+
+def left_out_errors(
+    data: Dataset,
+    out: Path,
+    patterns: Collection[str],
+    plan: str,
+    changes: Mapping[str, Value],
+    runner: Runner,
+    report: Callable[[str], None],
+) -> PrintedTable:
+    """The errors on each family and server that matches a pattern, when left out of a joint fit.
+
+    The checkpoint lies beside `out`.
+    """
+    chosen = read_plan(plan)
+    if not isinstance(chosen, JointPlan):
+        raise InputError(f"--leave-out needs a joint plan, such as --plan {JOINT_PLAN}")
+    _require(out, directory=False)
+    with resuming(out) as checkpoint:
+        fit = JointFit(data.rows, chosen, dict(changes), runner, report, checkpoint)
+        return leave_out(fit, data.rows, patterns)
 
 
 def _named(plan: Plan, wanted: Collection[str], stages: Sequence[Stage], *more: str) -> list[Stage]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from xpsim.engine.machine import Fit, Machine, Value, shipped_machines, shipped_parts
+from xpsim.engine.machine import Fit, Machine, Value, shipped_parts
 from xpsim.engine.runner import Runner
 from xpsim.engine.table import grouped
 from xpsim.formats.errors import InputError
@@ -15,7 +15,7 @@ from xpsim.studies.calibrate.bounds import Values, by_owner
 from xpsim.studies.calibrate.checkpoint import Checkpoint
 from xpsim.studies.calibrate.machine_text import updated, without_notes
 from xpsim.studies.calibrate.objective import Objective
-from xpsim.studies.calibrate.plan import JointPlan
+from xpsim.studies.calibrate.plan import JointPlan, platforms
 from xpsim.studies.calibrate.provenance import data_notes, fit_note, parameter_note
 from xpsim.studies.calibrate.results import StageResult, stage_result
 from xpsim.studies.calibrate.search import Report, Search
@@ -37,7 +37,7 @@ class JointFit:
 
     def __post_init__(self) -> None:
         self.rows = [row for row in self.rows if not row.held_out]
-        servers = {row.server.machine for row in self.rows} & {*shipped_machines()}
+        servers = {row.server.machine for row in self.rows} & {*platforms()}
         self.servers = {name: Machine.load(name) for name in sorted(servers)}
 
     def machine(self, name: str) -> Machine:
@@ -87,11 +87,11 @@ class JointFit:
         rows = stage.rows(self.rows, self.servers)
         names = sorted({row.server.machine for row in rows})
         machines = {name: self.machine(name) for name in names}
-        free, start = [], Values()
+        free, start, parts = [], Values(), shipped_parts()
         for bounds in stage.bounds:
             takers = [each for each in machines.values() if each.takes(bounds.owner, bounds.key)]
             # A machine that others have as their base has a platform only if it has rows itself.
-            has_rows = bounds.owner in machines or bounds.owner not in shipped_machines()
+            has_rows = bounds.owner in machines or bounds.owner in parts
             if takers and has_rows and bounds.key not in {**self.changes, **stage.meanwhile}:
                 free.append(bounds)
                 start[bounds.name] = takers[0][bounds.key]

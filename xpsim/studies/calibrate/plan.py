@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from xpsim.engine.machine import Fit, shipped_machines, shipped_parts
+from xpsim.engine.machine import Fit, shipped_machines, shipped_parts, unlisted_machines
 from xpsim.formats.errors import InputError
 from xpsim.formats.paths import data_directory
 from xpsim.formats.units import quoted, suggestion
@@ -84,6 +84,11 @@ def shipped_plans() -> dict[str, Path]:
     return {path.stem: path for path in sorted(data_directory("calibration").glob("plans/*.yaml"))}
 
 
+def platforms() -> list[str]:
+    """The machines whose files a joint plan may fit."""
+    return [*shipped_machines(), *unlisted_machines()]
+
+
 def read_plan(name: str | Path) -> Plan:
     """Reads a shipped plan by name, or a plan file by path."""
     path = shipped_plans().get(str(name), Path(name))
@@ -127,7 +132,7 @@ def _joint_plan(name: str, root: Node, defaults: dict[str, Node]) -> JointPlan:
     if len(platform) > PLATFORM_VALUES:
         raise entries["platform"].error(f"expected at most {PLATFORM_VALUES} values of a platform")
     values = _values(entries["values"])
-    values += [replace(each, owner=owner) for owner in shipped_machines() for each in platform]
+    values += [replace(each, owner=owner) for owner in platforms() for each in platform]
     if not values:
         raise root.error("expected 'values' or 'platform', with bounds to fit within")
 

@@ -1,7 +1,8 @@
 """One stage's search, by the Levenberg-Marquardt method on slopes that regression finds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -90,6 +91,16 @@ class Search:
         """Goes to where the linear model is best, however far that is and whatever it costs."""
         nothing = np.zeros(len(self.values))
         self.values = self._best(self.linear(), nothing, nothing + 1)
+
+    def without(self, gone: Callable[[Row], bool]) -> "Search":
+        """A copy that has never seen some of the rows, though it starts from the same values."""
+        kept = [not gone(row) for row in self.rows]
+        return replace(
+            self,
+            objective=replace(self.objective, rows=[*filterfalse(gone, self.objective.rows)]),
+            rows=[*filterfalse(gone, self.rows)],
+            history=[Probes(each.positions, each.logs[:, kept]) for each in self.history],
+        )
 
     def position(self, values: Values) -> Array:
         """Where each value lies in its range."""

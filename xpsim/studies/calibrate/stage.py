@@ -21,6 +21,10 @@ WEIGHTS = {
     "write_amplification": 0.5,
     "read_amplification": 0.5,
     "far_over_near": 0,
+    "flops": 1.0,
+    "peak_bandwidth": 1.0,
+    "stall": 0.5,
+    "stall_interval": 0.5,
 }
 """How much a row of each metric counts, unless the stage says otherwise."""
 
