@@ -55,12 +55,14 @@ rivals:
 def data(tmp_path_factory):
     """One thread that waits for each access, which is quick to simulate and has little noise."""
     folder = tmp_path_factory.mktemp("data")
-    for value, server in enumerate(SERVERS, 1):  # A copy of a file would be read only once.
+    for value, server in enumerate(SERVERS, 1):  # Equal files would be read only once.
         perma(
             folder / f"{server}.json",
             in_dram=[run(1, custom_operations="rp_64", memory_type="dram")],
             in_pmem=[run(threads, custom_operations="rp_64") for threads in (1, 8)],
-            writes=[run(1, value, operation="write", access_size=64, persist_instruction="nocache")],
+            writes=[
+                run(1, value, operation="write", access_size=64, persist_instruction="nocache")
+            ],
         )
     rows = read_measurements(folder).rows
     true = Machines({name: Machine.load(name).refitted(TRUTH) for name in SERVERS}, QUICK)

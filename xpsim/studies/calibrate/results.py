@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from xpsim.engine.machine import Machine
-from xpsim.studies.calibrate.objective import Batch
+from xpsim.studies.calibrate.objective import NO_ANSWER, Batch
 from xpsim.studies.calibrate.search import Report, Search
 from xpsim.studies.calibrate.sensitivity import Sensitivity, sensitivities
 
@@ -48,5 +48,10 @@ def stage_result(search: Search, check: Batch, kept: int, report: Report) -> Sta
     """Sums up a search. The check's first candidate is the start, and `kept` is the result."""
     name, errors = search.stage.name, check.errors.tolist()
     report(f"{name}: error {errors[0]:.1f}% -> {errors[kept]:.1f}%")
+    lost = zip(check.rows, check.logs[kept] == NO_ANSWER, strict=True)
+    if families := sorted({row.family for row, is_lost in lost if is_lost}):
+        report(
+            f"{name}: rows that the model gives no value for were ignored: {', '.join(families)}"
+        )
     rows = len(search.objective.rows)
     return StageResult(name, rows, errors[0], errors[kept], tuple(sensitivities(search)))
