@@ -25,6 +25,9 @@ WorkloadFile = Annotated[
 ]
 MemoryName = Annotated[str, option("|".join(MEMORIES), "What holds the data.")]
 Far = Annotated[bool, flag("--far", "Run on the other socket.")]
+Ensemble = Annotated[
+    bool, flag("--ensemble", "Repeat it on the machine's other fits, and show the range.")
+]
 TraceFormat = Annotated[str | None, option("NAME", "A trace's format, as for replay.")]
 FullReads = Annotated[
     bool, flag("--full-reads", "Load a chain's reads whole; PerMA-Bench stops at 512 B.")

@@ -9,9 +9,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xpsim.cli import output, why
-from xpsim.cli.arguments import Far, FullReads, MemoryName, TraceFormat, WorkloadFile, flag, option
+from xpsim.cli.arguments import (
+    Ensemble,
+    Far,
+    FullReads,
+    MemoryName,
+    TraceFormat,
+    WorkloadFile,
+    flag,
+    option,
+)
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.cli.sweep import cell
+from xpsim.engine.ensemble import ENDS
 from xpsim.engine.table import Row
 from xpsim.engine.uncertainty import plus_minus
 from xpsim.formats.errors import InputError
@@ -22,11 +32,12 @@ from xpsim.workloads.micro import FENCES, PATTERNS
 from xpsim.workloads.operations import OPS
 
 if TYPE_CHECKING:
+    from xpsim.studies.explore.agreement import Agreement
     from xpsim.studies.explore.analysis import Effect
     from xpsim.studies.explore.report import Exploration
 
 _HEADINGS = {"bandwidth_gb_s": "GB/s", "latency_ns": "latency ns", "access_size": "size"}
-_HEADINGS |= {"bottleneck": "limited by"}
+_HEADINGS |= {"bottleneck": "limited by", "objective_low": "low", "objective_high": "high"}
 _MAX_FRONT = 20
 
 
@@ -63,6 +74,7 @@ def command(
         float, option("PERCENT", "Objectives this close tie, whatever the error.")
     ] = 2,
     top: Annotated[int, option("N", "Best designs to show.", min=1)] = 5,
+    ensemble: Ensemble = False,
     csv: CsvFile = None,
     json: JsonFile = None,
     plot: PlotFile = None,
@@ -102,6 +114,7 @@ def command(
             samples=samples,
             within=within,
             machine=options.base_machine(),
+            ensemble=ensemble,
             runner=runner,
         )
     output.save(result, csv=csv, json=json, plot=plot)
@@ -139,6 +152,7 @@ def _show(result: "Exploration", top: int) -> None:
     title = "Recommended for each access size: the cheapest that no other of that size beats"
     errors += _designs(result, result.by_size, title)
     why.legend(errors + gap_errors, "the figure before it")
+    why.range_legend(result.rows)
     if row := result.recommended:
         choice = ", ".join(label(axis, row[axis]) for axis in result.axes)
         output.say()
@@ -168,6 +182,8 @@ def _reasons(result: "Exploration", row: Row) -> Iterator[str]:
             if gain.tied
             else f"It is {change} {side} than {base}."
         )
+    if result.ensemble:
+        yield from _agreement(result.ensemble)
     yield f"Limited by {row['bottleneck']}. {row['explanation']} {row['caveats']}".strip()
     if idle := [each.name for each in result.effects if each.tied]:
         yield f"No difference was seen from {', '.join(idle)}."
@@ -179,10 +195,26 @@ def _reasons(result: "Exploration", row: Row) -> Iterator[str]:
         )
 
 
+def _agreement(agreement: "Agreement") -> Iterator[str]:
+    fits, low, high = agreement.fits, agreement.gain_low_percent, agreement.gain_high_percent
+    if math.isfinite(low):
+        yield f"Over all {len(fits)} fits, its gain is {low:+.1f}% to {high:+.1f}%."
+    yield f"The recommendation holds in {agreement.holds} of {len(fits)} fits."
+    for opinion in fits:
+        if opinion.recommended is None:
+            yield f"  Under {opinion.fit}, no design meets the conditions."
+        elif opinion.verdict != "holds":
+            choice = ", ".join(label(*each) for each in opinion.recommended.items())
+            rank = "it ties with" if opinion.verdict == "ties" else "it loses to"
+            yield f"  Under {opinion.fit}, {rank} {choice}, which is recommended there."
+
+
 def _designs(result: "Exploration", rows: Sequence[Row], title: str) -> list[float]:
     """Prints a table of these designs if there are any, and returns the errors in it."""
     goals = [result.objective, *result.costs]
-    columns = list(dict.fromkeys([*result.axes, *goals, "bottleneck"]))
+    # The objective's range has the same two names whatever its formula is.
+    ends = [end for end in ENDS["objective"] if end in result.rows[0]]
+    columns = list(dict.fromkeys([*result.axes, goals[0], *ends, *goals, "bottleneck"]))
     errors = {columns.index(goal): [result.error(row, goal) for row in rows] for goal in goals}
     marked = bool(result.tied[1:]) and any(row["tied"] for row in rows)
     if rows:

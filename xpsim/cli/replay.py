@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from xpsim.cli import output, why
-from xpsim.cli.arguments import Far, MemoryName, option
+from xpsim.cli.arguments import Ensemble, Far, MemoryName, option
 from xpsim.cli.options import JsonFile, Options, PlotFile, simulating
 from xpsim.engine.workload import LINE
 from xpsim.formats.errors import InputError
@@ -55,6 +55,7 @@ def command(
         str | None,
         option("TIME", "List the lines that are not durable then, as in 20us."),
     ] = None,
+    ensemble: Ensemble = False,
     explain: why.Flag = False,
     json: JsonFile = None,
     plot: PlotFile = None,
@@ -77,6 +78,7 @@ def command(
             ),
             crash_at_ns=None if crash_at is None else parse_time(crash_at, "--crash-at"),
             seed=options.seed,
+            ensemble=ensemble,
             progress=progress,
         )
     output.save(result, json=json, plot=plot)
@@ -102,12 +104,14 @@ def show(result: Replay, explain: bool) -> None:
     """Prints the totals, what limited the run, and the ranges that waste most."""
     threads = len(result.thread_ns)
     title = f"{result.trace_format} trace on {result.machine}"
+    ends = {"low": result.bandwidth_low_gb_s, "high": result.bandwidth_high_gb_s}
     figures = {
         **{name: getattr(result, name) for name in ("reads", "writes", "flushes", "fences")},
         "read": format_size(result.read_bytes),
         "written": format_size(result.write_bytes),
         "time": format_time(result.simulated_ns),
         "GB/s": result.bandwidth_gb_s,
+        **(ends if result.other_fits else {}),
         "read amp.": result.counters.read_amplification,
         "write amp.": result.counters.write_amplification,
         "limited by": result.explanation.bottleneck,
@@ -115,6 +119,8 @@ def show(result: Replay, explain: bool) -> None:
     output.table(
         list(figures), [list(figures.values())], title + f", {threads} threads" * (threads > 1)
     )
+    if result.other_fits:
+        output.say(why.RANGE_LEGEND)
     output.say()
     output.say(result.explanation.sentence)
     if explain:

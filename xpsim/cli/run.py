@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from xpsim.cli import output, why
-from xpsim.cli.arguments import FILES, Far, FullReads, MemoryName, TraceFormat
+from xpsim.cli.arguments import FILES, Ensemble, Far, FullReads, MemoryName, TraceFormat
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
+from xpsim.engine.table import ranged
 from xpsim.workloads.kinds import subject_of
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ def command(
     far: Far = False,
     format: TraceFormat = None,
     full_reads: FullReads = False,
+    ensemble: Ensemble = False,
     explain: why.Flag = False,
     json: JsonFile = None,
     csv: CsvFile = None,
@@ -54,7 +56,7 @@ def command(
     machine = options.machine()
     subject = subject_of(path, memory=memory.lower(), far=far, format=format, full_reads=full_reads)
     with options.runner(store=store) as runner:
-        (results,) = runner.carry_out([subject.table(runner.setup(machine))])
+        results = ranged(*runner.carry_out([subject.tables(runner.setup(machine), ensemble)]))
     output.save(results, json=json, csv=csv, plot=plot)
     _PRINTERS[type(results).__name__](results, subject.name, explain)
     output.wrote(json, csv, plot)
@@ -62,13 +64,15 @@ def command(
 
 def _show_fio(results: "FioResults", name: str, explain: bool) -> None:
     errors = [row["relative_error"] for row in results.rows]
+    columns = why.with_ends(_FIO_COLUMNS, results.rows)
     why.table(
-        list(_FIO_COLUMNS.values()),
-        ([row[key] for key in _FIO_COLUMNS] for row in results.rows),
-        {list(_FIO_COLUMNS).index("bandwidth_gb_s"): errors},
+        list(columns.values()),
+        ([row[key] for key in columns] for row in results.rows),
+        {list(columns).index("bandwidth_gb_s"): errors},
         f"{name} on {results.rows[0]['machine']}",
     )
     why.legend(errors)
+    why.range_legend(results.rows)
     # Jobs that run at the same time share one simulation, and so one explanation.
     names: dict[int, dict[str, None]] = {}
     for row, result in zip(results.rows, results.results, strict=True):
@@ -94,6 +98,7 @@ def _show_permabench(results: "PermaBenchResults", name: str, explain: bool) -> 
         for row, result in zip(halves[0].rows, halves[0].results, strict=True):
             named.append((halves[0].name(row["benchmark"], row), result))
     why.legend(row["relative_error"] for row in results.rows)
+    why.range_legend(results.rows)
     why.show(named, every=explain or len(named) == 1)
 
 
@@ -101,21 +106,25 @@ def _show_benchmark(halves: Sequence["Section"]) -> None:
     """One table for a benchmark. The reasons of a parallel run hold for both halves together."""
     from xpsim.workloads.permabench.report import cell
 
-    columns: dict[str, list[object]] = {}
+    columns: list[tuple[str, list[object]]] = []
     for half in halves:
         prefix = f"{half.rows[0]['half']}\n" if len(halves) > 1 else ""
         for axis in [axis for axis in half.axes if "." not in axis] or ["number_threads"]:
             heading = axis.removeprefix("number_").replace("_", " ")
-            columns[prefix + heading] = [cell(row, axis) for row in half.rows]
+            columns.append((prefix + heading, [cell(row, axis) for row in half.rows]))
         for key, (heading, scale) in _FIGURES.items():
             if any(key in row for row in half.rows):
-                columns[prefix + heading] = [row.get(key, math.nan) / scale for row in half.rows]
+                columns += [
+                    (prefix + text, [row.get(name, math.nan) / scale for row in half.rows])
+                    for name, text in why.with_ends({key: heading}, half.rows).items()
+                ]
     rows = halves[0].rows
-    columns |= {heading: [row[key] for row in rows] for key, heading in why.columns(rows).items()}
+    columns += [(text, [row[key] for row in rows]) for key, text in why.columns(rows).items()]
+    headings, cells = zip(*columns, strict=True)
     title = f"{rows[0]['benchmark']} on {rows[0]['machine']}"
-    rates = (at for at, heading in enumerate(columns) if heading.endswith("/s"))
+    rates = (at for at, heading in enumerate(headings) if heading.endswith("/s"))
     errors = {at: [row["relative_error"] for row in rows] for at in rates}
-    why.table(list(columns), zip(*columns.values(), strict=True), errors, title)
+    why.table(headings, zip(*cells, strict=True), errors, title)
 
 
 # By the name of the result's class, so that only the kind that runs is imported.

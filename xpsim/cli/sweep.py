@@ -5,7 +5,15 @@ from typing import Annotated, Any
 import typer
 
 from xpsim.cli import output, why
-from xpsim.cli.arguments import Far, FullReads, MemoryName, TraceFormat, WorkloadFile, option
+from xpsim.cli.arguments import (
+    Ensemble,
+    Far,
+    FullReads,
+    MemoryName,
+    TraceFormat,
+    WorkloadFile,
+    option,
+)
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size, parse_count, parse_size, quoted
@@ -44,6 +52,7 @@ def command(
     far: Far = False,
     format: TraceFormat = None,
     full_reads: FullReads = False,
+    ensemble: Ensemble = False,
     explain: why.Flag = False,
     csv: CsvFile = None,
     json: JsonFile = None,
@@ -69,6 +78,7 @@ def command(
             full_reads=full_reads,
             machine=options.base_machine(),
             settings=options.axes(),
+            ensemble=ensemble,
             runner=runner,
         )
     output.save(result, csv=csv, json=json, plot=plot)
@@ -96,12 +106,18 @@ def _span(word: str) -> range:
 
 def _show(result: grid.Sweep, axes: list[str]) -> None:
     figures = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in result.shown}
-    figures |= why.columns(result.rows)
+    gains = any("gain_percent" in row for row in result.rows)
+    figures |= {"gain_percent": "gain %"} if gains else {}
+    figures = why.with_ends(figures, result.rows) | why.columns(result.rows)
     headings = [*(_HEADINGS.get(axis, axis) for axis in axes), *figures.values()]
     rows = ([cell(name, row.get(name)) for name in (*axes, *figures)] for row in result.rows)
     errors = [row["relative_error"] for row in result.rows]
     why.table(headings, rows, {len(axes): errors}, result.title)
     why.legend(errors)
+    why.range_legend(result.rows)
+    if gains:
+        first = ", ".join(grid.label(key, result.rows[0][key]) for key in axes if "." in key)
+        output.say(f"The gain is over {first}. Each fit is compared with itself.")
 
 
 def cell(column: str, value: Any) -> Any:

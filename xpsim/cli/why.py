@@ -6,6 +6,7 @@ from typing import Annotated
 
 from xpsim.cli import output
 from xpsim.cli.arguments import flag
+from xpsim.engine.ensemble import ENDS
 from xpsim.engine.explanation import Explanation, explain
 from xpsim.engine.result import Result
 from xpsim.engine.table import Row
@@ -13,12 +14,31 @@ from xpsim.engine.uncertainty import SHOWN_ABOVE, STANDARD_ERRORS, interval, plu
 
 Flag = Annotated[bool, flag("--why", "Explain every result in full.")]
 
+RANGE_LEGEND = "low and high span the fits that explain the measurements about equally well."
+_RANGED = ("bandwidth_gb_s", "bandwidth_gib_s", "ops_per_second", "gain_percent", "objective")
+
 
 def columns(rows: Sequence[Row]) -> dict[str, str]:
     """The headings of the columns that end a table of results, by name."""
     headings = {"read_amplification": "read amp.", "write_amplification": "write amp."}
     used = [name for name in headings if not all(math.isnan(row[name]) for row in rows)]
     return {name: headings[name] for name in used} | {"bottleneck": "limited by"}
+
+
+def with_ends(headings: Mapping[str, str], rows: Sequence[Row]) -> dict[str, str]:
+    """The headings by column, with the ends of the range behind each rate or gain that has one."""
+    shown = {}
+    for column, heading in headings.items():
+        shown[column] = heading
+        if column in _RANGED and any(ENDS[column][0] in row for row in rows):
+            shown |= dict(zip(ENDS[column], ("low", "high"), strict=True))
+    return shown
+
+
+def range_legend(rows: Iterable[Row]) -> None:
+    """Says what the ranges of the tables above are, if they have any."""
+    if any(ENDS[column][0] in row for row in rows for column in _RANGED):
+        output.say(RANGE_LEGEND)
 
 
 def table(

@@ -79,6 +79,22 @@ class Plan(Generic[Made]):
         return Plan(self.jobs, finish, self.warnings)
 
 
+def together(plans: Sequence[Plan[Next] | Next]) -> Plan[list[Next]]:
+    """One plan for what each of these makes. What is made already stays as it is."""
+
+    def finish(answers: list[Any]) -> list[Next] | Plan[list[Next]]:
+        left = iter(answers)
+        made: list[Any] = [
+            each.finish([next(left) for _ in each.jobs]) if isinstance(each, Plan) else each
+            for each in plans
+        ]
+        return together(made) if any(isinstance(each, Plan) for each in made) else made
+
+    waiting = [plan for plan in plans if isinstance(plan, Plan)]
+    jobs = [job for plan in waiting for job in plan.jobs]
+    return Plan(jobs, finish, [warning for plan in waiting for warning in plan.warnings])
+
+
 def sampling(workloads: Iterable[Workload], setup: Setup) -> Plan[list[Result]]:
     """A plan for the result of each workload. Raises an InputError now if one cannot run."""
     jobs, warnings = [], []

@@ -11,7 +11,7 @@ from os import PathLike
 from typing import Any, TypeVar
 
 from xpsim.engine.caveats import caveat_warnings, point_name
-from xpsim.engine.jobs import Job, Plan, Setup, sampling
+from xpsim.engine.jobs import Job, Plan, Setup, sampling, together
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
 from xpsim.engine.simulation import as_machine, cancelled
@@ -75,24 +75,21 @@ class Runner:
     def carry_out(self, plans: Iterable[Plan[Answer]], tally: Tally | None = None) -> list[Answer]:
         """What each plan makes, in order. The jobs of all plans run together."""
         tally = tally or Tally()
-        made: list[Any] = list(plans)
-        while waiting := {at: plan for at, plan in enumerate(made) if isinstance(plan, Plan)}:
-            for warning in (each for plan in waiting.values() for each in plan.warnings):
+        made: list[Answer] | Plan[list[Answer]] = together(list(plans))
+        while isinstance(made, Plan):
+            for warning in made.warnings:
                 if str(warning) not in tally.warned:
                     tally.warned.add(str(warning))
                     warnings.warn(warning, stacklevel=3)
-            jobs = [job for plan in waiting.values() for job in plan.jobs]
-            answers = self._answers(jobs, tally)
+            answers = self._answers(made.jobs, tally)
             doubtful = [
                 (point_name(job.setup.machine, job.task, job.name), answer.caveats)
-                for job, answer in zip(jobs, answers, strict=True)
+                for job, answer in zip(made.jobs, answers, strict=True)
                 if getattr(answer, "caveats", ()) and not job.trial
             ]
             for warning in caveat_warnings(doubtful, tally.warned):
                 warnings.warn(warning, stacklevel=3)
-            left = iter(answers)
-            for at, plan in waiting.items():
-                made[at] = plan.finish([next(left) for _ in plan.jobs])
+            made = made.finish(answers)
         return made
 
     def _answers(self, jobs: Sequence[Job], tally: Tally) -> list[Any]:

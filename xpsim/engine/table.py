@@ -1,10 +1,12 @@
 """Many results as rows of plain values."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from xpsim.engine.ensemble import ranges
 from xpsim.engine.explanation import explain
 from xpsim.engine.presentation import Plottable
 from xpsim.engine.result import Result
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 Document = TypeVar("Document")
 Item = TypeVar("Item")
+Table = TypeVar("Table", bound="ResultTable")
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Any]) -> dict[Any, list[Item]]:
@@ -79,6 +82,33 @@ class ResultTable(Plottable):
     def to_csv(self, path: str | PathLike[str]) -> None:
         """Writes the rows as CSV."""
         write_csv(path, self.rows)
+
+    def _with_ranges(self: Table, others: Sequence[Table]) -> Table:
+        """Adds the ranges over itself and the same table under the other fits."""
+        named = [rows_by_part(table) for table in (self, *others)]
+        for name, row in named[0].items():
+            row.update(ranges([rows[name] for rows in named if name in rows]))
+        return self
+
+
+def ranged(tables: Sequence[Table]) -> Table:
+    """The first of one table for each fit, with the ranges over all if there are several."""
+    return tables[0]._with_ranges(tables[1:]) if tables[1:] else tables[0]
+
+
+def part_names(table: ResultTable) -> list[str]:
+    """The names of a table's rows. One that comes again is numbered."""
+    seen: Counter[str] = Counter()
+    names = []
+    for name in table.names:
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    return names
+
+
+def rows_by_part(table: ResultTable) -> dict[str, Row]:
+    """Its rows by those names."""
+    return dict(zip(part_names(table), table.rows, strict=True))
 
 
 @dataclass(frozen=True)

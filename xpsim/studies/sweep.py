@@ -1,19 +1,19 @@
 """Sweeps: a workload at every point of a grid."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, product
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+from xpsim.engine.ensemble import ranges
 from xpsim.engine.jobs import Plan
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.engine.result import Result
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import as_machine
-from xpsim.engine.table import ResultTable, Row
+from xpsim.engine.table import ResultTable, Row, part_names, ranged, rows_by_part
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import counted, format_size, parse_count, parse_size
 from xpsim.formats.writers import write_json
@@ -30,6 +30,8 @@ SIZE_COLUMNS = ("access_size", "region")
 
 MICROBENCHMARK = ("op", "pattern", "threads", "size", "fence", "region")
 """The arguments that describe a microbenchmark."""
+_RATES = ("iops", "bandwidth_gb_s", "ops_per_second")
+"""A gain is that of the first of these that a row has. A sync has no bytes, but a rate."""
 _UNSET = ("load", "individual", 1, 256, None, DEFAULT_REGION)
 
 
@@ -69,12 +71,14 @@ def sweep(
     full_reads: bool = False,
     machine: Machine | str = DEFAULT_MACHINE,
     settings: Mapping[str, Value | Iterable[Value]] | None = None,
+    ensemble: bool = False,
     runner: Runner | None = None,
 ) -> Sweep:
     """Simulates every combination of the arguments' values, as `xpsim sweep` does.
 
     `settings` changes the machine's parameters, each to one value or to several in turn.
     A `workload`, such as the path of a fio job, takes the place of `op` to `region`.
+    `ensemble` adds ranges over the machine's other fits, and each design's gain over the first.
     """
     base, runner = as_machine(machine), runner or Runner()
     changes = {key: listed(key, values) for key, values in (settings or {}).items()}
@@ -107,8 +111,13 @@ def sweep(
     for (values, each), (choice, subject) in product(machines.items(), subjects):
         changed = dict(zip(changes, values, strict=True))
         points.append({"machine": each.name, **changed} | {key: choice[key] for key in placed})
-        plans.append(_plan(subject, runner, each, {} if workload is None else changed))
-    rows, results = _by_part(points, runner.carry_out(plans))
+        plans.append(_plan(subject, runner, each, {} if workload is None else changed, ensemble))
+    by_fit = runner.carry_out(plans)
+    tables = list(map(ranged, by_fit))
+    if ensemble:  # The first points are those of the first design, one for each subject.
+        for index in range(len(subjects), len(points)):
+            _add_gains(by_fit[index], by_fit[index % len(subjects)])
+    rows, results = _by_part(points, tables)
 
     axes = {key: list(dict.fromkeys(row.get(key) for row in rows)) for key in ("part", *changes)}
     axes = {name: values for name, values in (axes | options).items() if len(values) > 1}
@@ -137,16 +146,6 @@ def subject_for(workload: Source | None, options: Mapping[str, Any]) -> Subject:
     return Microbenchmark(**fields)
 
 
-def part_names(table: ResultTable) -> list[str]:
-    """The names of a table's rows. One that comes again is numbered."""
-    seen: Counter[str] = Counter()
-    names = []
-    for name in table.names:
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-    return names
-
-
 def label(column: str, value: object) -> str:
     """One coordinate of a point in words, such as "4 threads" or "pmem.power = 18W"."""
     if column == "threads":
@@ -163,12 +162,30 @@ def _check_size(points: int) -> None:
         raise InputError(f"the sweep has {points} points; the limit is {MAX_POINTS}")
 
 
-def _plan(subject: Subject, runner: Runner, machine: Machine, changed: Row) -> Plan[ResultTable]:
+def _plan(
+    subject: Subject, runner: Runner, machine: Machine, changed: Row, ensemble: bool
+) -> Plan[list[ResultTable]]:
     try:
-        return subject.table(runner.setup(machine))
+        return subject.tables(runner.setup(machine), ensemble)
     except InputError as error:
         point = ", ".join(label(*change) for change in changed.items())
         raise InputError(f"with {point}: {error}" if point else str(error)) from None
+
+
+def _add_gains(design: Sequence[ResultTable], first: Sequence[ResultTable]) -> None:
+    """Each has a table for each fit. A fit is compared with itself, so shared doubt cancels."""
+    pairs = [(rows_by_part(new), rows_by_part(old)) for new, old in zip(design, first, strict=True)]
+    for name, row in pairs[0][0].items():
+        gains = [
+            {"gain_percent": 100 * (_rate(new.get(name)) / (_rate(old.get(name)) or math.nan) - 1)}
+            for new, old in pairs
+        ]
+        row.update(gains[0] | ranges(gains))
+
+
+def _rate(row: Row | None) -> float:
+    rates = (row[column] for column in _RATES if row and column in row)
+    return float(next(rates, math.nan))
 
 
 def _by_part(

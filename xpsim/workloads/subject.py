@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from xpsim.engine.ensemble import over_fits
 from xpsim.engine.explanation import explain
 from xpsim.engine.jobs import Plan, Setup, sampling
 from xpsim.engine.machine import Machine
@@ -66,6 +67,10 @@ class Subject(ABC):
             )
 
         return self.outcomes(setup).then(rows)
+
+    def tables(self, setup: Setup, ensemble: bool) -> Plan[list[ResultTable]]:
+        """That table, and with `ensemble` also those under the machine's other fits."""
+        return over_fits(self.table, setup) if ensemble else self.table(setup).then(lambda t: [t])
 
     def summary(self, outcomes: Sequence[Outcome]) -> Row:
         """One row for all runs. Rates and times are geometric means, the rest plain ones.

@@ -9,7 +9,7 @@ from matplotlib.ticker import NullLocator
 
 from xpsim.engine.table import Row
 from xpsim.reports.plots import COLORS, SIMULATED, figure, literal
-from xpsim.reports.plots.lines import by_columns, error_bars
+from xpsim.reports.plots.lines import band, by_columns, error_bars
 from xpsim.studies.explore.report import Exploration
 from xpsim.studies.explore.space import WIDE, Axis
 
@@ -96,6 +96,10 @@ def _bars(
 ) -> None:
     xs, ys = zip(*_points(rows, result, axes, name), strict=True)
     error_bars(panel, xs, ys, [row["objective_error"] for row in rows], COLORS[0])
+    order = sorted(range(len(rows)), key=xs.__getitem__)
+    band(panel, [xs[at] for at in order], [rows[at] for at in order], "objective", COLORS[0])
+    if panel.dataLim.y1 > panel.get_ylim()[1]:
+        panel.set_ylim(top=1.05 * panel.dataLim.y1)
 
 
 def _cloud(panel: Axes, result: Exploration, axes: Mapping[str, Axis], name: str) -> None:

@@ -7,15 +7,19 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from xpsim.engine.ensemble import ENDS
 from xpsim.engine.table import Row, grouped
 from xpsim.engine.uncertainty import SHOWN_ABOVE, interval
 from xpsim.reports.plots import COLORS, literal, size_axis
+
+BAND_ALPHA = 0.22
+BAND_NOTE = "Bands span the fits that explain the measurements about equally well."
 
 _LONGEST_TICK, _LONGEST_LEGEND = 32, 80
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dvx+*"
 """They differ and are drawn hollow, so that series which lie on each other all show."""
-_RATES = ("_gb_s", "_gib_s", "iops", "ops_per_second", "million_chains_s", "chain_avg_ns")
+_RATES = ("_gb_s", "_gib_s", "iops", "ops_per_second", "chain_avg_ns")
 """How the columns end that have the error of the rate. A chain's mean time is its inverse."""
 
 
@@ -42,6 +46,7 @@ def draw_lines(
             marker=_MARKERS[index % len(_MARKERS)],
             markerfacecolor="none",
         )
+        band(panel, across, points, y, line.get_color())
         if y.endswith(_RATES):
             errors = [row["relative_error"] for row in points]
             error_bars(panel, across, up, errors, line.get_color())
@@ -83,11 +88,28 @@ def error_bars(
             panel.errorbar(middle, at, xerr=reach, **look)
         else:
             panel.errorbar(at, middle, yerr=reach, **look)
-        panel.figure.supxlabel(
+        footnote(
+            panel,
             f"Error bars are 95% intervals (two standard errors), drawn where they exceed "
             f"±{SHOWN_ABOVE:.0%}.",
-            fontsize=8,
         )
+
+
+def band(panel: Axes, places: Sequence[Any], rows: Sequence[Row], column: str, color: Any) -> None:
+    """Shades the range of a column over the fits, if the rows have one."""
+    if column in ENDS and any(ENDS[column][0] in row for row in rows):
+        low, high = ([row.get(end, math.nan) for row in rows] for end in ENDS[column])
+        if len(rows) > 1:
+            panel.fill_between(places, low, high, color=color, alpha=BAND_ALPHA, linewidth=0)
+        else:
+            panel.vlines(places, low, high, color=color, alpha=BAND_ALPHA, linewidth=12)
+        footnote(panel, BAND_NOTE)
+
+
+def footnote(panel: Axes, sentence: str) -> None:
+    """Adds a line under the panel's figure, unless it is there already."""
+    lines = {*panel.figure.get_supxlabel().splitlines(), sentence}
+    panel.figure.supxlabel("\n".join(sorted(lines)), fontsize=8)
 
 
 def _short(name: str, names: Sequence[str], longest: int) -> str:

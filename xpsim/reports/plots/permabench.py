@@ -6,6 +6,7 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 
+from xpsim.engine.ensemble import ENDS
 from xpsim.reports.plots import figure, literal
 from xpsim.reports.plots.lines import by_columns, draw_lines
 from xpsim.workloads.permabench.report import PermaBenchResults, Section, label
@@ -16,7 +17,7 @@ MAX_PANELS = 60
 _METRICS = {
     "chain_avg_ns": "mean latency of a chain (ns)",
     "bandwidth_gib_s": "bandwidth (GiB/s)",
-    "million_chains_s": "chains (million/s)",
+    "ops_per_second": "chains (million/s)",
 }
 
 
@@ -38,10 +39,8 @@ def _draw(panel: Axes, section: Section) -> None:
     own = [axis for axis in section.axes if not axis.startswith("other.")]
     x = own[0] if own and "number_threads" not in own else "number_threads"
     series = [axis for axis in section.axes if axis != x]
-    rows = [
-        row | {"million_chains_s": row.get("ops_per_second", math.nan) / 1e6}
-        for row in section.rows
-    ]
+    rates = ("ops_per_second", *ENDS["ops_per_second"])
+    rows = [row | {key: row[key] / 1e6 for key in rates if key in row} for row in section.rows]
     y = next(metric for metric in _METRICS if metric in rows[0])
     lines = {label(part[0], series): part for part in by_columns(rows, series).values()}
     draw_lines(panel, lines, x, y, sizes=x in SIZE_KEYS, legend=True)

@@ -128,6 +128,14 @@ def by_size(designs: Iterable[Design]) -> list[list[Design]]:
     return [sizes[size] for size in sorted(sizes)] if len(sizes) > 1 else []
 
 
+def gain_over_unchanged(designs: Designs, design: Design) -> Gain | None:
+    """None if no parameter varies, or the machine as it is cannot run the design's workload."""
+    if not any(axis.home is not None and len(axis.values) > 1 for axis in designs.axes):
+        return None
+    base = designs.unchanged(design)
+    return gain(design, base, designs.objective, designs.ties) if base else None
+
+
 def gain(design: Design, base: Design, objective: Goal, ties: Ties) -> Gain | None:
     """None if the base has no objective to compare with."""
     new, old = design.merit, base.merit

@@ -8,6 +8,7 @@ from os import PathLike
 from xpsim.engine.table import ResultTable, Row
 from xpsim.engine.version import MODEL_VERSION
 from xpsim.formats.writers import write_json
+from xpsim.studies.explore.agreement import Agreement
 from xpsim.studies.explore.analysis import Effect, Gain
 from xpsim.studies.explore.space import Axis
 
@@ -52,6 +53,8 @@ class Exploration(ResultTable):
     """By how many percent the recommended design could trail the leader and still tie with it."""
     gain: Gain | None = None
     """That of the recommended design. None if no parameter varies, or nothing can be compared."""
+    ensemble: Agreement | None = None
+    """What the other fits say of the recommended design, if they were asked."""
 
     @property
     def axes(self) -> dict[str, list[object]]:
@@ -84,6 +87,7 @@ class Exploration(ResultTable):
         document = {"format": FORMAT, "model_version": MODEL_VERSION}
         document |= {name: getattr(self, name) for name in (*names.split(), "precision", "axes")}
         document |= {"gain": self.gain and asdict(self.gain)}
+        document |= {"ensemble": asdict(self.ensemble)} if self.ensemble else {}
         document |= {name: getattr(self, name) for name in ("recommended", "by_size", "front")}
         document |= {"effects": [asdict(effect) for effect in self.effects], "designs": self.rows}
         write_json(path, document)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from xpsim.engine.caveats import CaveatWarning
+from xpsim.engine.ensemble import other_fits
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import MIN_PRECISION, as_machine, simulate
@@ -15,6 +16,7 @@ from xpsim.engine.workload import KIB
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import counted
 from xpsim.studies.explore import analysis, finals, search
+from xpsim.studies.explore.agreement import consult
 from xpsim.studies.explore.designs import Designs, ranked
 from xpsim.studies.explore.formula import Columns, Goal, columns_of, formula
 from xpsim.studies.explore.report import Exploration, error_columns
@@ -61,14 +63,17 @@ def explore(
     samples: int | None = None,
     within: float = DEFAULT_WITHIN,
     machine: Machine | str = DEFAULT_MACHINE,
+    ensemble: bool = False,
     runner: Runner | None = None,
 ) -> Exploration:
     """Finds the best designs for a workload, as `xpsim explore` does; see docs/explore.md.
 
     `workload` is a Workload, several, a function from a machine to one, or the path of a file that
-    `xpsim run` takes. Without it, `op` to `region` describe a microbenchmark.
+    `xpsim run` takes. Without it, `op` to `region` describe a microbenchmark. `ensemble` runs
+    the designs on the machine's other fits too, and says in how many the recommendation holds.
     """
     base, runner = as_machine(machine), runner or Runner()
+    fits = other_fits(base) if ensemble else {}
     if not 0 <= within < 100:
         raise InputError(f"within is {within:g}; expected a percentage from 0 to below 100")
     if maximize is not None and minimize is not None:
@@ -117,7 +122,7 @@ def explore(
     designs.finish()
     means = f" (means of {counted(subject.runs, 'run')})" if subject.runs > 1 else ""
     name = subject.name + means if subject.name else "far" if far else ""
-    return _report(designs, name, prices, analysis.effects(designs, lines))
+    return _report(designs, name, prices, analysis.effects(designs, lines), fits)
 
 
 def _workload_axes(base: Machine, settings: Sequence[Axis], given: dict[str, Any]) -> list[Axis]:
@@ -197,7 +202,11 @@ def _default_cost(designs: Designs, effects: Sequence[analysis.Effect], example:
 
 
 def _report(
-    designs: Designs, name: str, costs: Sequence[Goal], effects: Sequence[analysis.Effect]
+    designs: Designs,
+    name: str,
+    costs: Sequence[Goal],
+    effects: Sequence[analysis.Effect],
+    fits: Mapping[str, Machine],
 ) -> Exploration:
     ties, objective = designs.ties, designs.objective
     allowed = analysis.in_order(designs.allowed(), costs, ties)
@@ -219,10 +228,8 @@ def _report(
         design.row.update(tied=position in tied, on_front=position in on_front)
 
     varied = [axis for axis in designs.axes if len(axis.values) > 1]
-    gain = None
-    if allowed and any(axis.home is not None for axis in varied):
-        base = designs.unchanged(allowed[0])
-        gain = analysis.gain(allowed[0], base, objective, ties) if base else None
+    gain = analysis.gain_over_unchanged(designs, allowed[0]) if allowed else None
+    agreement = consult(designs, fits, costs) if fits else None
     fixed = [label(a.name, a.values[0]) for a in designs.axes if len(a.values) == 1]
     return Exploration(
         rows=[design.row for design in every.values()],
@@ -247,4 +254,5 @@ def _report(
         if allowed
         else math.nan,
         gain=gain,
+        ensemble=agreement,
     )

@@ -12,7 +12,7 @@ from xpsim.engine.jobs import Plan
 from xpsim.engine.machine import CalibrationWarning, Machine, Value
 from xpsim.engine.result import Result
 from xpsim.engine.runner import Runner
-from xpsim.engine.table import ResultTable, Row
+from xpsim.engine.table import ResultTable, Row, part_names
 from xpsim.formats.errors import InputError
 from xpsim.formats.paths import data_directory
 from xpsim.formats.units import quoted, suggestion
@@ -24,7 +24,6 @@ from xpsim.studies.findings.file import Finding, Task, read_finding
 from xpsim.studies.findings.machines import Choices
 from xpsim.studies.findings.points import Point
 from xpsim.studies.findings.verdict import Verdict, judge
-from xpsim.studies.sweep import part_names
 from xpsim.workloads.subject import Outcome
 
 FIRST = "write-collapse"

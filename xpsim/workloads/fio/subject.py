@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from xpsim.engine.ensemble import ranges
 from xpsim.engine.jobs import Plan, Setup
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.runner import Runner
-from xpsim.engine.table import DocumentTable, Row, grouped, reasons
+from xpsim.engine.table import DocumentTable, Row, grouped, ranged, reasons
 from xpsim.engine.workload import GIB
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import parse_count
@@ -28,16 +29,27 @@ PERCENTILES = {"p50_ns": 50, "p90_ns": 90, "p99_ns": 99, "p99_9_ns": 99.9}
 class FioResults(DocumentTable[dict[str, Any]]):
     """A row for each job and direction, summed over the job's threads."""
 
+    def _with_ranges(self, others: Sequence["FioResults"]) -> "FioResults":
+        for jobs in zip(*(each.document["jobs"] for each in (self, *others)), strict=True):
+            rates = [sum(job[side]["bw_bytes"] for side in DIRECTIONS) / 1e9 for job in jobs]
+            jobs[0]["xpsim"] |= ranges([{"bandwidth_gb_s": rate} for rate in rates])
+        return super()._with_ranges(others)
+
 
 def run_fio(
     path: str | PathLike[str],
     machine: Machine | str = DEFAULT_MACHINE,
     *,
+    ensemble: bool = False,
     runner: Runner | None = None,
 ) -> FioResults:
-    """Simulates a fio job file. Warns of each option that it does not model."""
+    """Simulates a fio job file. Warns of each option that it does not model.
+
+    `ensemble` adds ranges over the machine's other fits.
+    """
     runner = runner or Runner()
-    return runner.carry_out([JobFile(Path(path)).table(runner.setup(machine))])[0]
+    plan = JobFile(Path(path)).tables(runner.setup(machine), ensemble)
+    return cast(FioResults, ranged(*runner.carry_out([plan])))
 
 
 class _Jobs(Subject):

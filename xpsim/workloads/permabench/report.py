@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
+from xpsim.engine.ensemble import ENDS
 from xpsim.engine.jobs import Setup
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
@@ -48,6 +49,17 @@ class PermaBenchResults(DocumentTable[list[dict[str, Any]]]):
 
     sections: list[list[Section]] = field(repr=False)
     """For each benchmark, those of its halves."""
+
+    def _with_ranges(self, others: Sequence["PermaBenchResults"]) -> "PermaBenchResults":
+        super()._with_ranges(others)
+        for entry, halves in zip(self.document, self.sections, strict=True):
+            for run, *rows in zip(entry["benchmarks"], *(h.rows for h in halves), strict=True):
+                ends = {
+                    row["half"]: {end: row[end] for end in chain(*ENDS.values()) if end in row}
+                    for row in rows
+                }
+                run["xpsim"] |= {"halves": ends} if rows[1:] else ends[""]
+        return self
 
 
 def collect(

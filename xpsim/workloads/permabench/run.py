@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from xpsim.engine.jobs import Plan, Setup, sampling
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.result import GroupResult, Latency, Result
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import check
+from xpsim.engine.table import ranged
 from xpsim.engine.uncertainty import all_caveats
 from xpsim.engine.workload import GIB, Memory, Workload
 from xpsim.formats.errors import InputError
@@ -44,17 +45,20 @@ def run_permabench(
     *,
     memory: Memory = "pmem",
     full_reads: bool = False,
+    ensemble: bool = False,
     runner: Runner | None = None,
 ) -> PermaBenchResults:
     """Simulates a PerMA-Bench workload file, or every one below a directory, as `xpsim run` does.
 
     `memory` holds each benchmark's `memory_range`. With `full_reads`, the reads of a chain load all
-    their bytes, although PerMA-Bench loads only the first 512.
+    their bytes, although PerMA-Bench loads only the first 512. `ensemble` adds ranges over
+    the machine's other fits.
     """
     choose("memory", memory, MEMORIES)
     runner = runner or Runner()
     setup = runner.setup(machine)
-    return runner.carry_out([Suite(Path(path), memory, full_reads).table(setup)])[0]
+    plan = Suite(Path(path), memory, full_reads).tables(setup, ensemble)
+    return cast(PermaBenchResults, ranged(*runner.carry_out([plan])))
 
 
 class Suite(Subject):

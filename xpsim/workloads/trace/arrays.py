@@ -14,7 +14,7 @@ from xpsim.engine.simulation import as_machine
 from xpsim.engine.workload import LINE, Memory
 from xpsim.formats.errors import InputError
 from xpsim.workloads.trace.files import MAX_THREADS, Placement, native_settings
-from xpsim.workloads.trace.result import Replay, make_replay
+from xpsim.workloads.trace.result import Replay, make_replay, under_every_fit
 
 _FRACTIONAL = ("delay_ns", "instructions")
 
@@ -56,18 +56,23 @@ def replay_arrays(
     placements: Sequence[Placement] = (),
     crash_at_ns: float | None = None,
     seed: int = 1,
+    ensemble: bool = False,
 ) -> Replay:
     """Runs each thread's accesses to their end, from cold caches.
 
     Addresses that no placement covers are in `memory`. Other Python threads run meanwhile, and
-    must leave the arrays as they are.
+    must leave the arrays as they are. `ensemble` repeats the run on the machine's other fits.
     """
     if not 1 <= len(threads) <= MAX_THREADS:
         raise InputError(f"{len(threads)} threads; expected 1 to {MAX_THREADS}")
     machine = as_machine(machine)
     settings = native_settings(memory, placements, seed, crash_at_ns)
     columns = [_columns(thread, f"thread {index}") for index, thread in enumerate(threads)]
-    return make_replay(_core.replay_arrays(machine.native, columns, settings), machine, crash_at_ns)
+
+    def run(fit: Machine) -> Replay:
+        return make_replay(_core.replay_arrays(fit.native, columns, settings), fit, crash_at_ns)
+
+    return under_every_fit(run, machine) if ensemble else run(machine)
 
 
 def _columns(accesses: Accesses, place: str) -> dict[str, NDArray[Any]]:

@@ -19,7 +19,7 @@ from xpsim.engine.workload import LINE, Memory
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
 from xpsim.workloads.micro import MEMORIES, choose
-from xpsim.workloads.trace.result import Replay, make_replay
+from xpsim.workloads.trace.result import Replay, make_replay, under_every_fit
 from xpsim.workloads.trace.source import Source
 
 MAX_NS = 1e14
@@ -57,6 +57,7 @@ def replay(
     source_bytes: int | None = None,
     crash_at_ns: float | None = None,
     seed: int = 1,
+    ensemble: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Replay:
     """Runs a trace to its end: a file, plain or gzip, "-" for standard input, or a file per core.
@@ -74,9 +75,38 @@ def replay(
     if source_bytes is not None and not LINE <= source_bytes < 2**64:
         raise InputError(f"a source's region is {source_bytes} bytes; expected {LINE} or more")
     machine = as_machine(machine)
+    settings = native_settings(memory, placements, seed, crash_at_ns) | {
+        "socket": int(far),
+        "wrap": bool(wrap),
+        "delays": bool(delays),
+        "source_bytes": int(source_bytes or 0),
+    }
+    report = progress or (lambda done, total: None)
+
+    def run(fit: Machine) -> Replay:
+        done = _replay(paths, fit, (format or "").lower(), cycle_ns or 0, settings, report)
+        return make_replay(done, fit, crash_at_ns, delays)
+
+    if not ensemble:
+        return run(machine)
+    for source in map(Source, paths):
+        if source.pipe:
+            raise InputError(
+                f"{source.name}: expected a regular file, since --ensemble reads it for each fit"
+            )
+    return under_every_fit(run, machine)
+
+
+def _replay(
+    paths: Sequence[TracePath],
+    machine: Machine,
+    format: str,
+    cycle_ns: float,
+    settings: dict[str, Any],
+    report: Callable[[int, int], None],
+) -> dict[str, Any]:
     sources = [Source(path) for path in paths]
     size = sum(source.size for source in sources)
-    report = progress or (lambda done, total: None)
 
     def read(chunks: Iterator[bytes]) -> bytes:
         poll()
@@ -88,24 +118,16 @@ def replay(
         if total:  # Otherwise the trace is simulated as it is read.
             report(done, total)
 
-    settings = native_settings(memory, placements, seed, crash_at_ns) | {
-        "socket": int(far),
-        "wrap": bool(wrap),
-        "delays": bool(delays),
-        "source_bytes": int(source_bytes or 0),
-        "poll": simulated,
-    }
     with ExitStack() as stack:
         readers = [partial(read, stack.enter_context(closing(each.chunks()))) for each in sources]
-        run = _core.replay_files(
+        return _core.replay_files(
             machine.native,
             [(source.name, reader) for source, reader in zip(sources, readers, strict=True)],
-            (format or "").lower(),
-            cycle_ns or 0,
+            format,
+            cycle_ns,
             os.fsencode(Path(tempfile.gettempdir(), f"xpsim-{uuid4().hex}")),
-            settings,
+            settings | {"poll": simulated},
         )
-    return make_replay(run, machine, crash_at_ns, delays)
 
 
 def native_settings(

@@ -1,16 +1,18 @@
 """What a replay returns."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from xpsim.engine.ensemble import ENDS, other_fits, span
 from xpsim.engine.explanation import Explanation, explain
 from xpsim.engine.machine import Machine
 from xpsim.engine.presentation import Plottable
 from xpsim.engine.result import Counters, GroupResult, Result
+from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import warn_if_alone, warn_of_caveats
 from xpsim.formats.units import format_time
 from xpsim.formats.writers import write_json
@@ -102,11 +104,26 @@ class Replay(Plottable):
     """What was assumed or changed in order to run the trace. It ends with the caveats."""
     caveats: tuple[str, ...] = ()
     """Where the replay was not exact."""
+    other_fits: tuple["Replay", ...] = field(default=(), repr=False)
+    """With `ensemble`, the same trace under each of the machine's other fits."""
 
     @property
     def bandwidth_gb_s(self) -> float:
         """The bytes that the trace reads and writes over its time, in 10^9 a second."""
         return (self.read_bytes + self.write_bytes) / self.simulated_ns if self.simulated_ns else 0
+
+    @property
+    def bandwidth_low_gb_s(self) -> float:
+        """The lowest bandwidth under any fit. NaN without `ensemble`."""
+        return self._span()[0]
+
+    @property
+    def bandwidth_high_gb_s(self) -> float:
+        """Likewise the highest."""
+        return self._span()[1]
+
+    def _span(self) -> tuple[float, float]:
+        return span(each.bandwidth_gb_s for each in (self, *self.other_fits) if self.other_fits)
 
     @property
     def explanation(self) -> Explanation:
@@ -116,10 +133,11 @@ class Replay(Plottable):
     def to_json(self, path: str | PathLike[str]) -> None:
         """Writes everything as JSON. Addresses are hex strings, which every reader keeps exact."""
         scalars = ("trace_format", "machine", *TOTALS, "simulated_ns", "bandwidth_gb_s")
+        ends = ENDS["bandwidth_gb_s"] if self.other_fits else ()
         why = self.explanation
         document = {
             "format": FORMAT,
-            **{name: getattr(self, name) for name in scalars},
+            **{name: getattr(self, name) for name in (*scalars, *ends)},
             **why.figures,
             "bottleneck": why.bottleneck,
             "explanation": why.sentence,
@@ -152,6 +170,14 @@ def _crash_json(crash: Crash) -> dict[str, object]:
     lists = ("in_cache", "in_flight", "lost_under_adr", "lost_under_eadr", "lost")
     addresses = {name: [hex(address) for address in getattr(crash, name)] for name in lists}
     return {"at_ns": crash.at_ns, "domain": crash.domain, **addresses}
+
+
+def under_every_fit(run: Callable[[Machine], Replay], machine: Machine) -> Replay:
+    """The replay on that machine, with `other_fits`. They take turns, so that memory stays flat."""
+    fits = other_fits(machine)
+    first = run(machine)
+    # Within a runner, the others do not repeat the first one's warnings.
+    return replace(first, other_fits=tuple(Runner(jobs=1).map(run, fits.values())))
 
 
 def make_replay(

@@ -35,8 +35,11 @@ class Source(BufferedIOBase):
         self.name = name.encode(errors="backslashreplace").decode()
         self.size = self.bytes_read = 0
         """Of the file as it is stored. The size stays 0 if it is unknown."""
+        self.pipe = self._path is None
+        """Whether it can be read only once."""
         with suppress(OSError):
-            self.size = self._path.stat().st_size if self._path else 0
+            if self._path:
+                self.size, self.pipe = self._path.stat().st_size, not self._path.is_file()
 
     def chunks(self) -> Generator[bytes, None, None]:
         """The trace in pieces, none of which is empty."""

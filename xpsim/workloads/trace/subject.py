@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from os import PathLike
@@ -30,6 +31,10 @@ class TraceResults(ResultTable):
 
     def plot(self, path: str | PathLike[str]) -> None:
         self.replay.plot(path)
+
+    def _with_ranges(self, others: Sequence["TraceResults"]) -> "TraceResults":
+        whole = replace(self.replay, other_fits=tuple(each.replay for each in others))
+        return replace(super()._with_ranges(others), replay=whole)
 
 
 @dataclass(frozen=True)
