@@ -119,4 +119,7 @@ rivals:
       cascade-lake, ice-lake, sapphire-rapids: {controller.scheduler: in-order}
     <<: *writes
 
+# The platform of one server, from a few rows: a user's own, or those of one that was left out.
+own: {sample: 30, precision: 0.1, resample: false, rounds: 2, probes: 4, survey: 12, prior: 0.15}
+
 left_out: {families: op == 'chain', sample: 600, survey: 48, rounds: 3, probes: 4, spread: 0.08}

@@ -1,5 +1,6 @@
 """`xpsim calibrate`."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,8 +18,11 @@ if TYPE_CHECKING:
 @simulating
 def command(
     options: Options,
-    data: Annotated[Path, option("DIR|FILE", "Measurements, or your PerMA-Bench results.")],
+    data: Annotated[Path, option("DIR|FILE", "Measurements: your CSV or PerMA-Bench results.")],
     out: Annotated[Path, option("FILE|DIR", "The machine file, or a joint fit's directory.")],
+    part: Annotated[
+        list[str] | None, option("NAME", "A part that the server of a CSV has. Repeatable.")
+    ] = None,
     plan: Annotated[
         str | None, option("NAME|FILE", "What to fit.  [default: what suits the data]")
     ] = None,
@@ -50,8 +54,10 @@ def command(
     dataset = read_measurements(data)
     show_dropped(dataset)
     if leave_out:
-        if stage or only or where or start or options.machine_name:
-            raise InputError("--leave-out takes no --stage, --only, --where, --start or --machine")
+        if stage or only or where or start or part or options.machine_name:
+            raise InputError(
+                "--leave-out takes no --stage, --only, --where, --start, --part or --machine"
+            )
         _leave_out(options, dataset, out, leave_out, plan, store)
         return
     with options.runner("Fitting", store) as runner:
@@ -65,6 +71,7 @@ def command(
             start=start,
             only=only or (),
             where=where,
+            parts=part or (),
             runner=runner,
             report=output.note,
         )
@@ -116,6 +123,17 @@ def _show(fit: "Calibration") -> None:
             for (owner, key), item in found.items()
         ],
     )
+    if fit.assumed:
+        output.say()
+        output.table(["assumed", "value"], fit.assumed.items())
+        output.say("State what you know with --set or --part, and it stays fixed.")
+    if math.isfinite(fit.cross_validated_error):
+        output.say()
+        output.say(
+            f"Cross-validated error: {fit.cross_validated_error:.1f}%. Expect that, not the error "
+            "after the fit, for other workloads like these.",
+            "bold",
+        )
     if fit.ensemble:
         output.say()
         output.table(

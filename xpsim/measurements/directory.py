@@ -17,6 +17,7 @@ from xpsim.measurements import (
     mess,
     nvleak,
     perma,
+    plain,
     pmem2bench,
     polybench,
     remote,
@@ -87,8 +88,8 @@ def read_measurements(path: str | os.PathLike[str]) -> Dataset:
     data.rows = list(rows.values())
     if not data.rows:
         raise InputError(
-            f"{path}: no measurements; expected PerMA-Bench results (*.json), or LATTester or "
-            "LENS files under their upstream names, such as bandwidth.csv"
+            f"{path}: no measurements; expected a CSV of your own, PerMA-Bench results (*.json), "
+            "or LATTester or LENS files under their upstream names, such as bandwidth.csv"
         )
     return data
 
@@ -106,6 +107,13 @@ def _files(path: Path) -> list[tuple[Path, Reader]]:
     """The known files. Of two copies, the one whose name can be trusted comes first."""
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for some bad names.)
         raise InputError(f"{path}: no such file or directory")
+    # Only a file that is named is a user's own: one in a directory may be a sweep's output.
+    if (
+        path.is_file()
+        and path.suffix.lower() in plain.SUFFIXES
+        and (plain.has_header(path) or not _reader(path))
+    ):
+        return [(path, plain.read_plain)]
     found = set()
     for count, file in enumerate(_walk(path) if path.is_dir() else [path]):
         if count == MAX_FILES:

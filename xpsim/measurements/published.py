@@ -92,7 +92,7 @@ def _row(series: _Series, threads: int, family: str, **fields: Any) -> Row:
     server = SERVERS[series.machine]
     server = server._replace(dimms=series.dimms or server.dimms)
     return Row(
-        id=identity("published", tuple(server), family, series.memory, series.size, threads),
+        id=identity("published", server[:5], family, series.memory, series.size, threads),
         server=server,
         family=family,
         metric=BANDWIDTH,

@@ -28,6 +28,8 @@ class Server(NamedTuple):
     power: float | None = None
     mts: int | None = None
     prefetcher: bool | None = None
+    settings: tuple[tuple[str, str], ...] = ()
+    """Any other parameters, by key."""
 
     def changes(self) -> dict[str, Value]:
         """The setup as parameter values."""
@@ -37,7 +39,8 @@ class Server(NamedTuple):
             "bus.mts": self.mts,
             "cpu.prefetcher": self.prefetcher,
         }
-        return {key: str(value).lower() for key, value in values.items() if value is not None}
+        named = {key: str(value).lower() for key, value in values.items() if value is not None}
+        return {**named, **dict(self.settings)}
 
 
 class Benchmark(Protocol):

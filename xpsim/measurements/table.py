@@ -35,6 +35,11 @@ class Record:
         """The cell; empty if the file lacks the column."""
         return self.cells.get(column, "")
 
+    def decimal(self, column: str) -> str:
+        """The cell, with a point in place of a decimal comma."""
+        text = self.text(column)
+        return text.replace(",", ".") if self.decimal_comma else text
+
     def whole(self, column: str, minimum: int = 0, maximum: int = 1 << 64) -> int:
         """A whole number within the limits."""
         match = _WHOLE.fullmatch(self.text(column))
@@ -45,8 +50,7 @@ class Record:
 
     def number(self, column: str, zero: bool = False) -> float:
         """A positive number."""
-        text = self.text(column)
-        text = text.replace(",", ".") if self.decimal_comma else text
+        text = self.decimal(column)
         if not _NUMBER.fullmatch(text) or not (zero or float(text)):
             raise self.error(column, "a positive number such as 1234.5")
         return float(text)

@@ -84,6 +84,13 @@ def as_text(key: str, value: float) -> str:
     return native.text(key)
 
 
+def as_number(key: str, text: str) -> float:
+    """The reverse: the value in the declared unit."""
+    native = plugins.defaults(plugins.loaded()).copy()
+    native.set(key, text)
+    return float(native.get(key))
+
+
 def by_owner(ranges: Iterable[Bounds], values: Values) -> dict[str, dict[str, str]]:
     """The values as the lines of each part's or machine's file."""
     fit: dict[str, dict[str, str]] = {}
@@ -99,12 +106,11 @@ def read_ranges(node: Node, what: str) -> list[Bounds]:
 
 def read_value(key: str, node: Node) -> float:
     """It is read as a machine file's value is, but need not suit the other parameters."""
-    native = plugins.defaults(plugins.loaded()).copy()
+    text = node.text(key)
     try:
-        native.set(key, node.text(key))
+        return as_number(key, text)
     except InputError as error:
         raise node.error(str(error)) from None
-    return float(native.get(key))
 
 
 def _bounds(key: str, node: Node) -> Bounds:

@@ -12,12 +12,14 @@ from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted, suggestion
 from xpsim.measurements.directory import read_measurements
 from xpsim.measurements.perma import SERVERS
+from xpsim.measurements.plain import is_plain
 from xpsim.measurements.row import OWN, Dataset, Row
 from xpsim.measurements.selection import select
 from xpsim.studies.calibrate.checkpoint import resuming
 from xpsim.studies.calibrate.ensemble import other_fits, write_ensemble
 from xpsim.studies.calibrate.joint import JointFit
 from xpsim.studies.calibrate.left_out import leave_out
+from xpsim.studies.calibrate.own import OwnFit
 from xpsim.studies.calibrate.plan import (
     JOINT_PLAN,
     OWN_PLAN,
@@ -47,6 +49,7 @@ def calibrate(
     start: str | None = None,
     only: Collection[str] = (),
     where: str = "",
+    parts: Collection[str] = (),
     runner: Runner | None = None,
     report: Callable[[str], None] = lambda _: None,
 ) -> Calibration:
@@ -55,11 +58,15 @@ def calibrate(
     `machine` is where the search starts, `changes` are values that are known and stay fixed, and
     `stages`, `only` and `where` narrow the plan to some stages, values and rows. A joint plan
     fits all parts and platforms from the `start` "neutral" or "shipped", and `out` is a directory.
+    For a plain CSV, `parts` names those that the server is known to have.
     Calling it again after an interruption resumes.
     """
     dataset = data if isinstance(data, Dataset) else read_measurements(data)
     first = None if machine is None else fspath(machine)
-    chosen = read_plan(_default_plan(dataset.rows, first) if plan is None else fspath(plan))
+    own = all(map(is_plain, dataset.rows))
+    if plan is None:
+        plan = JOINT_PLAN if own else _default_plan(dataset.rows, first)
+    chosen = read_plan(fspath(plan))
     known = {key.lower(): value for key, value in (changes or {}).items()}
     rows, out, runner = select(dataset.rows, where), Path(out), runner or Runner()
     if not rows:
@@ -67,6 +74,17 @@ def calibrate(
     if start not in (None, *STARTS):
         raise InputError(f"--start {quoted(start)}; expected {' or '.join(STARTS)}")
 
+    if own and isinstance(chosen, JointPlan):
+        if start:
+            raise InputError("--start is for a joint fit, not for a plain CSV")
+        _require(out, directory=False)
+        (stage,) = narrowed(_named(chosen, stages, [chosen.own]) or [chosen.own], only)
+        with resuming(out) as checkpoint:
+            own_fit = OwnFit(rows, chosen, stage, known, runner, report, checkpoint)
+            return own_fit.run(out, first, [part.lower() for part in parts])
+
+    if parts:
+        raise InputError("--part is for a plain CSV under a joint plan; name a --machine instead")
     if not isinstance(chosen, JointPlan):
         if start:
             raise InputError(f"--start needs a joint plan, such as --plan {JOINT_PLAN}")

@@ -1,7 +1,7 @@
 """Measures how well the joint fit predicts a workload family, or a server, that it has not seen."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -14,7 +14,8 @@ from xpsim.measurements.row import Row
 from xpsim.measurements.selection import sample, select
 from xpsim.studies.calibrate.bounds import by_owner
 from xpsim.studies.calibrate.joint import JointFit
-from xpsim.studies.calibrate.objective import BALANCE
+from xpsim.studies.calibrate.objective import BALANCE, Objective
+from xpsim.studies.calibrate.platform import fit_platform, fitted_machine, usual_platform
 from xpsim.studies.calibrate.search import Search
 from xpsim.studies.validate.scores import score
 
@@ -84,11 +85,18 @@ class _Study:
         return search
 
     def _platform(self, other: JointFit, name: str, given: Sequence[Row]) -> Machine:
-        stage = other.plan.warm.freeing([b for b in other.plan.values if b.owner == name])
-        fit = replace(other, rows=given)
-        if stage.bounds:
-            fit.run([stage], warm=True)
-        return fit.machine(name)
+        """It starts from the usual platform of the other servers, as a user's own would."""
+        stage, machine = other.plan.own, other.machine(name)
+        stage = stage.freeing([b for b in stage.bounds if b.key not in other.changes])
+        peers = [other.machine(server) for server in other.servers if server != name]
+        start = usual_platform(machine, peers, stage.bounds)
+        machines, rows = {name: machine.replace(start)}, stage.rows(given, [name])
+        if not (start and rows):
+            return machines[name]
+        objective = Objective(
+            stage, rows, machines, start, other.changes, other.runner, other.checkpoint
+        )
+        return fitted_machine(fit_platform(objective.staged(), rows, other.report))
 
     def _lines(
         self, name: str, rows: Sequence[Row], machines: Mapping[str, Machine], note: str

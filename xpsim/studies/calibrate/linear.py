@@ -11,8 +11,6 @@ from xpsim.studies.calibrate.slopes import Slopes
 
 USUAL_ERROR = 0.08
 """How far a row of a good fit is off. It sets how much the rows count against the prior."""
-PRIOR_WIDTH = 0.3
-"""The prior expects a value to lie about this share of its range from its start."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,7 @@ class Linear:
     slopes: Slopes
     anchor: Array
     """The position towards which the prior pulls."""
+    prior_width: float
 
     @cached_property
     def shares(self) -> Array:
@@ -40,7 +39,9 @@ class Linear:
 
     def prior(self, position: Array) -> float:
         """What the prior adds to the loss."""
-        return self.resolution * float(np.sum(((position - self.anchor) / PRIOR_WIDTH) ** 2)) / 2
+        return (
+            self.resolution * float(np.sum(((position - self.anchor) / self.prior_width) ** 2)) / 2
+        )
 
     @cached_property
     def stiffness(self) -> Array:
@@ -51,7 +52,7 @@ class Linear:
     def curvature(self) -> Array:
         """The second derivatives of the loss with the prior."""
         slopes = self.slopes.means
-        prior = self.resolution / PRIOR_WIDTH**2 * np.eye(len(self.position))
+        prior = self.resolution / self.prior_width**2 * np.eye(len(self.position))
         return np.asarray(slopes.T * self.stiffness @ slopes + prior)
 
     @cached_property
@@ -69,7 +70,7 @@ class Linear:
         logs = self.batch.logs[0] + self.slopes.means @ (position - self.position)
         distances = self.batch.distances(logs)
         losses, stiffness = row_loss(distances)
-        pull = self.resolution / PRIOR_WIDTH**2 * (position - self.anchor)
+        pull = self.resolution / self.prior_width**2 * (position - self.anchor)
         gradient = (self.shares * stiffness * distances) @ self.slopes.means + pull
         return float(self.shares @ losses) + self.prior(position), gradient
 

@@ -31,6 +31,13 @@ def without_notes(text: str, *prefixes: str) -> str:
     return "\n".join(line for line in text.split("\n") if not line.startswith(starts))
 
 
+def bare_text(machine: str) -> str:
+    """A shipped machine's parts and values, without the notes and comments about that server."""
+    lines = map(_LINE.fullmatch, starting_text(machine, Path(), derive=False).split("\n"))
+    kept = (line for line in lines if line and not line[1].startswith("note."))
+    return "".join(f"{line[1]} = {line[2]}\n" for line in kept)
+
+
 def updated(text: str, entries: Mapping[str, str]) -> str:
     """The text with these values. New parameters join the old ones, and new notes go last."""
     lines = text.rstrip("\n").split("\n")

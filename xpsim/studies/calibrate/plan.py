@@ -26,7 +26,7 @@ JOINT_PLAN = "joint"
 PLATFORM_VALUES = 4
 """How many fitted values a machine may have besides those of its parts."""
 
-_JOINT_KEYS = ("values", "platform", "warm", "ensemble", "rivals", "left_out")
+_JOINT_KEYS = ("values", "platform", "warm", "ensemble", "rivals", "left_out", "own")
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ class JointPlan(Plan):
     """The search that is repeated without a family or a server."""
     families: str
     """A condition on the rows whose families are left out in turn."""
+    own: Stage
+    """The search for one server's platform from a few rows. Its values have no owner."""
 
 
 class _Header(BaseModel):
@@ -172,6 +174,7 @@ def _joint_plan(name: str, root: Node, defaults: dict[str, Node]) -> JointPlan:
         tuple(rival(*entry) for entry in entries["rivals"].mapping("rivals").items()),
         left_out,
         own["families"].text("families") if "families" in own else "op == 'chain'",
+        stage("own", entries["own"])[0].freeing(platform),
     )
 
 

@@ -16,7 +16,7 @@ NAMED_SOURCES = 16
 
 def fit_note(plan: Plan, rows: Collection[Row]) -> str:
     """Which rows the plan fits."""
-    files = sorted({row.source for row in rows})
+    files = sorted({row.source.partition(":")[0] for row in rows})
     sources = ", ".join(files) if len(files) <= NAMED_SOURCES else f"{len(files)} files"
     digest = identity(sorted((row.id, row.measured) for row in rows))
     return (

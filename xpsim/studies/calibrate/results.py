@@ -1,6 +1,7 @@
 """What a fit returns."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 
 from xpsim.engine.machine import Machine
 from xpsim.studies.calibrate.objective import NO_ANSWER, Batch
@@ -42,6 +43,10 @@ class Calibration:
     start: Machine
     stages: tuple[StageResult, ...]
     ensemble: tuple[OtherFit, ...] = ()
+    assumed: dict[str, str] = field(default_factory=dict)
+    """After a fit to a plain CSV, by key: each value that nobody stated, and where it is from."""
+    cross_validated_error: float = math.nan
+    """Likewise the mean absolute percentage error on rows, when the fit is made without them."""
 
 
 def stage_result(search: Search, check: Batch, kept: int, report: Report) -> StageResult:

@@ -68,7 +68,7 @@ class Search:
         position = self.position(self.values)
         batch = self._seeded(len(self.history) - 1).evaluate([self.values], self.rows)
         slopes = regress(self.objective, self.rows, self.history, position)
-        return Linear(position, batch, slopes, self.position(self.anchor))
+        return Linear(position, batch, slopes, self.position(self.anchor), self.stage.prior)
 
     def step(self, cautions: Sequence[float] = CAUTIONS) -> float:
         """Simulates a step for each caution, takes the best if it helps, and returns the loss."""

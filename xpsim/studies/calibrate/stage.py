@@ -52,6 +52,8 @@ class _Settings(BaseModel):
     """The probes of the first round, which has no earlier ones to draw on. None: twice as many."""
     spread: float = Field(0.15, gt=0, le=1)
     """How far a value is expected to move in the first round, as a share of its range."""
+    prior: float = Field(0.3, gt=0, le=10)
+    """The prior expects a value to lie about this share of its range from its start."""
     weights: dict[str, float] = {}
     meanwhile: dict[str, str] = {}
     """Values that hold only during the stage, such as a small cache that is quick to warm."""
