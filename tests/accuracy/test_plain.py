@@ -92,6 +92,7 @@ def test_a_sweeps_output_in_a_directory_is_no_measurement(tmp_path):
     ("more", "line", "message"),
     [
         ("", "read,random,4,256,2", ":2: op is 'read'; expected one of load"),
+        ("", "", ": only a header"),
         ("", "load,random,0,256,2", ":2: threads is '0'"),
         ("", "load,random,4,100,2", ":2: size is 100; expected a multiple of 64"),
         ("", "load,random,4,big,2", ":2: access_size: 'big' is not a size"),

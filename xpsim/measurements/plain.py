@@ -110,6 +110,8 @@ def read_plain(path: Path, dropped: Dropped) -> Iterator[Row]:
                 variant=variant,
                 curve=Curve(variant, format_size(benchmark.size), "threads", benchmark.threads),
             )
+    if not seen:
+        raise InputError(f"{path}: only a header; expected a line for each measurement under it")
 
 
 def _warn_of_unread(path: Path, record: Record) -> None:
