@@ -89,7 +89,7 @@ struct Setup : Geometry {
 
 class Policy {
  public:
-  enum class Kind : std::uint8_t { kReplacement, kScheduler, kMapping, kPrefetcher };
+  enum class Kind : std::uint8_t { kReplacement, kScheduler, kMapping, kPrefetcher, kMediaScheduler };
   virtual ~Policy() = default;
 };
 
@@ -150,6 +150,8 @@ class WriteQueue {
   /// Lets two writes change places, for this and later decisions.
   virtual void swap(std::size_t one, std::size_t other) = 0;
   [[nodiscard]] virtual Time now() const = 0;
+  /// How many reads wait at this controller.
+  [[nodiscard]] virtual std::size_t reads() const { return 0; }
 };
 
 class Scheduler : public Policy {
@@ -158,10 +160,36 @@ class Scheduler : public Policy {
   static constexpr std::size_t kWait = ~std::size_t{0};
 
   /// Returns the place of a write that has room, which is then admitted, or kWait. After kWait
-  /// it is asked again only when a WPQ has sent a write on, or a write with room has come. Waiting
-  /// because a write lacks room is always safe; waiting while all WPQs are empty is an error.
-  /// A write that finds room and nobody waiting is admitted without asking.
+  /// it is asked again only when a WPQ or the last read has gone on, or a write with room has come.
+  /// Waiting because a write lacks room is always safe; waiting while all WPQs are empty and no read waits
+  /// is an error. A write that finds room and nobody waiting is admitted without asking.
   virtual std::size_t pick(WriteQueue& waiting) = 0;
+  /// Whether reads have to wait for these writes. It is asked whenever a read could go on.
+  virtual bool holds_reads(const WriteQueue& /*waiting*/) { return false; }
+};
+
+// ---- Whether a DIMM's media reads or writes next: media.scheduler ----
+
+/// What waits for the media of one DIMM. There is at least one read and one write.
+struct MediaQueues {
+  struct Queue {
+    std::size_t size;
+    Time oldest;  ///< When its first access arrived.
+  };
+
+  Queue reads;
+  Queue writes;
+  bool writing;  ///< Whether the last access was a write.
+  int in_a_row;  ///< How many of that kind have followed each other.
+  Time now;
+};
+
+class MediaScheduler : public Policy {
+ public:
+  static constexpr Kind kKind = Kind::kMediaScheduler;
+
+  /// True serves the oldest write, and false the oldest read.
+  virtual bool writes_next(const MediaQueues& waiting) = 0;
 };
 
 // ---- Where an address lives: pmem.mapping ----
@@ -250,7 +278,7 @@ struct [[gnu::visibility("hidden")]] Registration {
 };
 
 /// How xpsim finds a plugin's policies. The number changes with the layout of these classes.
-extern "C" [[gnu::used, gnu::visibility("default")]] inline const void* xpsim_policies_1() {
+extern "C" [[gnu::used, gnu::visibility("default")]] inline const void* xpsim_policies_2() {
   return &Registration::types();
 }
 

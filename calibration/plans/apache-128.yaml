@@ -14,7 +14,7 @@ defaults:
 stages:
   all:
     parameters:
-      cpu.turbo: [0, 1]
+      cpu.turbo_left: [0, 1]
       controller.write_disorder: [0.03, 1]
       dimm.write_grace: [60ns, 3000ns]
       media.read_latency: [110ns, 260ns]

@@ -14,7 +14,7 @@ defaults:
 stages:
   all:
     parameters:
-      cpu.turbo: [0, 1]
+      cpu.turbo_left: [0, 1]
       prefetch.trigger: [1, 20]
       prefetch.degree: [1, 16]
       prefetch.distance: [4, 48]

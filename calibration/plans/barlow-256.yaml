@@ -14,7 +14,7 @@ defaults:
 stages:
   all:
     parameters:
-      cpu.turbo: [0, 1]
+      cpu.turbo_left: [0, 1]
       cpu.fill_buffers: [12, 24]
       cpu.replay_window: [2, 300]
       cpu.store_lookahead: [3, 56]

@@ -14,6 +14,9 @@ values:
     software.chain_round: [5, 200]
     software.chain_line: [0, 8]
     software.chain_write: [2, 60]
+    software.chain_spills: [0, 16]
+    software.chain_write_spills: [0, 16]
+    software.chain_line_spills: [0, 4]
     software.chain_jitter: [0, 1]
     software.clock_read: [10ns, 70ns]
     software.pmem2: [40, 400]
@@ -22,6 +25,11 @@ values:
 
   cascade-lake, ice-lake, sapphire-rapids:
     cpu.instruction_rate: [4, 16]
+    cpu.fill_buffers: [10, 24]
+    cpu.fences: [2, 16]
+    tlb.walk: [5ns, 50ns]
+    mesh.bandwidth: [140, 800]
+    mesh.wait: [0ns, 80ns]
     cpu.replay_window: [8, 224]
     cpu.replay_run: [0, 0.95]
     cpu.store_lookahead: [3, 56]
@@ -54,11 +62,12 @@ values:
     dimm.latency: [25ns, 120ns]
     dimm.read_interval: [2ns, 12ns]
     dimm.replay_interval: [4ns, 40ns]
-    dimm.read_buffer: [32, 192]
     dimm.forwarding: [false, true]
     dimm.write_queue: [8, 64]
     dimm.write_grace: [60ns, 3000ns]
     ait.miss_latency: [30ns, 140ns]
+    media.settling: [0ns, 4000ns]
+    media.turnaround: [0ns, 60ns]
     media.banks: [8, 64]
     media.read_busy: [20ns, 300ns]
     media.write_busy: [150ns, 1500ns]
@@ -66,6 +75,10 @@ values:
     media.read_rate: [5, 16]
     media.write_rate: [1.8, 6]
     media.idle_power: [5W, 8W]
+
+  # The probes show the size of the first series' read buffer, but there are none of later series.
+  optane-200, optane-300:
+    dimm.read_buffer: [48, 192]
 
   optane-?00-*:
     media.read_latency: [110ns, 280ns]
@@ -81,7 +94,7 @@ values:
     dram.alias_hold: [3, 6]
 
 platform:
-  cpu.turbo: [0, 1]
+  cpu.turbo_left: [0, 1]
   controller.read_latency: [40ns, 140ns]
   controller.write_latency: [70ns, 280ns]
   controller.write_back_latency: [60ns, 260ns]
@@ -112,11 +125,13 @@ rivals:
       sample: 200
       rounds: 4
       probes: 8
-  random-victim:
-    description: Writes reach a DIMM in order, and collapse as its buffer evicts at random
+  timeout:
+    description: Cores take turns, and writes collapse as a pressed buffer gives up on stale XPLines
     set:
-      optane-?00: {dimm.write_policy: random}
-      cascade-lake, ice-lake, sapphire-rapids: {controller.scheduler: in-order}
+      optane-?00: {dimm.write_policy: stale-first}
+      cascade-lake, ice-lake, sapphire-rapids: {controller.scheduler: fair}
+    values:
+      optane-?00: {dimm.write_timeout: [100ns, 3000ns], dimm.write_pressure: [1, 24]}
     <<: *writes
 
 # The platform of one server, from a few rows: a user's own, or those of one that was left out.

@@ -99,6 +99,7 @@ Step to_step(py::handle from) {
   read(from, "line_instructions", step.line_instructions);
   read(from, "jitter", step.jitter);
   read(from, "spills", step.spills);
+  read(from, "line_spills", step.line_spills);
   double delay_ns = 0;
   read(from, "delay_ns", delay_ns);
   step.delay = std::abs(delay_ns) < 1e15 ? std::llround(delay_ns * kNanosecond) : -1;

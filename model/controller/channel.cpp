@@ -23,7 +23,7 @@ void Channel::enter_rpq(Packet& packet) {
   packet.queue = this;
   const Time sent =
       bus_.book(context_.now(), read_transfer_) + read_transfer_ + bus_.switch_time(context_.now());
-  context_.events.schedule(packet, dimm_.read(packet.address, sent) + context_.round_trip(packet));
+  dimm_.read(packet, sent);
 }
 
 void Channel::respond(Packet& /*packet*/) {

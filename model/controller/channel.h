@@ -27,6 +27,7 @@ class Channel final : public Part, private Responder {
           Dimm& dimm, int number, std::string name);
 
   [[nodiscard]] bool rpq_full() const { return rpq_level_.value() == parameters_.rpq; }
+  [[nodiscard]] bool rpq_empty() const { return rpq_level_.value() == 0; }
   [[nodiscard]] bool wpq_full() const { return wpq_level_.value() == parameters_.wpq; }
   [[nodiscard]] bool wpq_empty() const { return wpq_.empty(); }
   void enter_rpq(Packet& packet);

@@ -8,32 +8,47 @@ namespace xpsim {
 
 void Controller::access(Packet& packet, Channel& channel) {
   const bool write = !packet.is_read();
-  if (write && has_room(channel)) return channel.enter_wpq(packet);
+  if (write && has_room(channel) && reads_.empty()) return channel.enter_wpq(packet);
   if (write) waiting_writes_.raise(now());
-  if (!mesh_.empty() || !fits(packet)) {
-    mesh_.push({&packet, &channel});
-  } else if (write) {
-    pool_.push({&packet, &channel});
-    // The scheduler may let it pass the writes that wait for other DIMMs.
-    if (!channel.wpq_full()) admit_writes();
-  } else {
-    accept_read({&packet, &channel});
-  }
+  if (!mesh_.empty() || !fits({&packet, &channel})) return mesh_.push({&packet, &channel});
+  accept({&packet, &channel});
+  // The scheduler may let it pass the writes that wait for other DIMMs.
+  if (write && !channel.wpq_full()) admit_writes();
 }
 
-void Controller::accept_read(const Waiting& read) {
-  if (reads_.empty() && !read.channel->rpq_full()) {
-    read.channel->enter_rpq(*read.packet);
-  } else {
-    reads_.push(read);
+void Controller::pass(Packet& packet, Tier& dram) {
+  dram_ = &dram;
+  if (!mesh_.empty()) return mesh_.push({&packet, nullptr});
+  accept({&packet, nullptr});
+}
+
+void Controller::accept(const Waiting& waiting) {
+  if (!waiting.packet->is_read()) {
+    return waiting.channel != nullptr ? pool_.push(waiting) : dram_->access(*waiting.packet);
   }
+  if (reads_.empty() && may_read(waiting)) return read(waiting);
+  reads_.push(waiting);
+}
+
+bool Controller::may_read(const Waiting& read) {
+  if (read.channel == nullptr) return true;
+  return !read.channel->rpq_full() &&
+         (pool_.empty() || !scheduler_.ask(&Scheduler::holds_reads, static_cast<WriteQueue&>(*this)));
+}
+
+void Controller::read(const Waiting& read) {
+  if (read.channel == nullptr) return dram_->access(*read.packet);
+  read.channel->enter_rpq(*read.packet);
+}
+
+void Controller::drain_reads() {
+  while (!reads_.empty() && may_read(reads_.front())) read(reads_.pop());
 }
 
 void Controller::admit_reads() {
-  while (!reads_.empty() && !reads_.front().channel->rpq_full()) {
-    const Waiting read = reads_.pop();
-    read.channel->enter_rpq(*read.packet);
-  }
+  if (reads_.empty()) return;
+  drain_reads();
+  if (reads_.empty() && !pool_.empty()) admit_writes();
 }
 
 void Controller::admit_writes() {
@@ -43,14 +58,8 @@ void Controller::admit_writes() {
     const Waiting write = pool_.take(place);
     waiting_writes_.lower(now());
     write.channel->enter_wpq(*write.packet);
-    while (!mesh_.empty() && fits(*mesh_.front().packet)) {
-      const Waiting next = mesh_.pop();
-      if (next.packet->is_read()) {
-        accept_read(next);
-      } else {
-        pool_.push(next);
-      }
-    }
+    while (!mesh_.empty() && fits(mesh_.front())) accept(mesh_.pop());
+    drain_reads();
   }
   context_.announce_room();
 }
@@ -58,8 +67,11 @@ void Controller::admit_writes() {
 std::size_t Controller::pick() {
   const std::size_t place = scheduler_.ask(&Scheduler::pick, static_cast<WriteQueue&>(*this));
   if (place == Scheduler::kWait) {
-    if (std::all_of(channels_.begin(), channels_.end(),
-                    [](const Channel* channel) { return channel->wpq_empty(); })) {
+    // It is asked again when a write leaves a WPQ, or when the reads that wait have gone on.
+    const auto busy = [&](const Channel* channel) {
+      return !channel->wpq_empty() || (!reads_.empty() && !channel->rpq_empty());
+    };
+    if (std::none_of(channels_.begin(), channels_.end(), busy)) {
       scheduler_.reject("waits while every WPQ is empty, so it would wait for ever");
     }
   } else if (place >= pool_.size()) {

@@ -1,7 +1,7 @@
 // A memory controller, with the requests that wait in the mesh for its channels' queues.
 //
-// Reads wait in one line, so a read for a full RPQ holds up those for the other DIMMs. Writes wait
-// in a pool, from which the scheduler picks. Once the pool is full, reads wait behind the writes.
+// Reads wait in one line, so a read for a full RPQ holds up those for the other DIMMs and for DRAM.
+// Writes wait in a pool, from which the scheduler picks. Once the pool is full, reads wait behind the writes.
 #pragma once
 
 #include <vector>
@@ -24,6 +24,8 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
   void attach(const Channel& channel) { channels_.push_back(&channel); }
 
   void access(Packet& packet, Channel& channel);
+  /// A request for DRAM, which waits here only if others wait before it.
+  void pass(Packet& packet, Tier& dram);
   /// Whether a write would enter the channel's WPQ at once.
   [[nodiscard]] bool has_room(const Channel& channel) const {
     return pool_.empty() && !channel.wpq_full();
@@ -36,13 +38,16 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
  private:
   struct Waiting {
     Packet* packet;
-    Channel* channel;
+    Channel* channel;  ///< Null for DRAM.
   };
 
-  [[nodiscard]] bool fits(const Packet& packet) const {
-    return packet.is_read() || pool_.size() < pool_size_;
+  [[nodiscard]] bool fits(const Waiting& waiting) const {
+    return waiting.packet->is_read() || waiting.channel == nullptr || pool_.size() < pool_size_;
   }
-  void accept_read(const Waiting& read);
+  void accept(const Waiting& waiting);
+  [[nodiscard]] bool may_read(const Waiting& read);
+  void read(const Waiting& read);
+  void drain_reads();
   /// The place in the pool that the scheduler picks, or kWait.
   std::size_t pick();
 
@@ -52,6 +57,7 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
   [[nodiscard]] bool has_room(std::size_t place) const override;
   void swap(std::size_t one, std::size_t other) override;
   [[nodiscard]] Time now() const override { return context_.now(); }
+  [[nodiscard]] std::size_t reads() const override { return reads_.size(); }
   [[nodiscard]] std::size_t checked(std::size_t place) const {
     if (place >= pool_.size()) reject_place(place);
     return place;
@@ -62,6 +68,7 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
   std::size_t pool_size_;
   Chosen<Scheduler> scheduler_;
   std::vector<const Channel*> channels_;
+  Tier* dram_ = nullptr;
   Ring<Waiting> mesh_;  ///< In order, behind a write that found the pool full.
   Ring<Waiting> reads_;
   Ring<Waiting> pool_;

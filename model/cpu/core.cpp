@@ -20,7 +20,10 @@ Core::Core(MemorySystem::Impl& memory, const Scope& scope, Cache& cache, std::ui
       cache_(cache),
       source_(source),
       socket_(static_cast<std::uint8_t>(socket)),
+      tlb_(TlbParameters(scope), seed.of("tlb")),
       l1_(caches_.l1_size / kLineBytes, kNoLine),
+      l2_(caches_.l2_size / kLineBytes),
+      l2_lines_(l2_.size()),
       prefetcher_(PrefetchParameters(scope)),
       fills_(SourceParameters(scope).read_credits),
       fill_index_(static_cast<int>(fills_.size())) {
@@ -36,8 +39,8 @@ Time Core::load(Line line, Waiter& waiter) {
   }
   if (in_l1) return context_.now() + caches_.l1_latency;
   // A hit holds a fill buffer too, which bounds the rate of hits.
-  return cache_port_.book(context_.now(), caches_.latency / parameters_.fill_buffers) +
-         caches_.latency;
+  const Time latency = l2_hit_ ? caches_.l2_latency : caches_.latency;
+  return cache_port_.book(context_.now(), latency / parameters_.fill_buffers) + latency;
 }
 
 bool Core::prepare_store(Line line) {
@@ -61,6 +64,7 @@ bool Core::store(Line line) {
 int Core::demand(Line line) {
   int fill = fill_index_.find(line);
   if (std::exchange(l1_way(line), line) == line) return fill;
+  l2_hit_ = enter_l2(line);
   if (fill == TagIndex::kAbsent) fill = look_up(line);
   ++(fill == TagIndex::kAbsent ? hits_ : misses_);
   if (fill != TagIndex::kAbsent && !std::exchange(fills_[fill].demanded, true)) {
@@ -92,6 +96,7 @@ void Core::prefetch(Line line) {
   if (prefetcher_.holds_back(reads, recent_latency_) || free_fills_.empty() || !victims_.empty()) {
     return;
   }
+  enter_l2(line);
   if (fill_index_.find(line) == TagIndex::kAbsent && look_up(line) != TagIndex::kAbsent) {
     ++prefetches_;
   }
@@ -112,14 +117,41 @@ Core::Posted Core::flush(Line line, bool keep, int thread) {
   if (!has_fill_buffer() || !memory_.has_credit(source_, Command::kWriteBack))
     return Posted::kMustWait;
   if (!keep && l1_way(line) == line) l1_way(line) = kNoLine;
-  if (cache_.flush(line, keep) != Cache::State::kDirty) return Posted::kNothing;
-  return write(line, Command::kWriteBack, thread);
+  const Cache::State state = cache_.flush(line, keep);
+  if (state == Cache::State::kDirty) return write(line, Command::kWriteBack, thread);
+  if (state == Cache::State::kClean || !parameters_.flush_reads) return Posted::kNothing;
+  return look_for_copies(line, thread);
+}
+
+// The other socket may have the line, and only the directory in the memory knows.
+Core::Posted Core::look_for_copies(Line line, int thread) {
+  if (free_fills_.empty()) return Posted::kMustWait;
+  const int fill = free_fills_.back();
+  free_fills_.pop_back();
+  fills_[fill] = {nullptr, context_.now(), true, thread};
+  fill_buffers_.raise(context_.now());
+  memory_.send(request(line, Command::kRead, fill));
+  return Posted::kWriteBack;
 }
 
 Core::Posted Core::write(Line line, Command command, int thread) {
   fill_buffers_.raise(context_.now());
   memory_.send(request(line, command, thread));
+  if (parameters_.eadr) {
+    SafeWrite& safe = safe_writes_.take();
+    safe.core = this;
+    safe.thread = thread;
+    context_.events.schedule(safe, context_.now() + context_.round_trip(command) +
+                                       context_.meshes[socket_].wait());
+  }
   return command == Command::kWrite ? Posted::kWrite : Posted::kWriteBack;
+}
+
+void Core::make_safe(SafeWrite& write) {
+  Sibling& thread = *threads_[write.thread];
+  safe_writes_.give_back(write);
+  thread.write_is_durable();
+  thread.run();
 }
 
 void Core::evict_victims() {
@@ -144,16 +176,21 @@ void Core::complete(const Request& request) {
     for (Waiter* waiter = fill.waiters; waiter != nullptr; waiter = waiter->next) {
       waiter->thread->receive(*waiter);
     }
+    if (fill.flusher != kNobody) threads_[fill.flusher]->write_is_durable();
     fill_index_.erase(number);
     free_fills_.push_back(number);
   } else {
     if (request.tag != kEviction) {
       fill_buffers_.lower(now);
-      threads_[request.tag]->write_is_durable();
+      if (!parameters_.eadr) threads_[request.tag]->write_is_durable();
     }
     evict_victims();
   }
-  // A random thread runs first, so that none always wins what has just become free.
+  run_threads();
+}
+
+// A random thread runs first, so that none always wins what has just become free.
+void Core::run_threads() {
   if (threads_.size() > 1) first_thread_ = random_.below(threads_.size());
   for (std::size_t turn = first_thread_; turn < threads_.size(); ++turn) threads_[turn]->run();
   for (std::size_t turn = 0; turn < first_thread_; ++turn) threads_[turn]->run();
@@ -170,6 +207,7 @@ int Core::warm(const Access& access, bool caches) {
   int misses = 0;
   for (Line line = access.address / kLineBytes; caches && line <= last; ++line) {
     if (cached) {
+      enter_l2(line);
       misses += cache_.use(line, access.op == Op::kStore).hit ? 0 : 1;
     } else {
       cache_.flush(line, access.op == Op::kClwb && parameters_.clwb_keeps_line);
@@ -189,6 +227,7 @@ void Core::list_travelling(std::vector<Address>& into) const {
 void Core::report(Report& report) const {
   report.total("cache.hits", "count", "L1 misses that find their line in L2 or L3", hits_);
   report.total("cache.misses", "count", "L1 misses that wait for the memory", misses_);
+  report.total("tlb.misses", "count", "Accesses that wait for a page walk", tlb_.misses());
   report.total("cache.prefetches", "count", "Lines that the prefetcher reads", prefetches_);
   report.total("cache.evictions", "count", "Dirty lines that are evicted", evictions_);
   report.average("core.fill_buffer_utilisation", "ratio", "Share of a core's fill buffers in use",

@@ -1,4 +1,4 @@
-// What the hardware threads of a core share: the L1, the fill buffers, the prefetcher, and the
+// What the hardware threads of a core share: the TLB, L1 and L2, the fill buffers, the prefetcher, and the
 // core's credits as a source of the memory system.
 //
 // A line enters the cache when it is asked for. Until its data is there it is also a fill, for
@@ -10,6 +10,8 @@
 
 #include "cpu/cache.h"
 #include "cpu/prefetcher.h"
+#include "cpu/tlb.h"
+#include "kernel/pool.h"
 #include "kernel/report.h"
 #include "kernel/resource.h"
 #include "kernel/ring.h"
@@ -50,6 +52,11 @@ class Core {
 
   [[nodiscard]] const CpuParameters& parameters() const { return parameters_; }
 
+  /// Instructions in a nanosecond.
+  [[nodiscard]] double rate() const { return rate_; }
+  void set_rate(double rate) { rate_ = rate; }
+  Tlb& tlb() { return tlb_; }
+
   void attach(Sibling& thread) { threads_.push_back(&thread); }
   [[nodiscard]] int thread_count() const { return static_cast<int>(threads_.size()); }
 
@@ -83,12 +90,27 @@ class Core {
     Waiter* waiters = nullptr;
     Time started_at = 0;
     bool demanded = false;  ///< It has a fill buffer; a prefetch has none.
+    int flusher = kNobody;  ///< The thread whose flush this read serves. It then brings no line.
+  };
+  static constexpr int kNobody = -1;
+
+  /// Under eADR a write is safe once it has reached the shared cache, wherever it waits after that.
+  struct SafeWrite final : Event {
+    void fire() override { core->make_safe(*this); }
+
+    Core* core = nullptr;
+    int thread = 0;
   };
 
   [[nodiscard]] bool has_fill_buffer() const {
     return fill_buffers_.value() < parameters_.fill_buffers;
   }
   Line& l1_way(Line line) { return l1_[line & (l1_.size() - 1)]; }
+  /// Puts the line into L2, and tells whether it was there.
+  bool enter_l2(Line line) {
+    const auto tag = static_cast<std::uint32_t>(scramble(line));
+    return std::exchange(l2_[line % l2_lines_], tag) == tag;
+  }
 
   /// The fill that brings the line, or kAbsent if it is in the cache.
   int demand(Line line);
@@ -96,7 +118,10 @@ class Core {
   int look_up(Line line);
   void prefetch(Line line);
   Posted write(Line line, Command command, int thread);
+  Posted look_for_copies(Line line, int thread);
+  void make_safe(SafeWrite& write);
   void evict_victims();
+  void run_threads();
   [[nodiscard]] Request request(Line line, Command command, std::uint64_t tag) const;
 
   MemorySystem::Impl& memory_;
@@ -110,7 +135,13 @@ class Core {
   std::vector<Sibling*> threads_;
   std::size_t first_thread_ = 0;
 
+  double rate_ = 1;
+  Tlb tlb_;
   std::vector<Line> l1_;
+  /// Which lines of the socket's cache are in this core's L2. It decides only how long a hit takes.
+  std::vector<std::uint32_t> l2_;
+  Divisor l2_lines_;
+  bool l2_hit_ = false;  ///< Of the last line that was looked up.
   Resource cache_port_;
   Prefetcher prefetcher_;
   std::vector<Fill> fills_;
@@ -118,6 +149,7 @@ class Core {
   TagIndex fill_index_;
   Time recent_latency_ = 0;
   Ring<Line> victims_;
+  Pool<SafeWrite> safe_writes_;
 
   Level fill_buffers_;
   std::uint64_t hits_ = 0;

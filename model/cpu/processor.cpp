@@ -4,6 +4,17 @@
 #include <string>
 
 namespace xpsim {
+namespace {
+
+/// The clock falls as a larger share of the socket's other cores is busy.
+double instruction_rate(const CpuParameters& cpu, double busy) {
+  const double alone = cpu.instruction_rate * cpu.turbo_clock / 4;
+  if (cpu.turbo > 0) return alone / (1 + cpu.turbo * busy);
+  const double lost = std::max(0.0, 1 - cpu.base_clock / cpu.turbo_clock) * (1 - cpu.turbo_left);
+  return alone * (1 - lost * busy);
+}
+
+}  // namespace
 
 Processor::Processor(const Machine& machine, std::uint64_t seed)
     : machine_(machine),
@@ -37,13 +48,15 @@ int Processor::add_thread(Program& program, int socket_number) {
                                             socket_number, seed.of("core", socket.threads)));
     socket.cores.push_back(cores_.back().get());
     const double busy = socket.threads / std::max(1.0, parameters_.cores - 1.0);
-    context_.slow_down(std::max(context_.slowdown(), 1 + parameters_.turbo * busy));
+    for (Core* core : socket.cores) core->set_rate(instruction_rate(parameters_, busy));
   }
   threads_.emplace_back(context_, *socket.cores[socket.threads % parameters_.cores], program,
                         seed.of("thread", socket.threads));
   ++socket.threads;
   return static_cast<int>(threads_.size()) - 1;
 }
+
+void Processor::assume_pages(int thread, double bytes) { threads_[thread].core().tlb().assume(bytes); }
 
 void Processor::wake(int thread) { threads_[thread].wake_at(now()); }
 

@@ -24,6 +24,9 @@ class Processor final : private Client {
   /// thread's number. Throws Error if there is none left. Add every thread before run_until().
   int add_thread(Program& program, int socket = 0);
 
+  /// The thread's TLB starts as if the thread had long been using that many bytes.
+  void assume_pages(int thread, double bytes);
+
   /// Has a thread whose program answered kWait ask again. May be called from Program::next().
   void wake(int thread);
 

@@ -43,7 +43,8 @@ struct Access {
   Op op = Op::kLoad;
   bool dependent = false;       ///< A load whose address needs all the data of the load before it.
   bool continues = false;       ///< A further piece of the previous load, with the same dependence.
-  std::uint8_t spills = 0;      ///< Stores to the stack that come before it.
+  float spills = 0;             ///< Stores to the stack that come before it.
+  float line_spills = 0;        ///< Stores to the stack for each of its lines.
   float instructions = 0;       ///< Other instructions that come before it.
   float line_instructions = 0;  ///< Other instructions for each of its lines.
   Time delay = 0;               ///< Time for which the thread is busy before it.

@@ -17,7 +17,7 @@ Time StoreBuffer::commit() {
     }
     if (!commit(entry)) break;
     last_stored_ = entry.op == Op::kStore ? entry.line : kNoLine;
-    committed_ = entries_.pop().position;
+    committed_ = entries_.pop().last_position;
     prepared_ -= prepared_ > 0 ? 1 : 0;
   }
   look_ahead();
@@ -25,6 +25,9 @@ Time StoreBuffer::commit() {
 }
 
 bool StoreBuffer::commit(const Entry& entry) {
+  // Unlike the newer flushes, a clflush is over before any later store or flush begins.
+  if (after_clflush_ && writes_ > 0) return false;
+  after_clflush_ = false;
   if (entry.op == Op::kStore) return core_.store(entry.line);
   if (entry.op != Op::kSfence) return post(entry);
 
@@ -45,6 +48,7 @@ bool StoreBuffer::post(const Entry& entry) {
                                   ? core_.store_non_temporal(entry.line, thread_)
                                   : core_.flush(entry.line, keep, thread_);
   if (posted == Core::Posted::kMustWait) return false;
+  after_clflush_ = entry.op == Op::kClflush;
   writes_ += posted == Core::Posted::kNothing ? 0 : 1;
   const Time start =
       port_.book(context_.now(), posted == Core::Posted::kWrite ? parameters_.stream_issue

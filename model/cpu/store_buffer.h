@@ -30,7 +30,13 @@ class StoreBuffer {
   void push(Op op, Line line, Time retired_at, int spills) {
     position_ += spills + 1;
     fences_ += op == Op::kSfence ? 1 : 0;
-    entries_.push({line, retired_at, position_, op});
+    entries_.push({line, retired_at, position_, position_, op});
+  }
+
+  /// Stores to the stack that no other store follows yet. They leave with the entry before them.
+  void push_spills(int spills) {
+    position_ += spills;
+    (entries_.empty() ? committed_ : entries_[entries_.size() - 1].last_position) = position_;
   }
 
   /// Commits what it can. Returns when to call again, or kNever if only the memory can help.
@@ -50,6 +56,7 @@ class StoreBuffer {
     Line line;
     Time ready_at;
     std::uint64_t position;  ///< Entries ever pushed, up to and including this one.
+    std::uint64_t last_position;  ///< The same with the stores to the stack that follow it.
     Op op;
   };
 
@@ -71,6 +78,7 @@ class StoreBuffer {
   std::size_t prepared_ = 0;  ///< Entries from the oldest whose lines have been asked for.
   int writes_ = 0;
   int fences_ = 0;
+  bool after_clflush_ = false;
   Resource port_;
   Time posted_early_ = 0;  ///< How far the last write ran ahead; the next fence makes up for it.
   Line last_stored_ = kNoLine;

@@ -24,7 +24,7 @@ void Thread::share_core() {
   window_instructions_ = static_cast<double>(parameters_.window) / threads;
   window_slots_ = parameters_.load_buffer / threads;
   store_entries_ = parameters_.store_buffer / threads;
-  instruction_time_ = threads * context_.slowdown() * kNanosecond / parameters_.instruction_rate;
+  instruction_time_ = threads * kNanosecond / core_.rate();
 }
 
 // An event cannot be moved, so an earlier wake-up takes another; a needless run() does no harm.
@@ -93,6 +93,7 @@ bool Thread::fetch() {
     front_ += access_.delay;
     busy_ += access_.delay;
   }
+  spills_ += access_.spills;
   next_line(access_.instructions + access_.line_instructions);
   if (access_.op == Op::kLoad) {
     if (!access_.continues) {
@@ -107,6 +108,7 @@ bool Thread::fetch() {
 void Thread::next_line(float instructions) {
   const auto time = static_cast<Time>((instructions + 1) * instruction_time_);
   position_ += instructions + 1;
+  spills_ += access_.line_spills;
   front_ += time;
   busy_ += time;
 }
@@ -122,8 +124,10 @@ bool Thread::make_room() {
         front_, oldest.done_at + static_cast<Time>(std::max(0.0, excess) * instruction_time_));
     ++oldest_;
   }
+  if (access_.op == Op::kSfence && window_fences_ + stores_.fences() >= parameters_.fences) return false;
   const std::uint64_t stores = stores_dispatched_ - stores_.committed();
-  return access_.op == Op::kLoad || stores == 0 || stores + access_.spills < store_entries_;
+  const auto needed = static_cast<std::uint64_t>(spills_) + (access_.op == Op::kLoad ? 0 : 1);
+  return needed == 0 || stores == 0 || stores + needed <= store_entries_;
 }
 
 // Returns whether an mfence or a clock read may go ahead. Both wait until all earlier instructions
@@ -141,10 +145,13 @@ void Thread::enter_window() {
   entered.line = line_;
   entered.position = position_;
   entered.op = access_.op;
+  entered.spills = static_cast<std::uint16_t>(spills_);
+  spills_ -= entered.spills;
+  stores_dispatched_ += entered.spills;
   if (access_.op != Op::kLoad) {
-    entered.spills = std::exchange(access_.spills, 0);
-    entered.done_at = front_;
-    stores_dispatched_ += entered.spills + 1;
+    window_fences_ += access_.op == Op::kSfence ? 1 : 0;
+    entered.done_at = front_ + (access_.op < Op::kSfence ? core_.tlb().translate(line_, front_) : 0);
+    ++stores_dispatched_;
     if (access_.op == Op::kStore) core_.expect(line_);
     return;
   }
@@ -181,7 +188,8 @@ void Thread::start_loads() {
 }
 
 void Thread::start(Slot& slot) {
-  slot.ready_at = std::max<Time>(0, slot.ready_at - context_.now());
+  slot.ready_at = std::max(slot.ready_at, context_.now());
+  slot.ready_at += core_.tlb().translate(slot.line, slot.ready_at) - context_.now();
   const Time time = core_.load(slot.line, slot);
   if (time != Core::kPending) finish(slot, time);
 }
@@ -204,7 +212,12 @@ void Thread::retire() {
   for (; retired_ < dispatched_ && slot(retired_).done_at != kNever; ++retired_) {
     Slot& oldest = slot(retired_);
     retired_at_ = oldest.done_at = std::max(retired_at_, oldest.done_at);
-    if (oldest.op != Op::kLoad) stores_.push(oldest.op, oldest.line, retired_at_, oldest.spills);
+    if (oldest.op != Op::kLoad) {
+      window_fences_ -= oldest.op == Op::kSfence ? 1 : 0;
+      stores_.push(oldest.op, oldest.line, retired_at_, oldest.spills);
+    } else if (oldest.spills > 0) {
+      stores_.push_spills(oldest.spills);
+    }
   }
 }
 

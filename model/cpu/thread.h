@@ -43,7 +43,7 @@ class Thread final : public Sibling {
     Time done_at = 0;  ///< When it ends, and later when it retired. kNever while a load waits.
     std::uint32_t load = 0;
     Op op = Op::kLoad;
-    std::uint8_t spills = 0;
+    std::uint16_t spills = 0;
   };
 
   /// A load of one or more lines. It remembers the lines of the next load that wait for its data.
@@ -112,6 +112,8 @@ class Thread final : public Sibling {
 
   StoreBuffer stores_;
   std::uint64_t stores_dispatched_ = 0;
+  int window_fences_ = 0;  ///< The sfences that have not retired.
+  float spills_ = 0;  ///< Before the next instruction. What is less than one is carried on.
 
   std::deque<Wakeup> wakeups_;
   Time next_wakeup_ = kNever;

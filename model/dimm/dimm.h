@@ -22,20 +22,21 @@ class Dimm final : public Part {
         read_interval_(parameters.read_interval),
         line_bits_(log2_of(geometry.xpline_lines)),
         media_(media),
-        read_buffer_(parameters, media, geometry, seed.of("read_buffer")),
+        read_buffer_(context, parameters, media, geometry, seed.of("read_buffer")),
         write_buffer_(context, parameters, media, geometry, seed.of("write_buffer")) {}
 
-  /// When the data of a read that arrives at `time` leaves the DIMM.
-  Time read(std::uint64_t address, Time time) {
-    const XpLinePart part = part_of(address);
-    time = intake_.book(std::max(time, media_.stalled_until()), read_interval_);
-    if (!write_buffer_.forwards(part)) time = read_buffer_.read(part, time);
-    return time + latency_;
+  /// Takes a read that arrives at `time`, and answers it once it has the line.
+  void read(Packet& packet, Time time) {
+    const XpLinePart part = part_of(packet.address);
+    packet.arrives_at = intake_.book(std::max(time, media_.stalled_until()), read_interval_);
+    if (write_buffer_.forwards(part)) return read_buffer_.answer(packet, packet.arrives_at);
+    read_buffer_.read(part, packet);
   }
 
   /// Takes a line, or refuses it and schedules `retry` for when it may have room.
   bool write(std::uint64_t address, Event& retry) {
     if (context_.now() >= media_.stalled_until()) {
+      read_buffer_.drop(part_of(address));
       return write_buffer_.write(part_of(address), retry);
     }
     context_.events.schedule(retry, media_.stalled_until());

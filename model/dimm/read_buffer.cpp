@@ -4,42 +4,72 @@
 
 namespace xpsim {
 
-ReadBuffer::ReadBuffer(const DimmParameters& parameters, XPoint& media, const Geometry& geometry,
-                       Seed seed)
-    : media_(media),
+ReadBuffer::ReadBuffer(Context& context, const DimmParameters& parameters, XPoint& media,
+                       const Geometry& geometry, Seed seed)
+    : context_(context),
+      media_(media),
+      latency_(parameters.latency),
       replay_interval_(parameters.replay_interval),
       xplines_(geometry.xplines),
       buffer_(parameters.read_buffer, parameters.read_policy, geometry, seed.of("replacement")),
+      awaited_(parameters.read_buffer),
       prefetcher_(parameters.prefetcher, geometry, seed.of("prefetcher")) {}
 
-Time ReadBuffer::read(XpLinePart part, Time time) {
+void ReadBuffer::read(XpLinePart part, Packet& packet) {
+  const Time time = packet.arrives_at;
   const int entry = buffer_.find(part.xpline);
   const std::uint64_t lines = entry != XpLineBuffer::kAbsent ? buffer_[entry].lines : 0;
   const bool hit = (lines & part.bit()) != 0;
   // Only a prefetch leaves all lines in the buffer.
   const bool prefetched = lines == buffer_.all_lines();
-  Time ready_at = time;
+  packet.next = nullptr;
   if (hit) {
     ++hits_;
     prefetch_hits_ += prefetched ? 1 : 0;
     buffer_.touch(entry, lines & ~part.bit(), time);
-    if (time < buffer_[entry].ready_at) ready_at = buffer_.delay(entry, replay_interval_);
+    if (Fetch* fetch = awaited_[entry]) {
+      (fetch->first == nullptr ? fetch->first : fetch->last->next) = &packet;
+      fetch->last = &packet;
+    } else {
+      const Time ready_at = buffer_[entry].ready_at;
+      if (time < ready_at) buffer_.set_ready_at(entry, ready_at + replay_interval_);
+      answer(packet, buffer_[entry].ready_at);
+    }
   } else {
     ++misses_;
-    ready_at = fetch(part.xpline, entry, buffer_.all_lines() & ~part.bit(), time);
+    fetch(part.xpline, entry, buffer_.all_lines() & ~part.bit(), time, &packet);
   }
   prefetch({part.xpline, part.line, hit, !hit || prefetched, time});
-  return ready_at;
 }
 
-Time ReadBuffer::fetch(std::uint64_t xpline, int stale, std::uint64_t lines, Time time) {
+void ReadBuffer::fetch(std::uint64_t xpline, int stale, std::uint64_t lines, Time time,
+                       Packet* packet) {
   if (stale != XpLineBuffer::kAbsent) {
     buffer_.forget(stale);
     buffer_.set_lines(stale, 0);
   }
-  const Time ready_at = media_.read(xpline, time);
-  buffer_.insert(buffer_.victim(time), xpline, lines, time, ready_at);
-  return ready_at;
+  Fetch& fetch = fetches_.take();
+  fetch.xpline = xpline;
+  fetch.arrives_at = time;
+  fetch.owner = this;
+  fetch.entry = buffer_.victim(time);
+  fetch.first = fetch.last = packet;
+  awaited_[fetch.entry] = &fetch;
+  buffer_.insert(fetch.entry, xpline, lines, time, time + media_.idle_latency());
+  media_.access(fetch);
+}
+
+// The entry may have been replaced meanwhile. The reads that waited still get their lines.
+void ReadBuffer::deliver(Fetch& fetch, Time time) {
+  for (Packet* packet = fetch.first; packet != nullptr; packet = packet->next) {
+    if (packet != fetch.first) time += replay_interval_;
+    answer(*packet, time);
+  }
+  if (awaited_[fetch.entry] == &fetch) {
+    awaited_[fetch.entry] = nullptr;
+    buffer_.set_ready_at(fetch.entry, time);
+  }
+  fetches_.give_back(fetch);
 }
 
 void ReadBuffer::prefetch(const DimmRead& read) {
@@ -52,7 +82,7 @@ void ReadBuffer::prefetch(const DimmRead& read) {
     const int entry = buffer_.find(xpline);
     if (entry != XpLineBuffer::kAbsent && buffer_[entry].lines != 0) continue;
     ++prefetches_;
-    fetch(xpline, entry, buffer_.all_lines(), read.time);
+    fetch(xpline, entry, buffer_.all_lines(), read.time, nullptr);
   }
   wanted_.clear();
 }

@@ -53,9 +53,13 @@ int WriteBuffer::free_entry() {
 void WriteBuffer::write_back(int entry) {
   open_.lower(context_.now());
   leaving_.raise(context_.now());
-  media_writes_[entry].partial = buffer_[entry].lines != buffer_.all_lines();
+  MediaWrite& write = media_writes_[entry];
+  const bool whole = buffer_[entry].lines == buffer_.all_lines();
+  write.kind = whole ? MediaAccess::Kind::kWrite : MediaAccess::Kind::kPartialWrite;
+  write.xpline = buffer_[entry].xpline;
+  media_.expect_write(write.xpline);
   buffer_.leave(entry);
-  queue_.push(&media_writes_[entry]);
+  queue_.push(&write);
   start_media_writes();
 }
 
@@ -63,7 +67,8 @@ void WriteBuffer::start_media_writes() {
   while (!queue_.empty() && writing_.value() < media_.write_slots()) {
     writing_.raise(context_.now());
     MediaWrite& next = *queue_.pop();
-    context_.events.schedule(next, media_.write(buffer_[next.entry].xpline, next.partial));
+    next.arrives_at = context_.now();
+    media_.access(next);
   }
 }
 

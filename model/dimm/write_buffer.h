@@ -34,12 +34,12 @@ class WriteBuffer {
 
  private:
   /// An entry's write to the media. It fires when it has ended.
-  struct MediaWrite final : Event {
+  struct MediaWrite final : MediaAccess, Event {
+    void ends_at(Time time) override { owner->context_.events.schedule(*this, time); }
     void fire() override { owner->release(entry); }
 
     WriteBuffer* owner = nullptr;
     int entry = 0;
-    bool partial = false;
   };
 
   /// An entry that holds nothing unwritten, or kAbsent if the write has to wait.

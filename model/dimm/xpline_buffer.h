@@ -68,8 +68,7 @@ class XpLineBuffer {
     policy_.ask(&Replacement::touch, entry);
   }
 
-  /// Returns the entry's new ready_at.
-  Time delay(int entry, Time time) { return entries_[entry].ready_at += time; }
+  void set_ready_at(int entry, Time time) { entries_[entry].ready_at = time; }
 
   /// From now on find() does not know the entry's XPLine.
   void forget(int entry) { index_.erase(entry); }

@@ -19,6 +19,7 @@ class Partition final : public Tier {
   [[nodiscard]] bool has_room(std::uint64_t address) const override {
     return whole_.has_room(start_ + address);
   }
+  [[nodiscard]] bool behind_link() const override { return whole_.behind_link(); }
   void warm(const Request& request) override {
     Request moved = request;
     moved.address += start_;

@@ -1,11 +1,13 @@
 // The little that all parts share: the clock, the packets, and the way back to the cores.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <utility>
 
 #include "kernel/event_queue.h"
+#include "kernel/mesh.h"
 #include "kernel/packet.h"
 #include "xpsim.h"
 
@@ -29,7 +31,7 @@ struct Context {
     Time write_back;
   };
 
-  explicit Context(const RoundTrips& trips) : trips_(trips), fastest_read_(trips.read) {}
+  explicit Context(const RoundTrips& trips, const Mesh& mesh = {0, 0}) : meshes{mesh, mesh}, trips_(trips) {}
 
   [[nodiscard]] Time now() const { return events.now(); }
 
@@ -41,15 +43,9 @@ struct Context {
   }
 
   [[nodiscard]] Time round_trip(const Packet& packet) const {
-    return packet.relayed ? 0 : round_trip(packet.request.command);
+    if (packet.relayed) return 0;
+    return round_trip(packet.request.command) + meshes[packet.request.socket].wait();
   }
-
-  /// The more cores run, the lower their clock, which instructions and cache look-ups follow.
-  void slow_down(double factor) {
-    slowdown_ = factor;
-    trips_.read = static_cast<Time>(factor * static_cast<double>(fastest_read_));
-  }
-  [[nodiscard]] double slowdown() const { return slowdown_; }
 
   /// A WPQ has an entry that no write waits for.
   void announce_room() {
@@ -58,6 +54,7 @@ struct Context {
 
   EventQueue events;
   PacketPool packets;
+  std::array<Mesh, 2> meshes;  ///< Of each socket.
   Event* awaits_room = nullptr;
   /// If set, it hears of the bytes that are sent to an Optane DIMM, and of those that a DIMM
   /// writes to its media.
@@ -65,8 +62,6 @@ struct Context {
 
  private:
   RoundTrips trips_;
-  Time fastest_read_;
-  double slowdown_ = 1;
 };
 
 }  // namespace xpsim

@@ -26,6 +26,8 @@ struct Packet final : Event {
   Time sent_at = 0;
   Responder* sender = nullptr;
   Responder* queue = nullptr;  ///< Holds an entry for the packet, and hears of its end first.
+  Packet* next = nullptr;      ///< Among the reads that wait for one XPLine.
+  Time arrives_at = 0;         ///< At its DIMM.
   bool relayed = false;        ///< Another tier sent it, and that one pays for the way to the core.
 
   [[nodiscard]] bool is_read() const { return request.command == Command::kRead; }

@@ -32,6 +32,9 @@ class Tier : public Part {
   /// Whether a write would be durable at once. If not, Context::announce_room() follows.
   [[nodiscard]] virtual bool has_room(std::uint64_t address) const = 0;
 
+  /// Whether a link lies before the memory, so that no write can be durable at once.
+  [[nodiscard]] virtual bool behind_link() const { return false; }
+
   /// Leaves the long-lived state, such as the AIT cache, as if the request had been served.
   virtual void warm(const Request& request) = 0;
 

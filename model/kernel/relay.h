@@ -5,10 +5,9 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <vector>
 
 #include "kernel/part.h"
+#include "kernel/pool.h"
 #include "kernel/report.h"
 #include "kernel/ring.h"
 
@@ -98,19 +97,6 @@ class Relay {
     Step step = nullptr;
   };
 
-  template <typename Item>
-  struct Pool {
-    Item& take() {
-      if (free.empty()) return all.emplace_back();
-      Item& item = *free.back();
-      free.pop_back();
-      return item;
-    }
-
-    std::deque<Item> all;
-    std::vector<Item*> free;
-  };
-
   Wait& wait(Job& job, Step step) {
     Wait& wait = waits_.take();
     wait.relay = this;
@@ -123,11 +109,11 @@ class Relay {
   void resume(Wait& wait) {
     Job& job = *wait.job;
     if (wait.step != nullptr) (owner_.*wait.step)(job);
-    waits_.free.push_back(&wait);
+    waits_.give_back(wait);
     if (--job.waits > 0) return;
     if (job.credits != nullptr) give_back(*job.credits);
     if (job.spare != nullptr) job.spare->used.lower(context_.now());
-    jobs_.free.push_back(&job);
+    jobs_.give_back(job);
   }
 
   void give_back(Credits& credits) {

@@ -37,6 +37,7 @@ class HomeAgent final : public Tier {
   [[nodiscard]] bool has_room(std::uint64_t address) const override {
     return upi_.trackers().available() && memory_.has_room(address);
   }
+  [[nodiscard]] bool behind_link() const override { return memory_.behind_link(); }
   void warm(const Request& request) override { memory_.warm(request); }
   [[nodiscard]] Time idle_latency(const Request& request) const override;
   void report(Report& report) const override;

@@ -21,7 +21,10 @@ const std::vector<PolicyType>& policies_in(const std::filesystem::path& path) {
     throw Error(std::string("cannot load it (") + dlerror() +
                 "); expected a file that `xpsim policies --plugin FILE.cpp --out FILE.so` wrote");
   }
-  const auto list = reinterpret_cast<const void* (*)()>(dlsym(library, "xpsim_policies_1"));
+  const auto list = reinterpret_cast<const void* (*)()>(dlsym(library, "xpsim_policies_2"));
+  if (dlsym(library, "xpsim_policies_1") != nullptr) {
+    throw Error("it was compiled for an earlier xpsim; compile its source again");
+  }
   const auto* types =
       static_cast<const std::vector<PolicyType>*>(list != nullptr ? list() : nullptr);
   if (types == nullptr || types->empty()) {

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace xpsim {
 
 XPoint::XPoint(Context& context, const XPointParameters& parameters, Ait& ait, Wear& wear,
-               Locator locate)
+               const Geometry& geometry, Seed seed, Locator locate)
     : context_(context),
       parameters_(parameters),
       ait_(ait),
@@ -17,7 +18,8 @@ XPoint::XPoint(Context& context, const XPointParameters& parameters, Ait& ait, W
       read_(cost(parameters.read_energy, parameters.read_rate, parameters.read_busy)),
       write_(cost(parameters.write_energy, parameters.write_rate, parameters.write_busy)),
       banks_(parameters.banks),
-      bank_count_(banks_.size()) {}
+      bank_count_(banks_.size()),
+      scheduler_(parameters.scheduler, geometry, seed) {}
 
 XPoint::Cost XPoint::cost(double nanojoules_per_byte, double rate, Time bank) const {
   const double watts = parameters_.power - parameters_.idle_power;
@@ -26,23 +28,67 @@ XPoint::Cost XPoint::cost(double nanojoules_per_byte, double rate, Time bank) co
           std::llround(bytes / rate * kNanosecond), bank};
 }
 
-Time XPoint::read(std::uint64_t xpline, Time time) {
+void XPoint::access(MediaAccess& access) {
+  if (!next_.scheduled() && free_at() <= access.arrives_at) return serve(access);
+  (access.kind == MediaAccess::Kind::kRead ? waiting_reads_ : waiting_writes_).push(&access);
+  if (!next_.scheduled()) context_.events.schedule(next_, std::max(free_at(), context_.now()));
+}
+
+void XPoint::serve_next() {
+  bool write = waiting_reads_.empty();
+  if (!write && !waiting_writes_.empty()) {
+    const MediaQueues waiting{{waiting_reads_.size(), waiting_reads_.front()->arrives_at},
+                              {waiting_writes_.size(), waiting_writes_.front()->arrives_at},
+                              writing_, in_a_row_, context_.now()};
+    write = scheduler_.ask(&MediaScheduler::writes_next, waiting);
+  }
+  serve(*(write ? waiting_writes_ : waiting_reads_).pop());
+  if (!waiting_reads_.empty() || !waiting_writes_.empty()) {
+    context_.events.schedule(next_, std::max(free_at(), context_.now()));
+  }
+}
+
+void XPoint::serve(MediaAccess& access) {
+  const bool writes = access.kind != MediaAccess::Kind::kRead;
+  const Time time = std::max({context_.now(), access.arrives_at, stalled_until()});
+  if (std::exchange(writing_, writes) != writes) {
+    // The channels turn round as soon as the last access has left them.
+    channels_.book(channels_.free_at(), parameters_.turnaround);
+    in_a_row_ = 0;
+  }
+  in_a_row_ += in_a_row_ < std::numeric_limits<int>::max() ? 1 : 0;
+  access.ends_at(writes ? write(access, time) : read(access, time));
+}
+
+Time XPoint::read(const MediaAccess& access, Time time) {
   ++reads_;
-  const Time started = start(xpline, time, read_);
-  read_wait_ += started - time;
+  Time started = start(access.xpline, time, read_);
+  if (const Written& last = written(access.xpline);
+      last.xpline == access.xpline && last.settled_at > started) {
+    ++unsettled_reads_;
+    started = last.settled_at;
+  }
+  read_wait_ += started - access.arrives_at;
   return started + parameters_.read_latency;
 }
 
-Time XPoint::write(std::uint64_t xpline, bool partial) {
+Time XPoint::write(const MediaAccess& access, Time time) {
+  const bool partial = access.kind == MediaAccess::Kind::kPartialWrite;
   ++writes_;
   merges_ += partial ? 1 : 0;
   if (context_.write_watcher) {
-    context_.write_watcher(locate_(xpline * parameters_.xpline), 0, parameters_.xpline);
+    context_.write_watcher(locate_(access.xpline * parameters_.xpline), 0, parameters_.xpline);
   }
-  wear_.count_write(xpline >> block_bits_, context_.now());
+  wear_.count_write(access.xpline >> block_bits_, context_.now());
   Cost cost = write_;
   if (partial) cost.bank += read_.bank;
-  return start(xpline, std::max(context_.now(), stalled_until()), cost) + cost.bank;
+  const Time end = start(access.xpline, std::max(time, stalled_until()), cost) + cost.bank;
+  unsettle(access.xpline, end);
+  return end;
+}
+
+void XPoint::unsettle(std::uint64_t xpline, Time written_at) {
+  if (parameters_.settling > 0) written(xpline) = {xpline, written_at + parameters_.settling};
 }
 
 Time XPoint::start(std::uint64_t xpline, Time time, const Cost& cost) {
@@ -60,6 +106,8 @@ void XPoint::report(Report& report) const {
   report.total("media.read_bytes", "B", "Read from the media for reads", reads_ * bytes);
   report.total("media.write_bytes", "B", "Written to the media", writes_ * bytes);
   report.total("media.merge_bytes", "B", "Read from the media for partial writes", merges_ * bytes);
+  report.total("media.unsettled_reads", "count", "Reads that wait for an XPLine just written",
+               unsettled_reads_);
   report.average("media.power_utilisation", "ratio", "Share of a DIMM's media power in use",
                  power_.busy(report.now()));
   report.average("media.waiting_reads", "count", "Reads that wait for a DIMM's AIT, power or banks",

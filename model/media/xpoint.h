@@ -1,28 +1,44 @@
 // The 3D XPoint media of a DIMM. Its banks work in parallel, but share its channels and a power
-// budget, which pace them.
+// budget, which pace them. Reads and writes wait for that pace in a queue each, and a scheduler
+// says which queue goes next.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
+#include "kernel/chosen.h"
 #include "kernel/divisor.h"
 #include "kernel/part.h"
 #include "kernel/resource.h"
+#include "kernel/ring.h"
 #include "machine/parameters.h"
 #include "media/ait.h"
 #include "media/wear.h"
 
 namespace xpsim {
 
+/// A read or write of one XPLine. It belongs to the buffer that asks for it.
+struct MediaAccess {
+  enum class Kind : std::uint8_t { kRead, kWrite, kPartialWrite };
+
+  virtual ~MediaAccess() = default;
+  /// The media has begun it, and will have ended it at that time.
+  virtual void ends_at(Time time) = 0;
+
+  Kind kind = Kind::kRead;
+  std::uint64_t xpline = 0;
+  Time arrives_at = 0;
+};
+
 class XPoint final : public Part {
  public:
   XPoint(Context& context, const XPointParameters& parameters, Ait& ait, Wear& wear,
-         Locator locate);
+         const Geometry& geometry, Seed seed, Locator locate);
 
-  /// When a read that arrives at `time` has its data.
-  Time read(std::uint64_t xpline, Time time);
-  /// When a write that starts now has ended. A partial XPLine is read first.
-  Time write(std::uint64_t xpline, bool partial);
+  void access(MediaAccess& access);
+  /// The XPLine has begun its way here, so a read of it has to wait.
+  void expect_write(std::uint64_t xpline) { unsettle(xpline, context_.now() + write_.bank); }
 
   void warm(std::uint64_t xpline) { ait_.translate(xpline >> block_bits_, 0); }
   [[nodiscard]] Time stalled_until() const { return wear_.stalled_until(); }
@@ -39,9 +55,25 @@ class XPoint final : public Part {
     Time bank;
   };
 
+  /// Cells that have just been written cannot be read reliably for a while.
+  struct Written {
+    std::uint64_t xpline = 0;
+    Time settled_at = 0;
+  };
+
   [[nodiscard]] Cost cost(double nanojoules_per_byte, double rate, Time bank) const;
+  [[nodiscard]] Time free_at() const { return std::max(power_.free_at(), channels_.free_at()); }
+  void serve_next();
+  void serve(MediaAccess& access);
+  /// These return when the access has ended.
+  Time read(const MediaAccess& access, Time time);
+  Time write(const MediaAccess& access, Time time);
   /// When the access starts in its bank.
   Time start(std::uint64_t xpline, Time time, const Cost& cost);
+  void unsettle(std::uint64_t xpline, Time written_at);
+  Written& written(std::uint64_t xpline) {
+    return written_[scale(xpline * kGoldenRatio, written_.size())];
+  }
 
   Context& context_;
   XPointParameters parameters_;
@@ -55,11 +87,20 @@ class XPoint final : public Part {
   Resource channels_;
   std::vector<Resource> banks_;
   Divisor bank_count_;
+  std::array<Written, 512> written_{};
+
+  Chosen<MediaScheduler> scheduler_;
+  Ring<MediaAccess*> waiting_reads_;
+  Ring<MediaAccess*> waiting_writes_;
+  bool writing_ = false;  ///< Whether the last access was a write.
+  int in_a_row_ = 0;
+  Alarm<XPoint, &XPoint::serve_next> next_{*this};
 
   Time read_wait_ = 0;
   std::uint64_t reads_ = 0;
   std::uint64_t writes_ = 0;
   std::uint64_t merges_ = 0;
+  std::uint64_t unsettled_reads_ = 0;
 };
 
 }  // namespace xpsim

@@ -23,8 +23,14 @@ namespace {
   throw Error(message.str());
 }
 
-Context::RoundTrips round_trips(const MeshParameters& mesh) {
-  return {mesh.read_latency, mesh.write_latency, mesh.write_back_latency};
+Context context_of(const MeshParameters& mesh) {
+  return Context({mesh.read_latency, mesh.write_latency, mesh.write_back_latency},
+                 Mesh(kLineBytes / mesh.bandwidth * kNanosecond, mesh.wait));
+}
+
+/// A number that tells a request's line from those of every memory and socket.
+std::uint64_t place_of(const Request& request) {
+  return (request.address / kLineBytes * 4 + static_cast<unsigned>(request.memory)) * 2 + request.home;
 }
 
 /// In the order of Command.
@@ -35,7 +41,7 @@ std::array<int, 3> credits(const SourceParameters& source) {
 }  // namespace
 
 MemorySystem::Impl::Impl(const Machine& machine, Client& client, std::uint64_t seed)
-    : context_(round_trips(MeshParameters({machine}))),
+    : context_(context_of(MeshParameters({machine}))),
       topology_(context_, machine, Seed(seed).of("memory")),
       client_(client),
       credits_(credits(SourceParameters({machine}))) {}
@@ -58,6 +64,10 @@ bool MemorySystem::Impl::send(const Request& request) {
     ++refusals_;
     return false;
   }
+  if (request.durable_at_once && !read && tier.persistent() &&
+      (request.socket != request.home || tier.behind_link())) {
+    return send_ahead(request, tier);
+  }
   if (request.durable_at_once && !read && !tier.has_room(request.address)) {
     if (!std::exchange(source.lacked_room, true)) awaiting_room_.push(request.source);
     if (!room_.scheduled()) context_.awaits_room = &room_;
@@ -65,10 +75,39 @@ bool MemorySystem::Impl::send(const Request& request) {
     return false;
   }
   ++source.in_flight[kind];
+  context_.meshes[request.socket].carry_line(context_.now());
   writes_sent_ += read ? 0 : 1;
   (read ? reads_ : writes_).raise(context_.now());
   tier.access(context_.packets.take(request, *this, context_.now()));
   return true;
+}
+
+// The write is refused, but crosses the link meanwhile. When it is offered again it is durable.
+bool MemorySystem::Impl::send_ahead(const Request& request, Tier& tier) {
+  Source& source = sources_[request.source];
+  if (source.crossed == place_of(request)) {
+    source.crossed = kNowhere;
+    ++source.in_flight[static_cast<std::size_t>(request.command)];
+    writes_.raise(context_.now());
+    context_.events.schedule(context_.packets.take(request, *this, context_.now()), context_.now());
+    return true;
+  }
+  if (!std::exchange(source.crossing, true)) {
+    source.crossed = kNowhere;
+    ++writes_sent_;
+    tier.access(context_.packets.take(request, crossings_, context_.now()));
+  }
+  ++refusals_;
+  return false;
+}
+
+void MemorySystem::Impl::Crossings::respond(Packet& packet) {
+  const Request request = packet.request;
+  Source& source = owner.sources_[request.source];
+  source.crossing = false;
+  source.crossed = place_of(request);
+  owner.context_.packets.give_back(packet);
+  owner.retry(request.source);
 }
 
 void MemorySystem::Impl::respond(Packet& packet) {

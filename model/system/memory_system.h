@@ -39,13 +39,24 @@ class MemorySystem::Impl final : public Responder {
 
  private:
   static constexpr std::size_t kCommands = 3;
+  static constexpr std::uint64_t kNowhere = ~std::uint64_t{0};
 
   struct Source {
     std::array<int, kCommands> in_flight{};
     std::uint8_t lacked_credit = 0;  ///< A bit for each command.
     bool lacked_room = false;
+    bool crossing = false;  ///< A write that it was refused is on its way over a link.
+    std::uint64_t crossed = kNowhere;  ///< The line of such a write that has become durable.
   };
 
+  struct Crossings final : Responder {
+    explicit Crossings(Impl& owner) : owner(owner) {}
+    void respond(Packet& packet) override;
+
+    Impl& owner;
+  };
+
+  bool send_ahead(const Request& request, Tier& tier);
   void respond(Packet& packet) override;
   void offer_room();
   void retry(std::uint32_t source);
@@ -58,6 +69,7 @@ class MemorySystem::Impl final : public Responder {
   std::vector<Source> sources_ = std::vector<Source>(kMaxSources);
   Ring<std::uint32_t> awaiting_room_;
   Alarm<Impl, &Impl::offer_room> room_{*this};
+  Crossings crossings_{*this};
 
   Level reads_;
   Level writes_;

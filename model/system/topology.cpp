@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "controller/dram_gate.h"
 #include "controller/optane_memory.h"
 #include "dram_cache/partition.h"
 #include "links/cxl.h"
@@ -15,6 +16,12 @@ namespace {
 
 enum Mode : std::uint8_t { kAppDirect, kMemoryMode, kMixed };  // Of pmem.mode.
 enum DeviceMedia : std::uint8_t { kDramMedia, kOptaneMedia };  // Of cxl.media.
+
+Geometry geometry_of(const Scope& scope) {
+  const OptaneMemoryParameters dimms(scope);
+  const auto xpline = static_cast<std::uint64_t>(scope.get("dimm.xpline"));
+  return {dimms.dimms, dimms.dimm_capacity / xpline, static_cast<int>(xpline / kLineBytes)};
+}
 
 }  // namespace
 
@@ -42,8 +49,10 @@ Topology::Agents Topology::build_socket(const Site& site, Upi& upi, int socket) 
   while (static_cast<int>(buses.size()) < own.channels) {
     buses.push_back(&add<Bus>(site, BusParameters(site.scope), "bus.utilisation", own.mode_switch));
   }
-  Tier& optane = build_optane(site, buses, socket);
-  Tier& dram = add<Dram>(site, context_, DramParameters(site.scope), buses, own.capacity);
+  const Controllers controllers = build_controllers(site);
+  Tier& optane = build_optane(site, buses, controllers, socket);
+  Tier& dimms = add<Dram>(site, context_, DramParameters(site.scope), buses, own.capacity);
+  Tier& dram = own.shared ? add<DramGate>(site, controllers, dimms) : dimms;
   Tier* cxl = devices.devices > 0 ? &build_cxl(site, socket) : nullptr;
   const bool replaced = cxl != nullptr && devices.replaces_pmem;
   Tier& media = replaced ? *cxl : optane;
@@ -94,25 +103,29 @@ Tier& Topology::build_cxl(const Site& site, int socket) {
     const int set = static_cast<int>(socket_count_) + socket * own.devices + device;
     media.push_back(
         own.media == kOptaneMedia
-            ? &build_optane(inside, buses, set)
+            ? &build_optane(inside, buses, build_controllers(inside), set)
             : &add<Dram>(inside, context_, DramParameters(inside.scope), buses, own.dram_capacity));
   }
   return add<Cxl>(site, context_, own, stripes, media);
 }
 
-Tier& Topology::build_optane(const Site& site, const Buses& buses, int set) {
+Topology::Controllers Topology::build_controllers(const Site& site) {
+  const ControllerParameters own(site.scope);
+  Controllers controllers(OptaneMemoryParameters(site.scope).controllers);
+  for (std::size_t number = 0; number < controllers.size(); ++number) {
+    controllers[number] = &add<Controller>(site, context_, own, geometry_of(site.scope),
+                                           site.seed.of("controller", number));
+  }
+  return controllers;
+}
+
+Tier& Topology::build_optane(const Site& site, const Buses& buses, const Controllers& controllers,
+                             int set) {
   const OptaneMemoryParameters own(site.scope);
   const XPointParameters xpoint(site.scope);
-  const Geometry geometry{own.dimms, own.dimm_capacity / xpoint.xpline,
-                          static_cast<int>(xpoint.xpline / kLineBytes)};
+  const Geometry geometry = geometry_of(site.scope);
   const auto first_part = static_cast<std::ptrdiff_t>(parts_.size());
   const auto& interleave = add<Interleave>(site, own, geometry, site.seed.of("interleave"));
-  std::vector<Controller*> controllers;
-  controllers.reserve(own.controllers);
-  for (int number = 0; number < own.controllers; ++number) {
-    controllers.push_back(&add<Controller>(site, context_, ControllerParameters(site.scope),
-                                           geometry, site.seed.of("controller", number)));
-  }
   // DIMMs are numbered through the whole machine, in the order of their sets.
   const int sockets_before = std::min(set, static_cast<int>(socket_count_));
   const int first_dimm = sockets_before * OptaneMemoryParameters({site.scope.machine}).dimms +
@@ -125,7 +138,7 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, int set) {
     };
     auto& ait = add<Ait>(site, AitParameters(site.scope));
     auto& wear = add<Wear>(site, WearParameters(site.scope));
-    auto& media = add<XPoint>(site, context_, xpoint, ait, wear, locate);
+    auto& media = add<XPoint>(site, context_, xpoint, ait, wear, geometry, site.seed.of("media", number), locate);
     auto& dimm = add<Dimm>(site, context_, of_dimm, media, geometry, site.seed.of("dimm", number));
     Controller& controller = *controllers[number % controllers.size()];
     auto& channel = add<Channel>(site, context_, ChannelParameters(site.scope), controller,

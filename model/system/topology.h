@@ -13,6 +13,7 @@
 #include <memory>
 #include <vector>
 
+#include "controller/controller.h"
 #include "dram_cache/dram_cache.h"
 #include "kernel/history.h"
 #include "kernel/part.h"
@@ -54,6 +55,7 @@ class Topology {
   static constexpr std::size_t kMemories = 3;
   using Agents = std::array<HomeAgent*, kMemories>;
   using Buses = std::vector<Bus*>;
+  using Controllers = std::vector<Controller*>;
 
   /// Where in the tree a part is built, which decides its values, random numbers and addresses.
   struct Site {
@@ -71,9 +73,10 @@ class Topology {
   Kind& add(const Site& site, Arguments&&... arguments);
 
   Agents build_socket(const Site& site, Upi& upi, int socket);
+  Controllers build_controllers(const Site& site);
   Tier& build_cxl(const Site& site, int socket);
   /// `set` numbers the machine's sets of DIMMs: first the sockets' own, then the CXL devices'.
-  Tier& build_optane(const Site& site, const Buses& buses, int set);
+  Tier& build_optane(const Site& site, const Buses& buses, const Controllers& controllers, int set);
 
   /// What requests call an offset into the media that stands for a socket's PMem.
   [[nodiscard]] Location locate_in_pmem(std::uint8_t home, std::uint64_t offset) const;

@@ -73,10 +73,12 @@ class Step:
     """Other instructions for each of its lines."""
     jitter: float = 0
     """`instructions` and `wrap_instructions` vary evenly by up to this share of themselves."""
-    spills: int = 0
+    spills: float = 0
     """Stores to the stack that come before the access."""
     delay_ns: float = 0
     """Time for which the thread is busy before the access."""
+    line_spills: float = 0
+    """Stores to the stack for each of its lines."""
 
 
 @dataclass(frozen=True)

@@ -162,8 +162,7 @@ class Lattester(pydantic.BaseModel, Subject, extra="forbid"):
         """Writes the first half of each XPLine of a region, then the second half of each."""
         if self.region > MAX_PROBE:
             raise InputError(f"region is {self.region}; BufferProbe takes up to {MAX_PROBE}")
-        # Each store is followed by a clflush, which is ordered like a clflushopt and an sfence.
-        store = Step(size=XPLINE // 2, fence="sfence", fence_every=LINE, **OPS["clflushopt"])
+        store = Step("store", XPLINE // 2, flush="clflush", flush_every=LINE)
         starts = [line + half for half in (0, 128) for line in range(0, self.region, XPLINE)]
         first = replace(store, range=self._placed(Range(self.region, stride=self.region)))
         others = (replace(store, offset=start - previous) for previous, start in pairwise(starts))

@@ -35,9 +35,9 @@ _LOOPS: dict[Loop, tuple[tuple[str, ...], ...]] = {
     "random": (("random",), (), ("spills",)),
     "called": (("called",), (), ("spills",)),
     "listed": (("listed",), ("listed_line",), ("spills",)),
-    "chain_first": (("chain", "chain_read"), ("chain_line",), ()),
-    "chain_read": (("chain_read",), ("chain_line",), ()),
-    "chain_write": (("chain_write",), ("chain_line",), ()),
+    "chain_first": (("chain", "chain_read"), ("chain_line",), ("chain_spills",)),
+    "chain_read": (("chain_read",), ("chain_line",), ("chain_spills",)),
+    "chain_write": (("chain_write",), ("chain_line",), ("chain_write_spills",)),
     "pmem2": (("pmem2",), (), ("spills",)),
     "unoptimised": (("unoptimised",), (), ()),
 }
@@ -48,4 +48,6 @@ def loop_cost(machine: Machine, loop: Loop) -> dict[str, Any]:
     access, line, spills = (
         sum(machine[f"software.{name}"] for name in names) for names in _LOOPS[loop]
     )
-    return {"instructions": access, "line_instructions": line, "spills": int(spills)}
+    if loop in ("chain_first", "chain_read"):  # Its address is a remainder.
+        access += machine["cpu.division"]
+    return {"instructions": access, "line_instructions": line, "spills": spills}

@@ -16,6 +16,7 @@ constexpr double kTurnsForHits = 1.5;
 constexpr double kTurnsForEvictions = 2.5;
 /// The caches are steady once each line of a workload has missed them this often.
 constexpr std::uint64_t kMostMissesOfLine = 16;
+constexpr std::uint64_t kSmallCache = 4 * kMiB;
 /// Walks over this many times a cache's size seldom come close enough to share it.
 constexpr std::uint64_t kSeldomMeet = 20;
 /// A leap restarts the prefetcher, so stretches are short only where the places differ in speed.
@@ -100,8 +101,10 @@ std::vector<Use> uses_of(const Workload& workload) {
   return uses;
 }
 
-void find_warming(const Group& group, const Operation& operation, const Sizes& sizes,
+/// Returns whether the size of the caches matters to the operation.
+bool find_warming(const Group& group, const Operation& operation, const Sizes& sizes,
                   Footprint& footprint) {
+  bool needs_size = false;
   const auto fill_caches = [&](double turns) {
     const auto lines = static_cast<std::uint64_t>(turns * double(sizes.cache)) / kLineBytes;
     footprint.cache_lines = std::max(footprint.cache_lines, lines);
@@ -113,6 +116,7 @@ void find_warming(const Group& group, const Operation& operation, const Sizes& s
       const std::uint64_t bytes = touched(range, step, group, kLineBytes);
       const bool hits =
           skewed || bytes < sizes.cache * (in_passes(range.order) ? 2 : kAlwaysMisses);
+      needs_size |= hits;
       if (hits && step.op != Op::kNtStore && !(step.flush && !sizes.clwb_keeps_line)) {
         fill_caches(kTurnsForHits);
       }
@@ -128,7 +132,10 @@ void find_warming(const Group& group, const Operation& operation, const Sizes& s
     if (step.op == Op::kStore && (!step.flush || unflushed(step) * group.count > sizes.cache / 4)) {
       fill_caches(kTurnsForEvictions);
     }
+    const std::uint64_t held = std::max(step.size, step.wrap) + std::abs(step.offset);
+    needs_size |= (step.flush || !step.range) && held * group.count > kSmallCache / 16;
   }
+  return needs_size;
 }
 
 /// Whether a thread is faster in some long parts of its walk than in others.
@@ -169,11 +176,12 @@ Footprint::Footprint(const Workload& workload, const Machine& machine) {
   const Sizes sizes({machine});
   const std::vector<Use> uses = uses_of(workload);
   stretch = {kLongStretch, sizes.block, sizes.ways};
+  bool needs_size = sizes.cache < kSmallCache || sizes.dram_cache > 0;
   for (const Group& group : workload) {
     std::uint64_t cycle = 0;
     double all_turns = 0;
     for (const Operation& operation : group.operations) {
-      find_warming(group, operation, sizes, *this);
+      needs_size |= find_warming(group, operation, sizes, *this);
       all_turns += operation.weight * bytes_of(operation);
       for (const Step& step : operation.steps) {
         if (step.flush) cycle = std::max(cycle, unflushed(step));
@@ -200,6 +208,8 @@ Footprint::Footprint(const Workload& workload, const Machine& machine) {
     cycle_lines += group.count * cycle / kLineBytes;
     turn_lines += group.count * static_cast<std::uint64_t>(turn) / kLineBytes;
   }
+  cache_size = needs_size || remembers_places ? sizes.cache : kSmallCache;
+  cache_lines = static_cast<std::uint64_t>(double(cache_lines) * double(cache_size) / double(sizes.cache));
   // Lines that are flushed and loaded again miss for ever, but never fill the caches.
   std::uint64_t all_lines = 0;
   for (const Use& use : uses) all_lines += extent(use.range, use.group) / kLineBytes + 1;

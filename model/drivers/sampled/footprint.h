@@ -13,6 +13,9 @@ struct Footprint {
 
   /// Lines that have to enter the caches. 0 if almost nothing hits and nothing dirty is evicted.
   std::uint64_t cache_lines = 0;
+  /// The caches' size to simulate. If they only delay evictions, small ones do that just as well,
+  /// and are filled far sooner.
+  std::uint64_t cache_size = 0;
   /// Accesses to pass through the AIT caches. 0 if they hit either at once or almost never.
   std::uint64_t ait_accesses = 0;
   /// Lines in which every thread goes through its slowest cycle once, such as stores then flushes.

@@ -146,8 +146,11 @@ void Generator::data(Access& access) {
   access.continues = !first;
   access.spills = first ? step.spills : 0;
   access.instructions = first ? step.instructions : offset == 0 ? step.wrap_instructions : 0;
+  access.line_spills = step.line_spills;
   if (step.jitter > 0 && access.instructions > 0) {
-    access.instructions *= 1 + step.jitter * static_cast<float>(2 * random_.uniform() - 1);
+    const float factor = 1 + step.jitter * static_cast<float>(2 * random_.uniform() - 1);
+    access.instructions *= factor;
+    access.spills *= factor;
   }
   access.line_instructions = step.line_instructions;
   access.delay = (first ? step.delay : 0) + take_pause();

@@ -1,6 +1,7 @@
 #include "drivers/sampled/run.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <stdexcept>
 
@@ -18,6 +19,21 @@ constexpr double kWarmingBatch = 16'384;
 constexpr double kSteadyMisses = 0.0002;
 /// Times the lines that have to enter the caches.
 constexpr std::uint64_t kLongestFilling = 8;
+
+/// The bytes that one thread of the group may access. Steps often share a range.
+double bytes_in_reach(const Group& group) {
+  std::map<Address, double> sizes;
+  for (const Operation& operation : group.operations) {
+    for (const Step& step : operation.steps) {
+      if (!step.range) continue;
+      double& size = sizes[address_of(step.range->memory, step.range->socket, step.range->base)];
+      size = std::max(size, static_cast<double>(step.range->size));
+    }
+  }
+  double bytes = 0;
+  for (const auto& [start, size] : sizes) bytes += size;
+  return bytes;
+}
 
 }  // namespace
 
@@ -51,9 +67,10 @@ Run::Run(const Workload& workload, const Machine& machine, const Footprint& foot
       random_(~seed) {
   for (std::size_t group = 0; group < workload.size(); ++group) {
     for (int thread = 0; thread < workload[group].count; ++thread) {
-      processor_.add_thread(
+      const int number = processor_.add_thread(
           generators_.emplace_back(workload[group], thread, footprint.stretch, random_.next()),
           workload[group].socket_of(thread, processor_.parameters().sockets));
+      processor_.assume_pages(number, bytes_in_reach(workload[group]));
       group_of_.push_back(group);
     }
   }

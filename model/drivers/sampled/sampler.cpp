@@ -38,6 +38,7 @@ class Sampler {
         footprint_(workload, machine),
         seeds_(sampling.seed),
         generosity_(std::max(sampling.precision, 1.0)) {
+    machine_.set("cache.size", std::to_string(footprint_.cache_size));
     for (const Group& group : workload) threads_ += group.count;
     const double cycle = std::min(double(footprint_.cycle_lines), kLongestCycle * generosity_);
     const auto turn = static_cast<double>(footprint_.turn_lines);
@@ -142,7 +143,7 @@ class Sampler {
   [[nodiscard]] double budget() const { return kWarmUpBudget * generosity_; }
 
   const Workload& workload_;
-  const Machine& machine_;
+  Machine machine_;
   const Sampling& sampling_;
   Footprint footprint_;
   Random seeds_;

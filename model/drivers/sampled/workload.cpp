@@ -30,6 +30,9 @@ void check(const Step& step) {
   require(std::abs(static_cast<double>(step.offset)) <= kMostBytes, "a step's offset is too large");
   require(step.delay >= 0 && step.delay <= kLongestDelay, "a step's delay must be from 0 to 1 s");
   require(step.jitter >= 0 && step.jitter <= 1, "a step's jitter must be from 0 to 1");
+  for (const float spills : {step.spills, step.line_spills}) {
+    require(spills >= 0 && spills <= 255, "a step's spills must be from 0 to 255");
+  }
   for (const float instructions :
        {step.instructions, step.line_instructions, step.wrap_instructions}) {
     require(instructions >= 0 && instructions <= 1e9, "a step's instructions must be 0 to 10^9");

@@ -49,7 +49,8 @@ struct Step {
   float instructions = 0;
   float line_instructions = 0;
   float jitter = 0;
-  std::uint8_t spills = 0;
+  float spills = 0;
+  float line_spills = 0;
   Time delay = 0;
 };
 

@@ -78,7 +78,8 @@ def time_queries(
     address += np.repeat(parts * _SUBTREE, [len(piece) for piece in pieces])
     # Instructions before a dependent load wait for the earlier data; a delay would overlap it.
     instructions = np.zeros(len(busy))
-    instructions[op != _CLOCK] = np.roll(busy[op != _CLOCK], 1) * machine["cpu.instruction_rate"]
+    rate = machine["cpu.instruction_rate"] * machine["cpu.turbo_clock"] / 4
+    instructions[op != _CLOCK] = np.roll(busy[op != _CLOCK], 1) * rate
     replay = replay_arrays(
         [Accesses(address, op, size, instructions=instructions)],
         machine,

@@ -131,6 +131,7 @@ def _chain(
                 replace(addresses, size=(addresses.size - largest) // size * size),
                 dependent=bool(steps),
                 wrap=CHAIN_READ_LIMIT if size > CHAIN_READ_LIMIT and not full_reads else 0,
+                line_spills=machine["software.chain_line_spills"],
                 wrap_instructions=machine["software.chain_round"],
                 **loop_cost(machine, "chain_read" if steps else "chain_first"),
             )
