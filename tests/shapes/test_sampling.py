@@ -72,7 +72,7 @@ def test_stated_errors_hold_on_random_points_and_smaller_ones_would_not():
     ids=["convoy", "large blocks"],
 )
 def test_seeds_agree_where_threads_keep_their_places_for_long(benchmark, server, changes):
-    results = [run(benchmark, server, changes, seed=seed) for seed in range(1, 7)]
+    results = [run(benchmark, server, changes, seed=seed) for seed in range(1, 11)]
     rates = [result.bandwidth_gb_s for result in results]
     scatter = statistics.stdev(rates) / statistics.mean(rates)
     assert all(scatter < 2 * result.relative_error < 0.08 for result in results)
@@ -111,7 +111,8 @@ def test_a_scan_a_quarter_larger_than_the_dram_cache_hits_it_60_times_in_100(see
 def test_a_huge_write_buffer_does_not_help_random_lines(precision):
     lines = Microbenchmark("ntstore", "random", threads=16, size=64, fence="none")
     huge = run(lines, changes={"dimm.write_buffer": 16384}, precision=precision)
-    assert huge.bandwidth_gb_s == pytest.approx(run(lines).bandwidth_gb_s, rel=0.05)
+    share = huge.bandwidth_gb_s / run(lines).bandwidth_gb_s
+    assert 1 - 3 * huge.relative_error < share < 1.05 and huge.relative_error < 0.05
     assert not huge.caveats
 
 
@@ -140,3 +141,25 @@ def test_an_operation_that_is_longer_than_the_sample_is_named():
     workload = xpsim.Workload((xpsim.Threads(1, (xpsim.Operation((step,)),)),))
     (caveat,) = xpsim.simulate(workload, precision=0.1).caveats
     assert "one whole operation" in caveat
+
+
+def test_hot_blocks_stall_as_often_as_in_a_long_run():
+    hot = Microbenchmark("ntstore", "random", threads=2, region=64 * KIB)
+    result = run(hot, changes={"dimm.xpline": 64})
+    writes = result.counters["media.write_bytes"] / 64
+    threshold = xpsim.Machine.load()["wear.threshold"]
+    assert result.counters["wear.stalls"] == pytest.approx(writes / threshold, rel=0.3)
+
+
+def test_a_stall_that_the_sample_may_have_missed_widens_its_error():
+    hot = Microbenchmark("ntstore", region=4 * KIB)
+    rare = {"wear.threshold": 1_000_000, "wear.stall": "10ms"}
+    result, smooth = run(hot, changes=rare), run(hot, changes=rare | {"wear.stall": 0})
+    lost = 10e6 / (1e6 * 256 / smooth.bandwidth_gb_s)
+    assert result.counters["wear.stalls"] == 0
+    assert 2 * result.relative_error > lost > 2 * smooth.relative_error
+
+
+def test_an_ait_cache_that_is_too_large_to_fill_is_named():
+    result = run(Microbenchmark("load", "random", 32), changes={"ait.reach": "16G"}, precision=0.1)
+    assert "AIT caches had not filled" in result.caveats[0]

@@ -1,6 +1,7 @@
 #include "drivers/sampled/footprint.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <vector>
 
@@ -16,6 +17,7 @@ constexpr double kTurnsForHits = 1.5;
 constexpr double kTurnsForEvictions = 2.5;
 /// The caches are steady once each line of a workload has missed them this often.
 constexpr std::uint64_t kMostMissesOfLine = 16;
+constexpr double kMostAitAccesses = 15e6;
 constexpr std::uint64_t kSmallCache = 4 * kMiB;
 /// Walks over this many times a cache's size seldom come close enough to share it.
 constexpr std::uint64_t kSeldomMeet = 20;
@@ -167,16 +169,17 @@ double turn_bytes(const Use& use, const Sizes& sizes) {
   if (in_sequence(use.range.order)) {
     accesses = std::max(accesses, stripe / std::max(size, double(use.range.stride)));
   }
-  return std::min(accesses * bytes_of(use.operation), 2.0 * kShortStretch);
+  return std::min(accesses * bytes_of(use.operation),
+                  sizes.block > kShortStretch ? 2.0 * kShortStretch : kLongStretch);
 }
 
 }  // namespace
 
-Footprint::Footprint(const Workload& workload, const Machine& machine) {
+Footprint::Footprint(const Workload& workload, const Machine& machine, double precision) {
   const Sizes sizes({machine});
   const std::vector<Use> uses = uses_of(workload);
   stretch = {kLongStretch, sizes.block, sizes.ways};
-  bool needs_size = sizes.cache < kSmallCache || sizes.dram_cache > 0;
+  bool needs_size = sizes.dram_cache > 0;
   for (const Group& group : workload) {
     std::uint64_t cycle = 0;
     double all_turns = 0;
@@ -208,8 +211,12 @@ Footprint::Footprint(const Workload& workload, const Machine& machine) {
     cycle_lines += group.count * cycle / kLineBytes;
     turn_lines += group.count * static_cast<std::uint64_t>(turn) / kLineBytes;
   }
-  cache_size = needs_size || remembers_places ? sizes.cache : kSmallCache;
-  cache_lines = static_cast<std::uint64_t>(double(cache_lines) * double(cache_size) / double(sizes.cache));
+  const auto affordable = static_cast<std::uint64_t>(kMostAitAccesses * std::max(precision, 1.0));
+  ait_stays_cold = ait_accesses > affordable;
+  ait_accesses = std::min(ait_accesses, affordable);
+  const auto enough = static_cast<std::uint64_t>(kSmallCache * std::pow(1 + 5 * precision, 2));
+  cache_size = needs_size || remembers_places ? sizes.cache : std::min(sizes.cache, enough);
+  cache_lines = cache_lines * cache_size / sizes.cache;
   // Lines that are flushed and loaded again miss for ever, but never fill the caches.
   std::uint64_t all_lines = 0;
   for (const Use& use : uses) all_lines += extent(use.range, use.group) / kLineBytes + 1;

@@ -1,8 +1,10 @@
 #include "drivers/sampled/sampler.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "drivers/sampled/footprint.h"
 #include "drivers/sampled/replications.h"
@@ -16,13 +18,13 @@ constexpr double kReplications = 16;
 constexpr double kFewestReplications = 8;
 constexpr double kFewestAtLowPrecision = 4;
 constexpr double kMostReplications = 64;
-constexpr double kWantedError = 0.006;
 constexpr double kShortestSettling = 2000;
 constexpr double kShortestMeasurement = 6000;
 constexpr double kLongestCycle = 6e5;
-/// What the replications may cost together, and what the search for a steady state may.
-constexpr double kBudget = 1.5e6;
-constexpr double kWarmUpBudget = 6e6;
+/// What a sample may cost in order to be true.
+constexpr double kBudget = 6e6;
+/// Errors that it tries to reach, and what each may cost. A large error is worth more work.
+constexpr std::array<std::pair<double, double>, 2> kAims{{{0.007, 1.5e6}, {0.013, 3e6}}};
 /// An access without timing costs about this share of a timed one.
 constexpr double kUntimedCost = 0.2;
 
@@ -35,7 +37,7 @@ class Sampler {
       : workload_(workload),
         machine_(machine),
         sampling_(sampling),
-        footprint_(workload, machine),
+        footprint_(workload, machine, sampling.precision),
         seeds_(sampling.seed),
         generosity_(std::max(sampling.precision, 1.0)) {
     machine_.set("cache.size", std::to_string(footprint_.cache_size));
@@ -48,8 +50,8 @@ class Sampler {
     replications_ = std::max(kFewestAtLowPrecision, kReplications * sampling.precision / longer);
     const double scale = sampling.precision * kReplications / replications_;
     settling_ = std::max(longer * (kShortestSettling + 1.5 * (window + turn)), cycle / 2);
-    measuring_ = std::max(
-        {std::max(scale, 0.25) * (kShortestMeasurement + 1.5 * turn), 2 * window, cycle});
+    measuring_ =
+        std::max({std::max(scale, 0.25) * (kShortestMeasurement + 1.5 * turn), 2 * window, cycle});
   }
 
   Sample take() {
@@ -62,6 +64,7 @@ class Sampler {
       replications = replicate();
     }
     if (!unsteadiness_) unsteadiness_ = replications.unsteadiness();
+    if (footprint_.ait_stays_cold) unsteadiness_ = "the AIT caches had not filled";
     if (double(footprint_.cycle_lines) > measuring_) {
       unsteadiness_ = "the threads had not been through one whole operation";
     }
@@ -103,10 +106,8 @@ class Sampler {
 
   /// Costly replications are fewer. Noisy ones are more, unless the sample is meant to be cheap.
   Replications replicate() {
-    const double affordable = std::max(kFewestReplications, kBudget * generosity_ / cost());
-    const double fewest = std::min(replications_, affordable);
-    const double most = std::min(replications_ * kMostReplications / kReplications, affordable);
-    const double wanted = kWantedError / std::sqrt(generosity_);
+    const double fewest = std::min(replications_, std::max(kFewestReplications, budget() / cost()));
+    const double most = replications_ * kMostReplications / kReplications;
     Replications replications(workload_);
     const auto go_on_to = [&](double count) {
       while (replications.count() < count) {
@@ -117,7 +118,11 @@ class Sampler {
     go_on_to(fewest);
     // The number is fixed now. To stop as soon as the error looks small would understate it.
     if (sampling_.precision >= 1 && !replications.unsteadiness()) {
-      go_on_to(std::min(most, fewest * std::pow(replications.relative_error() / wanted, 2)));
+      const double variance = std::pow(replications.relative_error(), 2) * generosity_;
+      for (const auto& [error, lines] : kAims) {
+        go_on_to(
+            std::min({most, fewest * variance / (error * error), lines * generosity_ / cost()}));
+      }
     }
     return replications;
   }
@@ -140,7 +145,7 @@ class Sampler {
     return measuring_ + (threads_ > 1 ? settling_ + pauses : 0);
   }
   [[nodiscard]] double spent() const { return double(spent_before_ + run_->simulated()); }
-  [[nodiscard]] double budget() const { return kWarmUpBudget * generosity_; }
+  [[nodiscard]] double budget() const { return kBudget * generosity_; }
 
   const Workload& workload_;
   Machine machine_;
