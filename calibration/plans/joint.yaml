@@ -13,7 +13,7 @@ values:
     software.chain_read: [5, 120]
     software.chain_round: [5, 200]
     software.chain_line: [0, 8]
-    software.chain_write: [2, 60]
+    software.chain_write: [10, 120]
     software.chain_spills: [0, 16]
     software.chain_write_spills: [0, 16]
     software.chain_line_spills: [0, 4]
@@ -21,12 +21,15 @@ values:
     software.clock_read: [10ns, 70ns]
     software.pmem2: [40, 400]
     software.unoptimised: [5, 60]
+    software.unoptimised_spills: [0, 24]
     software.polybench: [1, 12]
 
   cascade-lake, ice-lake, sapphire-rapids:
     cpu.instruction_rate: [4, 16]
     cpu.fill_buffers: [10, 24]
     cpu.fences: [2, 16]
+    cpu.clock_stores: [4, 40]
+    cpu.store_priority: [0, 1]
     tlb.walk: [5ns, 50ns]
     mesh.bandwidth: [140, 800]
     mesh.wait: [0ns, 80ns]
@@ -43,6 +46,7 @@ values:
     prefetch.throttle: [200ns, 20000ns]
     cache.disorder: [0.05, 1]
     controller.pool: [32, 400]
+    controller.read_pool: [32, 400]
     controller.rpq: [16, 192]
     controller.write_disorder: [0.05, 1]
     controller.write_interval: [0ns, 20ns]
@@ -56,6 +60,12 @@ values:
     upi.grant_latency: [15ns, 120ns]
     upi.trackers: [64, 768]
     upi.directory_cache: [2, 64]
+    upi.write_buffers: [32, 128]
+    upi.retry: [60ns, 250ns]
+
+  # Their fill buffers do not limit writes.
+  ice-lake, sapphire-rapids:
+    source.write_credits: [16, 80]
 
   optane-?00:
     bus.ddrt_read: [8, 22]
@@ -66,7 +76,7 @@ values:
     dimm.write_queue: [8, 64]
     dimm.write_grace: [60ns, 3000ns]
     ait.miss_latency: [30ns, 140ns]
-    media.settling: [0ns, 4000ns]
+    media.settling: [0ns, 6000ns]
     media.turnaround: [0ns, 60ns]
     media.banks: [8, 64]
     media.read_busy: [20ns, 300ns]
@@ -79,6 +89,7 @@ values:
   # The probes show the size of the first series' read buffer, but there are none of later series.
   optane-200, optane-300:
     dimm.read_buffer: [48, 192]
+    dimm.write_buffer: [48, 192]
 
   optane-?00-*:
     media.read_latency: [110ns, 280ns]

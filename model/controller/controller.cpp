@@ -23,26 +23,30 @@ void Controller::pass(Packet& packet, Tier& dram) {
 }
 
 void Controller::accept(const Waiting& waiting) {
-  if (!waiting.packet->is_read()) {
-    return waiting.channel != nullptr ? pool_.push(waiting) : dram_->access(*waiting.packet);
+  const bool read = waiting.packet->is_read();
+  if (waiting.channel == nullptr) {
+    if (!read || reads_.size() <= read_pool_) return dram_->access(*waiting.packet);
+    return dram_reads_.push({waiting.packet, reads_admitted_ + reads_.size() - read_pool_});
   }
-  if (reads_.empty() && may_read(waiting)) return read(waiting);
+  if (!read) return pool_.push(waiting);
+  if (reads_.empty() && may_read(waiting)) return waiting.channel->enter_rpq(*waiting.packet);
   reads_.push(waiting);
 }
 
 bool Controller::may_read(const Waiting& read) {
-  if (read.channel == nullptr) return true;
   return !read.channel->rpq_full() &&
          (pool_.empty() || !scheduler_.ask(&Scheduler::holds_reads, static_cast<WriteQueue&>(*this)));
 }
 
-void Controller::read(const Waiting& read) {
-  if (read.channel == nullptr) return dram_->access(*read.packet);
-  read.channel->enter_rpq(*read.packet);
-}
-
 void Controller::drain_reads() {
-  while (!reads_.empty() && may_read(reads_.front())) read(reads_.pop());
+  while (!reads_.empty() && may_read(reads_.front())) {
+    const Waiting read = reads_.pop();
+    read.channel->enter_rpq(*read.packet);
+    ++reads_admitted_;
+    while (!dram_reads_.empty() && dram_reads_.front().turn <= reads_admitted_) {
+      dram_->access(*dram_reads_.pop().packet);
+    }
+  }
 }
 
 void Controller::admit_reads() {

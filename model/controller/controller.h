@@ -1,7 +1,8 @@
 // A memory controller, with the requests that wait in the mesh for its channels' queues.
 //
-// Reads wait in one line, so a read for a full RPQ holds up those for the other DIMMs and for DRAM.
-// Writes wait in a pool, from which the scheduler picks. Once the pool is full, reads wait behind the writes.
+// Reads wait in one line, so a read for a full RPQ holds up those for the other DIMMs. Writes wait
+// in a pool, from which the scheduler picks. Room for both is limited: whatever finds none stands
+// in the way of later requests, also of those for DRAM.
 #pragma once
 
 #include <vector>
@@ -19,6 +20,7 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
              Seed seed)
       : context_(context),
         pool_size_(parameters.pool),
+        read_pool_(parameters.read_pool),
         scheduler_(parameters.scheduler, geometry, seed) {}
 
   void attach(const Channel& channel) { channels_.push_back(&channel); }
@@ -41,12 +43,16 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
     Channel* channel;  ///< Null for DRAM.
   };
 
+  struct DramRead {
+    Packet* packet;
+    std::uint64_t turn;  ///< It goes on once so many reads have been admitted.
+  };
+
   [[nodiscard]] bool fits(const Waiting& waiting) const {
     return waiting.packet->is_read() || waiting.channel == nullptr || pool_.size() < pool_size_;
   }
   void accept(const Waiting& waiting);
   [[nodiscard]] bool may_read(const Waiting& read);
-  void read(const Waiting& read);
   void drain_reads();
   /// The place in the pool that the scheduler picks, or kWait.
   std::size_t pick();
@@ -66,11 +72,14 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
 
   Context& context_;
   std::size_t pool_size_;
+  std::size_t read_pool_;
   Chosen<Scheduler> scheduler_;
   std::vector<const Channel*> channels_;
   Tier* dram_ = nullptr;
   Ring<Waiting> mesh_;  ///< In order, behind a write that found the pool full.
   Ring<Waiting> reads_;
+  std::uint64_t reads_admitted_ = 0;  ///< From that line.
+  Ring<DramRead> dram_reads_;
   Ring<Waiting> pool_;
   Level waiting_writes_;
 };

@@ -119,8 +119,10 @@ Core::Posted Core::flush(Line line, bool keep, int thread) {
   if (!keep && l1_way(line) == line) l1_way(line) = kNoLine;
   const Cache::State state = cache_.flush(line, keep);
   if (state == Cache::State::kDirty) return write(line, Command::kWriteBack, thread);
-  if (state == Cache::State::kClean || !parameters_.flush_reads) return Posted::kNothing;
-  return look_for_copies(line, thread);
+  if (state == Cache::State::kAbsent && parameters_.flush_reads) return look_for_copies(line, thread);
+  // The line's slice of the shared cache hears of the flush, asks the core for its copy, and answers.
+  settle_in_cache(thread, 2 * caches_.latency);
+  return Posted::kWriteBack;
 }
 
 // The other socket may have the line, and only the directory in the memory knows.
@@ -135,16 +137,19 @@ Core::Posted Core::look_for_copies(Line line, int thread) {
 }
 
 Core::Posted Core::write(Line line, Command command, int thread) {
-  fill_buffers_.raise(context_.now());
+  if (parameters_.writes_hold_buffers) fill_buffers_.raise(context_.now());
   memory_.send(request(line, command, thread));
   if (parameters_.eadr) {
-    SafeWrite& safe = safe_writes_.take();
-    safe.core = this;
-    safe.thread = thread;
-    context_.events.schedule(safe, context_.now() + context_.round_trip(command) +
-                                       context_.meshes[socket_].wait());
+    settle_in_cache(thread, context_.round_trip(command) + context_.meshes[socket_].wait());
   }
   return command == Command::kWrite ? Posted::kWrite : Posted::kWriteBack;
+}
+
+void Core::settle_in_cache(int thread, Time after) {
+  SafeWrite& safe = safe_writes_.take();
+  safe.core = this;
+  safe.thread = thread;
+  context_.events.schedule(safe, context_.now() + after);
 }
 
 void Core::make_safe(SafeWrite& write) {
@@ -181,7 +186,7 @@ void Core::complete(const Request& request) {
     free_fills_.push_back(number);
   } else {
     if (request.tag != kEviction) {
-      fill_buffers_.lower(now);
+      if (parameters_.writes_hold_buffers) fill_buffers_.lower(now);
       if (!parameters_.eadr) threads_[request.tag]->write_is_durable();
     }
     evict_victims();
@@ -191,9 +196,16 @@ void Core::complete(const Request& request) {
 
 // A random thread runs first, so that none always wins what has just become free.
 void Core::run_threads() {
-  if (threads_.size() > 1) first_thread_ = random_.below(threads_.size());
-  for (std::size_t turn = first_thread_; turn < threads_.size(); ++turn) threads_[turn]->run();
-  for (std::size_t turn = 0; turn < first_thread_; ++turn) threads_[turn]->run();
+  if (threads_.size() > 1) {
+    first_thread_ = random_.below(threads_.size());
+    if (random_.uniform() < parameters_.store_priority) each_thread(&Sibling::commit_stores);
+  }
+  each_thread(&Sibling::run);
+}
+
+void Core::each_thread(void (Sibling::*act)()) {
+  for (std::size_t turn = first_thread_; turn < threads_.size(); ++turn) (threads_[turn]->*act)();
+  for (std::size_t turn = 0; turn < first_thread_; ++turn) (threads_[turn]->*act)();
 }
 
 int Core::warm(const Access& access, bool caches) {

@@ -29,6 +29,7 @@ class Sibling {
   /// The line that this load waited for has come.
   virtual void receive(Waiter& waiter) = 0;
   virtual void write_is_durable() = 0;
+  virtual void commit_stores() = 0;
   /// Makes all the progress that is possible now.
   virtual void run() = 0;
 };
@@ -45,7 +46,7 @@ class Core {
   static constexpr Time kPending = -1;
 
   /// What a non-temporal store or a flush did.
-  enum class Posted : std::uint8_t { kMustWait, kNothing, kWrite, kWriteBack };
+  enum class Posted : std::uint8_t { kMustWait, kWrite, kWriteBack };
 
   Core(MemorySystem::Impl& memory, const Scope& scope, Cache& cache, std::uint32_t source,
        int socket, Seed seed);
@@ -94,7 +95,8 @@ class Core {
   };
   static constexpr int kNobody = -1;
 
-  /// Under eADR a write is safe once it has reached the shared cache, wherever it waits after that.
+  /// The end of a write or flush for which the shared cache answers: the flush of a clean line, or
+  /// under eADR any write, wherever it waits after that.
   struct SafeWrite final : Event {
     void fire() override { core->make_safe(*this); }
 
@@ -119,9 +121,11 @@ class Core {
   void prefetch(Line line);
   Posted write(Line line, Command command, int thread);
   Posted look_for_copies(Line line, int thread);
+  void settle_in_cache(int thread, Time after);
   void make_safe(SafeWrite& write);
   void evict_victims();
   void run_threads();
+  void each_thread(void (Sibling::*act)());
   [[nodiscard]] Request request(Line line, Command command, std::uint64_t tag) const;
 
   MemorySystem::Impl& memory_;

@@ -49,7 +49,7 @@ bool StoreBuffer::post(const Entry& entry) {
                                   : core_.flush(entry.line, keep, thread_);
   if (posted == Core::Posted::kMustWait) return false;
   after_clflush_ = entry.op == Op::kClflush;
-  writes_ += posted == Core::Posted::kNothing ? 0 : 1;
+  ++writes_;
   const Time start =
       port_.book(context_.now(), posted == Core::Posted::kWrite ? parameters_.stream_issue
                                                                 : parameters_.flush_issue);

@@ -46,11 +46,11 @@ void Thread::Wakeup::fire() {
 void Thread::run() {
   if (window_slots_ == 0) share_core();
   do {
-    if (!stores_.empty()) wake_at(stores_.commit());
+    commit_stores();
     start_loads();
     const std::uint64_t retired = retired_;
     retire();
-    if (retired != retired_ && !stores_.empty()) wake_at(stores_.commit());
+    if (retired != retired_) commit_stores();
   } while (dispatch());
   if (ended_ && finished_at_ == kNever && retired_ == dispatched_ && stores_.drained()) {
     finished_at_ = std::max({context_.now(), retired_at_, front_});
@@ -71,6 +71,8 @@ bool Thread::dispatch() {
     if (!serialises) {
       enter_window();
     } else if (access_.op == Op::kClock) {
+      stores_dispatched_ += parameters_.clock_stores;
+      stores_.push_spills(parameters_.clock_stores);
       program_.clock(front_);
     }
     ++line_;
@@ -125,17 +127,22 @@ bool Thread::make_room() {
     ++oldest_;
   }
   if (access_.op == Op::kSfence && window_fences_ + stores_.fences() >= parameters_.fences) return false;
+  return has_store_entries(static_cast<std::uint64_t>(spills_) + (access_.op == Op::kLoad ? 0 : 1));
+}
+
+bool Thread::has_store_entries(std::uint64_t needed) const {
   const std::uint64_t stores = stores_dispatched_ - stores_.committed();
-  const auto needed = static_cast<std::uint64_t>(spills_) + (access_.op == Op::kLoad ? 0 : 1);
   return needed == 0 || stores == 0 || stores + needed <= store_entries_;
 }
 
 // Returns whether an mfence or a clock read may go ahead. Both wait until all earlier instructions
 // have retired, and an mfence also until all earlier writes are durable. An sfence retires while it
-// still waits for its writes, so a clock read gets past one unfinished sfence, but not past two.
+// still waits for its writes, so a clock read waits for those only if the store buffer is full.
 bool Thread::serialise() {
   if (retired_ != dispatched_) return false;
-  if (access_.op == Op::kClock ? stores_.fences() > 1 : !stores_.drained()) return false;
+  if (access_.op == Op::kClock ? !has_store_entries(parameters_.clock_stores) : !stores_.drained()) {
+    return false;
+  }
   front_ = std::max(front_, retired_at_);
   return true;
 }

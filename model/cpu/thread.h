@@ -22,6 +22,9 @@ class Thread final : public Sibling {
   Thread(Context& context, Core& core, Program& program, Seed seed);
 
   void run() override;
+  void commit_stores() override {
+    if (!stores_.empty()) wake_at(stores_.commit());
+  }
   /// Has run() called at `time`, or earlier.
   void wake_at(Time time);
 
@@ -68,6 +71,7 @@ class Thread final : public Sibling {
   bool fetch();
   void next_line(float instructions);
   bool make_room();
+  [[nodiscard]] bool has_store_entries(std::uint64_t needed) const;
   bool serialise();
   void enter_window();
   void start_loads();

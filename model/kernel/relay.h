@@ -54,6 +54,9 @@ class Relay {
 
   void at(Time time, Job& job, Step step) { context_.events.schedule(wait(job, step), time); }
 
+  /// The job goes on when its owner fires the event.
+  Event& wait_for_call(Job& job, Step step) { return wait(job, step); }
+
   void with_credit(Credits& credits, Job& job, Step step) {
     job.credits = &credits;
     ++credits.jobs;

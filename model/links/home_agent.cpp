@@ -53,12 +53,35 @@ void HomeAgent::grant(Job& job) {
 }
 
 void HomeAgent::send_data(Job& job) {
-  relay_.at(upi_.towards(job.request.home).send(context_.now(), true), job, &HomeAgent::write);
+  relay_.at(upi_.towards(job.request.home).send(context_.now(), true), job, &HomeAgent::take_data);
+}
+
+// Later writes queue behind those that were turned away, so that none of these starves.
+void HomeAgent::take_data(Job& job) {
+  if (turned_away_.empty() && buffered_writes_ < parameters_.write_buffers) return write(job);
+  ++retries_;
+  turned_away_.push(&relay_.wait_for_call(job, &HomeAgent::write));
+  if (!recall_.scheduled()) context_.events.schedule(recall_, context_.now() + parameters_.retry);
+}
+
+void HomeAgent::recall() {
+  if (buffered_writes_ == parameters_.write_buffers) return;
+  turned_away_.pop()->fire();
+  if (!turned_away_.empty()) context_.events.schedule(recall_, context_.now() + parameters_.retry);
 }
 
 void HomeAgent::write(Job& job) {
+  ++buffered_writes_;
   directory_.exchange(job.request, false);
-  relay_.ask(memory_, job.request.command, job.request.address, job, &HomeAgent::reply);
+  relay_.ask(memory_, job.request.command, job.request.address, job, &HomeAgent::free_buffer);
+}
+
+void HomeAgent::free_buffer(Job& job) {
+  --buffered_writes_;
+  if (!turned_away_.empty() && !recall_.scheduled()) {
+    context_.events.schedule(recall_, context_.now() + parameters_.retry);
+  }
+  reply(job);
 }
 
 void HomeAgent::reply(Job& job) {
@@ -110,6 +133,7 @@ Time HomeAgent::idle_latency(const Request& request) const {
 void HomeAgent::report(Report& report) const {
   report.total("upi.read_bytes", "B", "Read by the other socket", far_reads_ * kLineBytes);
   report.total("upi.write_bytes", "B", "Written by the other socket", far_writes_ * kLineBytes);
+  report.total("upi.retries", "count", "Far writes that a home agent turns away", retries_);
   report.total("directory.look_ups", "count", "Lines read only for their state", look_ups_);
   report.total("directory.updates", "count", "Lines written only for their state", updates_);
   report.total("directory.snoops", "count", "Near reads that ask the other socket", snoops_);

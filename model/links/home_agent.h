@@ -8,6 +8,10 @@
 //     follows a round trip later, and clears the mark. One store is thus a read and two writes,
 //     unless a small directory cache has room to hold the mark meanwhile.
 //
+// The data of far writes waits in a few buffers until a WPQ takes it. When those overflow, writes
+// are turned away and called back one at a time. The writers then always keep some waiting, so far
+// writes that have once saturated the memory stay many times slower.
+//
 // Where the directory lives is published. The protocol is a hypothesis that fits the measurements.
 #pragma once
 
@@ -49,7 +53,10 @@ class HomeAgent final : public Tier {
   void mark(Job& job);
   void grant(Job& job);
   void send_data(Job& job);
+  void take_data(Job& job);
+  void recall();
   void write(Job& job);
+  void free_buffer(Job& job);
   void reply(Job& job);
 
   // A near read of a marked line.
@@ -68,9 +75,13 @@ class HomeAgent final : public Tier {
   Directory directory_;
   Credits directory_cache_{parameters_.directory_cache};
   Relay<HomeAgent> relay_{context_, *this};
+  int buffered_writes_ = 0;
+  Ring<Event*> turned_away_;
+  Alarm<HomeAgent, &HomeAgent::recall> recall_{*this};
 
   std::uint64_t far_reads_ = 0;
   std::uint64_t far_writes_ = 0;
+  std::uint64_t retries_ = 0;
   std::uint64_t look_ups_ = 0;
   std::uint64_t updates_ = 0;
   std::uint64_t snoops_ = 0;

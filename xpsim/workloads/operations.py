@@ -39,7 +39,7 @@ _LOOPS: dict[Loop, tuple[tuple[str, ...], ...]] = {
     "chain_read": (("chain_read",), ("chain_line",), ("chain_spills",)),
     "chain_write": (("chain_write",), ("chain_line",), ("chain_write_spills",)),
     "pmem2": (("pmem2",), (), ("spills",)),
-    "unoptimised": (("unoptimised",), (), ()),
+    "unoptimised": (("unoptimised",), (), ("unoptimised_spills",)),
 }
 
 
