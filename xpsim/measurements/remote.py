@@ -19,7 +19,10 @@ _MIXES: dict[str, Mix] = {mix: mix for mix in get_args(Mix)}
 
 
 def read_mixes(path: Path, dropped: Dropped) -> Iterator[Row]:
-    """FAST'20 figure 17: mixes of reads and writes by 1 and 4 threads."""
+    """FAST'20 figure 17: mixes of reads and writes by 1 and 4 threads.
+
+    One near thread reads half again as fast as in any other figure, so the prefetchers were on.
+    """
     columns = {threads: (f"optane-{threads}", f"optane-remote-{threads}") for threads in (1, 4)}
     for record in read_table(path, ("", *columns[1], *columns[4])):
         mix = _MIXES[record.word("", _MIXES)]
@@ -27,7 +30,7 @@ def read_mixes(path: Path, dropped: Dropped) -> Iterator[Row]:
             yield row_of(
                 Lattester(task="Mix", mix=mix, threads=threads, far=True).loop(),
                 id=identity("figure 17", mix, threads),
-                server=fast20(),
+                server=fast20()._replace(prefetcher=True),
                 reference=Lattester(task="Mix", mix=mix, threads=threads).loop(),
                 family="Remote Mix",
                 metric=FAR_OVER_NEAR,
