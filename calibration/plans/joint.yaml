@@ -8,7 +8,7 @@ values:
     software.called: [10, 200]
     software.listed: [2, 30]
     software.listed_line: [0, 6]
-    software.spills: [0, 4]
+    software.spills: [0, 12]
     software.chain: [20, 250]
     software.chain_read: [5, 120]
     software.chain_round: [5, 200]
@@ -18,7 +18,7 @@ values:
     software.chain_write_spills: [0, 16]
     software.chain_line_spills: [0, 4]
     software.chain_jitter: [0, 1]
-    software.clock_read: [10ns, 70ns]
+    software.clock_read: [5ns, 50ns]
     software.pmem2: [40, 400]
     software.unoptimised: [5, 60]
     software.unoptimised_spills: [0, 24]
@@ -35,7 +35,7 @@ values:
     mesh.wait: [0ns, 80ns]
     cpu.replay_window: [8, 224]
     cpu.replay_run: [0, 0.95]
-    cpu.store_lookahead: [3, 56]
+    cpu.store_lookahead: [8, 56]
     cpu.stream_issue: [0.5ns, 10ns]
     cpu.flush_issue: [2ns, 30ns]
     cpu.flush_hold: [100ns, 300ns]
@@ -70,6 +70,7 @@ values:
   optane-?00:
     bus.ddrt_read: [8, 22]
     dimm.latency: [25ns, 120ns]
+    dimm.forward_latency: [0ns, 200ns]
     dimm.read_interval: [2ns, 12ns]
     dimm.replay_interval: [4ns, 40ns]
     dimm.forwarding: [false, true]
@@ -78,7 +79,7 @@ values:
     ait.miss_latency: [30ns, 140ns]
     media.settling: [0ns, 6000ns]
     media.turnaround: [0ns, 60ns]
-    media.banks: [8, 64]
+    media.banks: [6, 48]
     media.read_busy: [20ns, 300ns]
     media.write_busy: [150ns, 1500ns]
     media.write_slots: [3, 48]
@@ -108,7 +109,7 @@ platform:
   cpu.turbo_left: [0, 1]
   controller.read_latency: [40ns, 140ns]
   controller.write_latency: [70ns, 280ns]
-  controller.write_back_latency: [60ns, 260ns]
+  controller.write_back_latency: [60ns, 300ns]
 
 defaults:
   precision: 0.2

@@ -28,7 +28,7 @@ bool StoreBuffer::commit(const Entry& entry) {
   // Unlike the newer flushes, a clflush is over before any later store or flush begins.
   if (after_clflush_ && writes_ > 0) return false;
   after_clflush_ = false;
-  if (entry.op == Op::kStore) return core_.store(entry.line);
+  if (entry.op == Op::kStore) return !is_leaving(entry.line) && core_.store(entry.line);
   if (entry.op != Op::kSfence) return post(entry);
 
   if (writes_ > 0) {
@@ -50,6 +50,7 @@ bool StoreBuffer::post(const Entry& entry) {
   if (posted == Core::Posted::kMustWait) return false;
   after_clflush_ = entry.op == Op::kClflush;
   ++writes_;
+  last_evicted_ = keep ? kNoLine : entry.line;
   const Time start =
       port_.book(context_.now(), posted == Core::Posted::kWrite ? parameters_.stream_issue
                                                                 : parameters_.flush_issue);
@@ -68,7 +69,7 @@ void StoreBuffer::look_ahead() {
     if (entry.position - entries_.front().position >
             static_cast<std::uint64_t>(parameters_.store_lookahead) ||
         (entry.op == Op::kSfence && parameters_.fence_stops_lookahead) ||
-        (entry.op == Op::kStore && !core_.prepare_store(entry.line))) {
+        (entry.op == Op::kStore && (is_leaving(entry.line) || !core_.prepare_store(entry.line)))) {
       return;
     }
   }

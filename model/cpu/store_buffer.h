@@ -66,6 +66,8 @@ class StoreBuffer {
   [[nodiscard]] bool follows_its_store(const Entry& entry) const {
     return entry.line == last_stored_ && is_flush(entry.op);
   }
+  /// A line cannot be fetched again while the write that evicts it is under way.
+  [[nodiscard]] bool is_leaving(Line line) const { return line == last_evicted_ && writes_ > 0; }
   void look_ahead();
 
   Context& context_;
@@ -82,6 +84,7 @@ class StoreBuffer {
   Resource port_;
   Time posted_early_ = 0;  ///< How far the last write ran ahead; the next fence makes up for it.
   Line last_stored_ = kNoLine;
+  Line last_evicted_ = kNoLine;
   std::vector<Time> flush_slots_;  ///< When each is free; they are used in turn.
   std::size_t flush_slot_ = 0;
   Level at_fence_;

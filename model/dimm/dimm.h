@@ -19,6 +19,7 @@ class Dimm final : public Part {
        Seed seed)
       : context_(context),
         latency_(parameters.latency),
+        forward_latency_(parameters.forward_latency),
         read_interval_(parameters.read_interval),
         line_bits_(log2_of(geometry.xpline_lines)),
         media_(media),
@@ -29,7 +30,9 @@ class Dimm final : public Part {
   void read(Packet& packet, Time time) {
     const XpLinePart part = part_of(packet.address);
     packet.arrives_at = intake_.book(std::max(time, media_.stalled_until()), read_interval_);
-    if (write_buffer_.forwards(part)) return read_buffer_.answer(packet, packet.arrives_at);
+    if (write_buffer_.forwards(part)) {
+      return read_buffer_.answer(packet, packet.arrives_at + forward_latency_);
+    }
     read_buffer_.read(part, packet);
   }
 
@@ -61,6 +64,7 @@ class Dimm final : public Part {
  private:
   Context& context_;
   Time latency_;
+  Time forward_latency_;
   Time read_interval_;
   int line_bits_;  ///< The log2 of the lines in an XPLine.
   XPoint& media_;

@@ -32,7 +32,7 @@ Loop = Literal[
 # The `software.*` parameters that add up to instructions, line_instructions and spills.
 _LOOPS: dict[Loop, tuple[tuple[str, ...], ...]] = {
     "strided": (("strided",), ("strided_line",), ()),
-    "random": (("random",), (), ("spills",)),
+    "random": (("random",), (), ()),
     "called": (("called",), (), ("spills",)),
     "listed": (("listed",), ("listed_line",), ("spills",)),
     "chain_first": (("chain", "chain_read"), ("chain_line",), ("chain_spills",)),
