@@ -102,22 +102,28 @@ void Core::prefetch(Line line) {
   }
 }
 
+Cache::State Core::flush_caches(Line line, bool keep) {
+  const Cache::State state = cache_.flush(line, keep);
+  if (keep) return state;
+  if (l1_way(line) == line) l1_way(line) = kNoLine;
+  if (state != Cache::State::kAbsent && l2_way(line) == l2_tag(line)) l2_way(line) = 0;
+  return state;
+}
+
 Core::Posted Core::store_non_temporal(Line line, int thread) {
   if (!has_fill_buffer() || !memory_.has_credit(source_, Command::kWrite) ||
       !memory_.has_credit(source_, Command::kWriteBack)) {
     return Posted::kMustWait;
   }
-  if (l1_way(line) == line) l1_way(line) = kNoLine;
   // A core that has the line need not ask for its ownership.
-  const bool owned = cache_.flush(line, false) != Cache::State::kAbsent;
+  const bool owned = flush_caches(line, false) != Cache::State::kAbsent;
   return write(line, owned ? Command::kWriteBack : Command::kWrite, thread);
 }
 
 Core::Posted Core::flush(Line line, bool keep, int thread) {
   if (!has_fill_buffer() || !memory_.has_credit(source_, Command::kWriteBack))
     return Posted::kMustWait;
-  if (!keep && l1_way(line) == line) l1_way(line) = kNoLine;
-  const Cache::State state = cache_.flush(line, keep);
+  const Cache::State state = flush_caches(line, keep);
   if (state == Cache::State::kDirty) return write(line, Command::kWriteBack, thread);
   if (state == Cache::State::kAbsent && parameters_.flush_reads) return look_for_copies(line, thread);
   // The line's slice of the shared cache hears of the flush, asks the core for its copy, and answers.
@@ -222,7 +228,7 @@ int Core::warm(const Access& access, bool caches) {
       enter_l2(line);
       misses += cache_.use(line, access.op == Op::kStore).hit ? 0 : 1;
     } else {
-      cache_.flush(line, access.op == Op::kClwb && parameters_.clwb_keeps_line);
+      flush_caches(line, access.op == Op::kClwb && parameters_.clwb_keeps_line);
     }
   }
   if (misses > 0 || !caches || !cached)

@@ -11,6 +11,7 @@
 #include "cpu/cache.h"
 #include "cpu/prefetcher.h"
 #include "cpu/tlb.h"
+#include "kernel/direct_map.h"
 #include "kernel/pool.h"
 #include "kernel/report.h"
 #include "kernel/resource.h"
@@ -108,11 +109,13 @@ class Core {
     return fill_buffers_.value() < parameters_.fill_buffers;
   }
   Line& l1_way(Line line) { return l1_[line & (l1_.size() - 1)]; }
+  std::uint32_t& l2_way(Line line) { return l2_[direct_map(line, l2_lines_)]; }
+  /// Never 0, which is an empty way.
+  static std::uint32_t l2_tag(Line line) { return static_cast<std::uint32_t>(scramble(line)) | 1U; }
   /// Puts the line into L2, and tells whether it was there.
-  bool enter_l2(Line line) {
-    const auto tag = static_cast<std::uint32_t>(scramble(line));
-    return std::exchange(l2_[line % l2_lines_], tag) == tag;
-  }
+  bool enter_l2(Line line) { return std::exchange(l2_way(line), l2_tag(line)) == l2_tag(line); }
+  /// Leaves the line clean, or absent from this core's caches and the shared one. Tells how it was.
+  Cache::State flush_caches(Line line, bool keep);
 
   /// The fill that brings the line, or kAbsent if it is in the cache.
   int demand(Line line);

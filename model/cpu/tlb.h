@@ -1,11 +1,13 @@
 // A core's second-level TLB, and the two page walkers behind it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "cpu/cache.h"
-#include "kernel/divisor.h"
+#include "kernel/direct_map.h"
 #include "kernel/resource.h"
 #include "machine/parameters.h"
 
@@ -31,7 +33,7 @@ class Tlb {
     if (page == last_page_) return std::max<Time>(0, last_ready_ - now);
     last_page_ = page;
     last_ready_ = now;
-    const std::uint64_t held = std::exchange(pages_[page % entries_], page);
+    const std::uint64_t held = std::exchange(pages_[direct_map(page, entries_)], page);
     if (held == page || (held == kUnused && random_.uniform() < known_)) return 0;
     ++misses_;
     last_ready_ = walkers_.book(now, walk_ / kWalkers) + walk_;
