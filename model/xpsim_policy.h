@@ -1,7 +1,7 @@
 // All that the author of a policy includes. A policy is one decision of the hardware: what to
-// evict, which write to admit next, where an address lives, or what to prefetch.
+// evict, which request to serve next, where an address lives, or what to prefetch.
 //
-// Derive a class from one of the four interfaces below, and name it with XPSIM_POLICY. Each part
+// Derive a class from one of the five interfaces below, and name it with XPSIM_POLICY. Each part
 // that uses it gets an object of its own. Several simulations run at once, so keep all state in
 // that object, and take random numbers from Setup::random alone.
 #pragma once
@@ -99,8 +99,8 @@ struct BufferEntry {
   std::uint64_t xpline = 0;
   /// A bit for each line that is yet to be read (read buffer) or written back (write buffer).
   std::uint64_t lines = 0;
-  /// When the XPLine's data has come from the media (read buffer; it may be later than now), or
-  /// when its first line was written (write buffer).
+  /// When the XPLine's data has come from the media (read buffer; it may be later than now, and is
+  /// a guess until the media begins), or when its first line was written (write buffer).
   Time ready_at = 0;
   Time used_at = 0;      ///< The last read or write.
   bool leaving = false;  ///< It is on its way to the media, and cannot be chosen.
@@ -160,11 +160,13 @@ class Scheduler : public Policy {
   static constexpr std::size_t kWait = ~std::size_t{0};
 
   /// Returns the place of a write that has room, which is then admitted, or kWait. After kWait
-  /// it is asked again only when a WPQ or the last read has gone on, or a write with room has come.
-  /// Waiting because a write lacks room is always safe; waiting while all WPQs are empty and no read waits
-  /// is an error. A write that finds room and nobody waiting is admitted without asking.
+  /// it is asked again only when a WPQ has sent a write on, a write with room has come, or a read
+  /// has ended while others wait. Waiting because a write lacks room is always safe. Waiting while
+  /// all WPQs are empty is an error, unless reads wait for an RPQ that is in use. A write that
+  /// finds room and no request waiting is admitted without asking.
   virtual std::size_t pick(WriteQueue& waiting) = 0;
-  /// Whether reads have to wait for these writes. It is asked whenever a read could go on.
+  /// Whether reads have to wait for these writes. It is asked for each read that has room, which
+  /// goes on if the answer is false.
   virtual bool holds_reads(const WriteQueue& /*waiting*/) { return false; }
 };
 

@@ -8,7 +8,10 @@ namespace xpsim {
 
 void Controller::access(Packet& packet, Channel& channel) {
   const bool write = !packet.is_read();
-  if (write && has_room(channel) && reads_.empty()) return channel.enter_wpq(packet);
+  // While reads wait, the scheduler may hold a write back, unless that was promised room.
+  if (write && has_room(channel) && (reads_.empty() || packet.request.durable_at_once)) {
+    return channel.enter_wpq(packet);
+  }
   if (write) waiting_writes_.raise(now());
   if (!mesh_.empty() || !fits({&packet, &channel})) return mesh_.push({&packet, &channel});
   accept({&packet, &channel});
@@ -52,7 +55,7 @@ void Controller::drain_reads() {
 void Controller::admit_reads() {
   if (reads_.empty()) return;
   drain_reads();
-  if (reads_.empty() && !pool_.empty()) admit_writes();
+  if (!pool_.empty()) admit_writes();
 }
 
 void Controller::admit_writes() {
@@ -71,7 +74,7 @@ void Controller::admit_writes() {
 std::size_t Controller::pick() {
   const std::size_t place = scheduler_.ask(&Scheduler::pick, static_cast<WriteQueue&>(*this));
   if (place == Scheduler::kWait) {
-    // It is asked again when a write leaves a WPQ, or when the reads that wait have gone on.
+    // It is asked again when a write leaves a WPQ, or a read leaves an RPQ while others wait.
     const auto busy = [&](const Channel* channel) {
       return !channel->wpq_empty() || (!reads_.empty() && !channel->rpq_empty());
     };
