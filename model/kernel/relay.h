@@ -124,7 +124,6 @@ class Relay {
       context_.events.schedule(*credits.waiting.pop(), context_.now());
     } else {
       credits.used.lower(context_.now());
-      context_.announce_room();
     }
   }
 

@@ -47,12 +47,6 @@ void Cxl::reply(Job& job) {
   relay_.at(back, job, nullptr);
 }
 
-bool Cxl::has_room(std::uint64_t address) const {
-  const Stripes::Place place = stripes_.place_of(address);
-  const Device& device = devices_[place.way];
-  return device.writes.available() && device.media.has_room(place.address);
-}
-
 void Cxl::warm(const Request& request) {
   Request within = request;
   within.address = stripes_.place_of(request.address).address;

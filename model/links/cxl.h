@@ -24,7 +24,7 @@ class Cxl final : public Tier {
       const std::vector<Tier*>& media);
 
   void access(Packet& packet) override;
-  [[nodiscard]] bool has_room(std::uint64_t address) const override;
+  [[nodiscard]] bool has_room(std::uint64_t /*address*/) const override { return false; }
   [[nodiscard]] bool behind_link() const override { return true; }
   void warm(const Request& request) override;
   [[nodiscard]] Time idle_latency(const Request& request) const override;

@@ -39,7 +39,7 @@ class HomeAgent final : public Tier {
 
   void access(Packet& packet) override;
   [[nodiscard]] bool has_room(std::uint64_t address) const override {
-    return upi_.trackers().available() && memory_.has_room(address);
+    return memory_.has_room(address);
   }
   [[nodiscard]] bool behind_link() const override { return memory_.behind_link(); }
   void warm(const Request& request) override { memory_.warm(request); }

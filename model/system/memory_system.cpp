@@ -1,5 +1,6 @@
 #include "system/memory_system.h"
 
+#include <algorithm>
 #include <sstream>
 #include <string>
 
@@ -64,8 +65,7 @@ bool MemorySystem::Impl::send(const Request& request) {
     ++refusals_;
     return false;
   }
-  if (request.durable_at_once && !read && tier.persistent() &&
-      (request.socket != request.home || tier.behind_link())) {
+  if (request.durable_at_once && !read && (request.socket != request.home || tier.behind_link())) {
     return send_ahead(request, tier);
   }
   if (request.durable_at_once && !read && !tier.has_room(request.address)) {
@@ -85,15 +85,16 @@ bool MemorySystem::Impl::send(const Request& request) {
 // The write is refused, but crosses the link meanwhile. When it is offered again it is durable.
 bool MemorySystem::Impl::send_ahead(const Request& request, Tier& tier) {
   Source& source = sources_[request.source];
-  if (source.crossed == place_of(request)) {
-    source.crossed = kNowhere;
+  const auto crossed = std::find(source.crossed.begin(), source.crossed.end(), place_of(request));
+  if (crossed != source.crossed.end()) {
+    source.crossed.erase(crossed);
     ++source.in_flight[static_cast<std::size_t>(request.command)];
     writes_.raise(context_.now());
     context_.events.schedule(context_.packets.take(request, *this, context_.now()), context_.now());
     return true;
   }
   if (!std::exchange(source.crossing, true)) {
-    source.crossed = kNowhere;
+    context_.meshes[request.socket].carry_line(context_.now());
     ++writes_sent_;
     tier.access(context_.packets.take(request, crossings_, context_.now()));
   }
@@ -105,7 +106,8 @@ void MemorySystem::Impl::Crossings::respond(Packet& packet) {
   const Request request = packet.request;
   Source& source = owner.sources_[request.source];
   source.crossing = false;
-  source.crossed = place_of(request);
+  if (source.crossed.size() == kMostCrossed) source.crossed.erase(source.crossed.begin());
+  source.crossed.push_back(place_of(request));
   owner.context_.packets.give_back(packet);
   owner.retry(request.source);
 }

@@ -39,14 +39,16 @@ class MemorySystem::Impl final : public Responder {
 
  private:
   static constexpr std::size_t kCommands = 3;
-  static constexpr std::uint64_t kNowhere = ~std::uint64_t{0};
+  /// Of a source. It bounds the memory if a client never offers its refused writes again.
+  static constexpr std::size_t kMostCrossed = 256;
 
   struct Source {
     std::array<int, kCommands> in_flight{};
     std::uint8_t lacked_credit = 0;  ///< A bit for each command.
     bool lacked_room = false;
     bool crossing = false;  ///< A write that it was refused is on its way over a link.
-    std::uint64_t crossed = kNowhere;  ///< The line of such a write that has become durable.
+    /// The lines of such writes that have become durable. Several senders may share a source.
+    std::vector<std::uint64_t> crossed;
   };
 
   struct Crossings final : Responder {
