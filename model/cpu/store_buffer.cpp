@@ -25,12 +25,14 @@ Time StoreBuffer::commit() {
 }
 
 bool StoreBuffer::commit(const Entry& entry) {
+  if (entry.op == Op::kSfence) return pass_fence();
   // Unlike the newer flushes, a clflush is over before any later store or flush begins.
   if (after_clflush_ && writes_ > 0) return false;
-  after_clflush_ = false;
   if (entry.op == Op::kStore) return !is_leaving(entry.line) && core_.store(entry.line);
-  if (entry.op != Op::kSfence) return post(entry);
+  return post(entry);
+}
 
+bool StoreBuffer::pass_fence() {
   if (writes_ > 0) {
     if (at_fence_.value() == 0) at_fence_.raise(context_.now());
     return false;

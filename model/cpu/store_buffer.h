@@ -61,6 +61,7 @@ class StoreBuffer {
   };
 
   bool commit(const Entry& entry);
+  bool pass_fence();
   /// Commits a non-temporal store or a flush.
   bool post(const Entry& entry);
   [[nodiscard]] bool follows_its_store(const Entry& entry) const {
@@ -80,7 +81,7 @@ class StoreBuffer {
   std::size_t prepared_ = 0;  ///< Entries from the oldest whose lines have been asked for.
   int writes_ = 0;
   int fences_ = 0;
-  bool after_clflush_ = false;
+  bool after_clflush_ = false;  ///< The last write was one.
   Resource port_;
   Time posted_early_ = 0;  ///< How far the last write ran ahead; the next fence makes up for it.
   Line last_stored_ = kNoLine;

@@ -110,7 +110,7 @@ void XPoint::report(Report& report) const {
                unsettled_reads_);
   report.average("media.power_utilisation", "ratio", "Share of a DIMM's media power in use",
                  power_.busy(report.now()));
-  report.average("media.waiting_reads", "count", "Reads that wait for a DIMM's AIT, power or banks",
+  report.average("media.waiting_reads", "count", "Reads that wait for a DIMM's AIT, power or banks, or for a write to settle",
                  read_wait_);
   report.average("media.channel_utilisation", "ratio",
                  "Share of time for which a DIMM's media channels are busy",
