@@ -84,8 +84,8 @@ struct Request {
   Memory memory = Memory::kPmem;
   std::uint8_t home = 0;    ///< The socket that holds the memory.
   std::uint8_t socket = 0;  ///< The socket that asks.
-  /// Accept this write only if it enters the WPQ, and so is durable, at once. Over a link it cannot.
-  /// It is then refused but sent on, and accepted when it is offered again after the retry.
+  /// Accept this write only if it enters the WPQ, and so is durable, at once. Over a link it
+  /// cannot. It is then refused but sent on, and accepted when it is offered again after the retry.
   bool durable_at_once = false;
 };
 

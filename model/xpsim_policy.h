@@ -89,7 +89,13 @@ struct Setup : Geometry {
 
 class Policy {
  public:
-  enum class Kind : std::uint8_t { kReplacement, kScheduler, kMapping, kPrefetcher, kMediaScheduler };
+  enum class Kind : std::uint8_t {
+    kReplacement,
+    kScheduler,
+    kMapping,
+    kPrefetcher,
+    kMediaScheduler
+  };
   virtual ~Policy() = default;
 };
 

@@ -38,7 +38,8 @@ void Controller::accept(const Waiting& waiting) {
 
 bool Controller::may_read(const Waiting& read) {
   return !read.channel->rpq_full() &&
-         (pool_.empty() || !scheduler_.ask(&Scheduler::holds_reads, static_cast<WriteQueue&>(*this)));
+         (pool_.empty() ||
+          !scheduler_.ask(&Scheduler::holds_reads, static_cast<WriteQueue&>(*this)));
 }
 
 void Controller::drain_reads() {

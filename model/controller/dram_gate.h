@@ -14,7 +14,9 @@ namespace xpsim {
 class DramGate final : public Tier {
  public:
   DramGate(std::vector<Controller*> controllers, Tier& dram)
-      : Tier(dram.capacity(), dram.persistent()), controllers_(std::move(controllers)), dram_(dram) {}
+      : Tier(dram.capacity(), dram.persistent()),
+        controllers_(std::move(controllers)),
+        dram_(dram) {}
 
   void access(Packet& packet) override {
     const std::uint64_t hash = packet.address / kBlockBytes * kGoldenRatio;

@@ -125,8 +125,10 @@ Core::Posted Core::flush(Line line, bool keep, int thread) {
     return Posted::kMustWait;
   const Cache::State state = flush_caches(line, keep);
   if (state == Cache::State::kDirty) return write(line, Command::kWriteBack, thread);
-  if (state == Cache::State::kAbsent && parameters_.flush_reads) return look_for_copies(line, thread);
-  // The line's slice of the shared cache hears of the flush, asks the core for its copy, and answers.
+  if (state == Cache::State::kAbsent && parameters_.flush_reads)
+    return look_for_copies(line, thread);
+  // The line's slice of the shared cache hears of the flush, asks the core for its copy, and
+  // answers.
   settle_in_cache(thread, 2 * caches_.latency);
   return Posted::kWriteBack;
 }

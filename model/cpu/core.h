@@ -1,5 +1,5 @@
-// What the hardware threads of a core share: the TLB, L1 and L2, the fill buffers, the prefetcher, and the
-// core's credits as a source of the memory system.
+// What the hardware threads of a core share: the TLB, L1 and L2, the fill buffers, the prefetcher,
+// and the core's credits as a source of the memory system.
 //
 // A line enters the cache when it is asked for. Until its data is there it is also a fill, for
 // which this core's accesses wait; another core would see a hit too early.

@@ -56,7 +56,9 @@ int Processor::add_thread(Program& program, int socket_number) {
   return static_cast<int>(threads_.size()) - 1;
 }
 
-void Processor::assume_pages(int thread, double bytes) { threads_[thread].core().tlb().assume(bytes); }
+void Processor::assume_pages(int thread, double bytes) {
+  threads_[thread].core().tlb().assume(bytes);
+}
 
 void Processor::wake(int thread) { threads_[thread].wake_at(now()); }
 

@@ -55,7 +55,7 @@ class StoreBuffer {
   struct Entry {
     Line line;
     Time ready_at;
-    std::uint64_t position;  ///< Entries ever pushed, up to and including this one.
+    std::uint64_t position;       ///< Entries ever pushed, up to and including this one.
     std::uint64_t last_position;  ///< The same with the stores to the stack that follow it.
     Op op;
   };

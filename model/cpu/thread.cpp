@@ -126,7 +126,8 @@ bool Thread::make_room() {
         front_, oldest.done_at + static_cast<Time>(std::max(0.0, excess) * instruction_time_));
     ++oldest_;
   }
-  if (access_.op == Op::kSfence && window_fences_ + stores_.fences() >= parameters_.fences) return false;
+  if (access_.op == Op::kSfence && window_fences_ + stores_.fences() >= parameters_.fences)
+    return false;
   return has_store_entries(static_cast<std::uint64_t>(spills_) + (access_.op == Op::kLoad ? 0 : 1));
 }
 
@@ -140,7 +141,8 @@ bool Thread::has_store_entries(std::uint64_t needed) const {
 // still waits for its writes, so a clock read waits for those only if the store buffer is full.
 bool Thread::serialise() {
   if (retired_ != dispatched_) return false;
-  if (access_.op == Op::kClock ? !has_store_entries(parameters_.clock_stores) : !stores_.drained()) {
+  if (access_.op == Op::kClock ? !has_store_entries(parameters_.clock_stores)
+                               : !stores_.drained()) {
     return false;
   }
   front_ = std::max(front_, retired_at_);
@@ -157,7 +159,8 @@ void Thread::enter_window() {
   stores_dispatched_ += entered.spills;
   if (access_.op != Op::kLoad) {
     window_fences_ += access_.op == Op::kSfence ? 1 : 0;
-    entered.done_at = front_ + (access_.op < Op::kSfence ? core_.tlb().translate(line_, front_) : 0);
+    entered.done_at =
+        front_ + (access_.op < Op::kSfence ? core_.tlb().translate(line_, front_) : 0);
     ++stores_dispatched_;
     if (access_.op == Op::kStore) core_.expect(line_);
     return;

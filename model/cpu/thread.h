@@ -117,7 +117,7 @@ class Thread final : public Sibling {
   StoreBuffer stores_;
   std::uint64_t stores_dispatched_ = 0;
   int window_fences_ = 0;  ///< The sfences that have not retired.
-  float spills_ = 0;  ///< Before the next instruction. What is less than one is carried on.
+  float spills_ = 0;       ///< Before the next instruction. What is less than one is carried on.
 
   std::deque<Wakeup> wakeups_;
   Time next_wakeup_ = kNever;

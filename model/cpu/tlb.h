@@ -23,9 +23,7 @@ class Tlb {
         random_(seed.stream()) {}
 
   /// From now on it acts as if it had long served accesses to that many bytes.
-  void assume(double bytes) {
-    known_ = double(pages_.size() * kLineBytes << page_bits_) / bytes;
-  }
+  void assume(double bytes) { known_ = double(pages_.size() * kLineBytes << page_bits_) / bytes; }
 
   /// How long an access that starts at `now` waits for its physical address.
   Time translate(Line line, Time now) {

@@ -28,7 +28,8 @@ class ReadBuffer {
   /// The line has been written, so the copy here is stale.
   void drop(XpLinePart part) {
     const int entry = buffer_.find(part.xpline);
-    if (entry != XpLineBuffer::kAbsent) buffer_.set_lines(entry, buffer_[entry].lines & ~part.bit());
+    if (entry != XpLineBuffer::kAbsent)
+      buffer_.set_lines(entry, buffer_[entry].lines & ~part.bit());
   }
   void report(Report& report) const;
 

@@ -31,7 +31,8 @@ struct Context {
     Time write_back;
   };
 
-  explicit Context(const RoundTrips& trips, const Mesh& mesh = {0, 0}) : meshes{mesh, mesh}, trips_(trips) {}
+  explicit Context(const RoundTrips& trips, const Mesh& mesh = {0, 0})
+      : meshes{mesh, mesh}, trips_(trips) {}
 
   [[nodiscard]] Time now() const { return events.now(); }
 

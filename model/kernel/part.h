@@ -29,7 +29,8 @@ class Tier : public Part {
   /// Takes the packet now, and schedules it once, for when its sender has the answer.
   virtual void access(Packet& packet) = 0;
 
-  /// Whether a write would be durable at once. If not, Context::announce_room() follows, unless it is behind_link().
+  /// Whether a write would be durable at once. If not, Context::announce_room() follows, unless it
+  /// is behind_link().
   [[nodiscard]] virtual bool has_room(std::uint64_t address) const = 0;
 
   /// Whether a link lies before the memory, so that no write can be durable at once.

@@ -39,7 +39,9 @@ void XPoint::serve_next() {
   if (!write && !waiting_writes_.empty()) {
     const MediaQueues waiting{{waiting_reads_.size(), waiting_reads_.front()->arrives_at},
                               {waiting_writes_.size(), waiting_writes_.front()->arrives_at},
-                              writing_, in_a_row_, context_.now()};
+                              writing_,
+                              in_a_row_,
+                              context_.now()};
     write = scheduler_.ask(&MediaScheduler::writes_next, waiting);
   }
   serve(*(write ? waiting_writes_ : waiting_reads_).pop());
@@ -110,7 +112,8 @@ void XPoint::report(Report& report) const {
                unsettled_reads_);
   report.average("media.power_utilisation", "ratio", "Share of a DIMM's media power in use",
                  power_.busy(report.now()));
-  report.average("media.waiting_reads", "count", "Reads that wait for a DIMM's AIT, power or banks, or for a write to settle",
+  report.average("media.waiting_reads", "count",
+                 "Reads that wait for a DIMM's AIT, power or banks, or for a write to settle",
                  read_wait_);
   report.average("media.channel_utilisation", "ratio",
                  "Share of time for which a DIMM's media channels are busy",

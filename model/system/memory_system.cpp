@@ -31,7 +31,8 @@ Context context_of(const MeshParameters& mesh) {
 
 /// A number that tells a request's line from those of every memory and socket.
 std::uint64_t place_of(const Request& request) {
-  return (request.address / kLineBytes * 4 + static_cast<unsigned>(request.memory)) * 2 + request.home;
+  return (request.address / kLineBytes * 4 + static_cast<unsigned>(request.memory)) * 2 +
+         request.home;
 }
 
 /// In the order of Command.

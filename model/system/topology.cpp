@@ -139,7 +139,8 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, const Control
     auto& ait = add<Ait>(site, AitParameters(site.scope));
     auto& wear = add<Wear>(site, WearParameters(site.scope), site.seed.of("wear", number));
     wears_.push_back(&wear);
-    auto& media = add<XPoint>(site, context_, xpoint, ait, wear, geometry, site.seed.of("media", number), locate);
+    auto& media = add<XPoint>(site, context_, xpoint, ait, wear, geometry,
+                              site.seed.of("media", number), locate);
     auto& dimm = add<Dimm>(site, context_, of_dimm, media, geometry, site.seed.of("dimm", number));
     Controller& controller = *controllers[number % controllers.size()];
     auto& channel = add<Channel>(site, context_, ChannelParameters(site.scope), controller,

@@ -1,5 +1,5 @@
-// With the scheduler fair, a rival explanation of the write collapse; a hypothesis. A buffer that is
-// under pressure stops waiting for the rest of an XPLine.
+// With the scheduler fair, a rival explanation of the write collapse; a hypothesis. A buffer that
+// is under pressure stops waiting for the rest of an XPLine.
 #include <cmath>
 
 #include "xpsim_policy.h"
@@ -29,12 +29,13 @@ class StaleFirst final : public Replacement {
   std::size_t pressure_;
 };
 
-XPSIM_POLICY(StaleFirst, "stale-first",
-             "Takes an unused entry. Under pressure, it first evicts a random one that has gone stale.",
-             {{"dimm.write_timeout", Parameter::Kind::kTime, 500, 0, 1e6,
-               "An XPLine that has had no write for this long is stale.", "fitted"},
-              {"dimm.write_pressure", Parameter::Kind::kCount, 8, 0, 65536,
-               "A buffer is under pressure while this many XPLines are leaving it.", "fitted"}});
+XPSIM_POLICY(
+    StaleFirst, "stale-first",
+    "Takes an unused entry. Under pressure, it first evicts a random one that has gone stale.",
+    {{"dimm.write_timeout", Parameter::Kind::kTime, 500, 0, 1e6,
+      "An XPLine that has had no write for this long is stale.", "fitted"},
+     {"dimm.write_pressure", Parameter::Kind::kCount, 8, 0, 65536,
+      "A buffer is under pressure while this many XPLines are leaving it.", "fitted"}});
 
 }  // namespace
 }  // namespace xpsim

@@ -1,5 +1,5 @@
-// With stale-first, a rival explanation of the write collapse; a hypothesis. The mesh lets the cores
-// take turns, so the more of them write, the longer an XPLine waits for its next line.
+// With stale-first, a rival explanation of the write collapse; a hypothesis. The mesh lets the
+// cores take turns, so the more of them write, the longer an XPLine waits for its next line.
 #include "xpsim_policy.h"
 
 namespace xpsim {
