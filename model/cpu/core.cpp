@@ -30,7 +30,7 @@ Core::Core(MemorySystem::Impl& memory, const Scope& scope, Cache& cache, std::ui
   for (int fill = static_cast<int>(fills_.size()); fill-- > 0;) free_fills_.push_back(fill);
 }
 
-Time Core::load(Line line, Waiter& waiter) {
+Time Core::load(Line line, Waiter& waiter, Time early) {
   const bool in_l1 = l1_way(line) == line;
   const int fill = demand(line);
   if (fill != TagIndex::kAbsent) {
@@ -40,7 +40,8 @@ Time Core::load(Line line, Waiter& waiter) {
   if (in_l1) return context_.now() + caches_.l1_latency;
   // A hit holds a fill buffer too, which bounds the rate of hits.
   const Time latency = l2_hit_ ? caches_.l2_latency : caches_.latency;
-  return cache_port_.book(context_.now(), latency / parameters_.fill_buffers) + latency;
+  const Time start = cache_port_.book(context_.now(), latency / parameters_.fill_buffers);
+  return std::max(context_.now(), start - early) + latency;
 }
 
 bool Core::prepare_store(Line line) {

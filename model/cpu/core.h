@@ -68,7 +68,8 @@ class Core {
   }
 
   /// When a load has its data, or kPending, and then the waiter's thread hears. Needs can_miss().
-  Time load(Line line, Waiter& waiter);
+  /// The caller adds the time by which it asks `early`; a wait within that time costs nothing.
+  Time load(Line line, Waiter& waiter, Time early);
   /// Starts to fetch a line for a later store, unless it is there. False if that has to wait.
   bool prepare_store(Line line);
   /// False if the store has to wait.

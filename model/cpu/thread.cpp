@@ -200,7 +200,7 @@ void Thread::start_loads() {
 void Thread::start(Slot& slot) {
   slot.ready_at = std::max(slot.ready_at, context_.now());
   slot.ready_at += core_.tlb().translate(slot.line, slot.ready_at) - context_.now();
-  const Time time = core_.load(slot.line, slot);
+  const Time time = core_.load(slot.line, slot, slot.ready_at);
   if (time != Core::kPending) finish(slot, time);
 }
 
