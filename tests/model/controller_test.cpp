@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/mesh.h"
 #include "rig.h"
 
 namespace xpsim::test {
@@ -170,6 +171,62 @@ TEST(Controller, ReadsAndWritesShareTheBus) {
   };
   EXPECT_NEAR(time(false), 1024 * 80, 2000);
   EXPECT_NEAR(time(true), 2048 * 80, 2000);
+}
+
+TEST(Controller, DramWaitsBehindWritesThatFindThePoolFull) {
+  const auto dram_read_ends_at = [](const Changes& changes) {
+    Rig rig(with(
+        {{"bus.controllers", "1"}, {"controller.wpq", "1"}, {"controller.write_interval", "100"}},
+        changes));
+    // One goes to the DIMM, one is in the WPQ, and four wait. One of them moves every 100 ns.
+    for (std::uint64_t index = 0; index < 6; ++index) rig.offer(kWrite, index * 256);
+    rig.offer(kRead, 0, 64, 1, kDram);
+    rig.run();
+    return rig.times(1);
+  };
+  EXPECT_EQ(dram_read_ends_at({{"controller.pool", "2"}}), Times{200 + 108});
+  EXPECT_EQ(dram_read_ends_at({{"controller.pool", "4"}}), Times{108});
+  EXPECT_EQ(dram_read_ends_at({{"controller.pool", "2"}, {"controller.shared", "false"}}),
+            Times{108});
+}
+
+TEST(Controller, OnlyDramReadsWaitBehindReadsThatFindTheirPoolFull) {
+  const auto dram_ends_at = [](Command command, const std::string& pool) {
+    Rig rig(
+        Changes{{"bus.controllers", "1"}, {"controller.rpq", "1"}, {"controller.read_pool", pool}});
+    // One is in the RPQ, and three wait. One of them moves every 300 ns.
+    for (std::uint64_t index = 0; index < 4; ++index) rig.offer(kRead, index * 256);
+    rig.offer(command, 0, 64, 1, kDram);
+    rig.run();
+    return rig.times(1);
+  };
+  EXPECT_EQ(dram_ends_at(kRead, "0"), Times{900 + 108});
+  EXPECT_EQ(dram_ends_at(kRead, "1"), Times{600 + 108});
+  EXPECT_EQ(dram_ends_at(kRead, "3"), Times{108});
+  EXPECT_EQ(dram_ends_at(kWrite, "0"), Times{150});
+}
+
+TEST(Mesh, ItsWaitIsThatOfAQueueAndHasALimit) {
+  for (const auto& [lines, wait] : {std::pair{100, 10}, {250, 40}, {400, 160}, {1000, 760}}) {
+    Mesh mesh(kNanosecond, 40 * kNanosecond);
+    for (int line = 1; line <= lines; ++line) mesh.carry_line(500 * kNanosecond * line / lines);
+    EXPECT_NEAR(nanoseconds(mesh.wait()), wait, 0.01) << lines << " lines in 500 ns";
+  }
+}
+
+TEST(Mesh, SlowsOnlyTheBusySocketAndOnlyWhileItIsBusy) {
+  Rig rig(Changes{{"mesh.bandwidth", "6.4"}, {"mesh.wait", "40"}});
+  for (std::uint64_t line = 0; line <= 100; ++line) {  // Half of what it can carry.
+    rig.memory.advance_to(static_cast<Time>(line) * 20 * kNanosecond);
+    rig.offer(kWrite, line * kLineBytes, kLineBytes, 0, kDram);
+  }
+  rig.offer({0, 0, 1, kWrite, kDram, 1, 1});
+  rig.run();
+  EXPECT_EQ(rig.times(0).front(), 150);
+  EXPECT_NEAR(rig.times(0).back(), 2000 + 150 + 40, 0.01);
+  EXPECT_NEAR(rig.times(1).at(0), 2000 + 150, 0.5);
+  rig.memory.advance_to(1'000'000 * kNanosecond);
+  EXPECT_NEAR(rig.time(kWrite, 0, kDram), 150, 0.01);
 }
 
 TEST(Dram, AnOpenRowIsQuicker) {

@@ -9,45 +9,6 @@
 namespace xpsim::test {
 namespace {
 
-using Accesses = std::vector<Access>;
-
-/// With this, the memory is never the limit.
-const Changes kAmple = {{"pmem.dimms", "6"}, {"pmem.power", "1000"}};
-
-Execution execute(const Accesses& accesses, const Changes& changes = {}) {
-  return {{accesses}, round_machine(changes)};
-}
-
-Access op(Op op, Address address = 0, std::uint32_t size = kLineBytes) {
-  return {address, size, op};
-}
-
-/// The pattern, once for each of `count` places in different pages.
-Accesses repeat(const Accesses& pattern, int count, Address base = 0) {
-  Accesses accesses;
-  for (int index = 0; index < count; ++index) {
-    for (Access access : pattern) {
-      access.address += base + index * (kPageBytes + kLineBytes);
-      accesses.push_back(access);
-    }
-  }
-  return accesses;
-}
-
-/// The ns that one repetition takes in a long loop.
-double period(const Accesses& pattern, Changes changes = {}) {
-  changes.insert(kAmple.begin(), kAmple.end());
-  return nanoseconds(execute(repeat(pattern, 500), changes).end()) / 500;
-}
-
-/// The ns that the last access takes once the others are over.
-double last_takes(Accesses accesses, const Changes& changes = {}) {
-  accesses.insert(accesses.end() - 1, {op(Op::kMfence), op(Op::kClock)});
-  accesses.push_back(op(Op::kClock));
-  const Execution run = execute(accesses, changes);
-  return nanoseconds(run.scripts[0].clocks.at(1) - run.scripts[0].clocks.at(0));
-}
-
 TEST(Core, FillBuffersLimitTheLoadsThatOverlap) {
   EXPECT_NEAR(period({op(Op::kLoad)}), 30, 2);
   EXPECT_NEAR(period({op(Op::kLoad)}, {{"cpu.fill_buffers", "5"}}), 60, 3);
@@ -95,6 +56,35 @@ TEST(Core, HyperThreadsShareTheFillBuffers) {
   EXPECT_NEAR(time("1"), 60, 4);
 }
 
+TEST(Core, StorePriorityGivesFreedFillBuffersToAHyperThreadsStores) {
+  const auto writer_ends_at = [](const std::string& priority) {
+    const Changes one_buffer = {
+        {"cpu.cores", "1"}, {"cpu.fill_buffers", "1"}, {"cpu.store_priority", priority}};
+    const Execution run({repeat({op(Op::kLoad)}, 400), repeat({op(Op::kNtStore)}, 200, kGiB)},
+                        round_machine(with(kAmple, one_buffer)));
+    return nanoseconds(run.processor.finished_at(1));
+  };
+  // A store holds the buffer for 150 ns, and a load for 300. The first load is there first.
+  EXPECT_NEAR(writer_ends_at("1"), 300 + 200 * 150, 5);
+  EXPECT_NEAR(writer_ends_at("0.5"), 200 * (150 + 300 / 3.0), 8000);
+  EXPECT_NEAR(writer_ends_at("0"), 200 * (150 + 300), 15'000);
+}
+
+TEST(Core, TheClockFallsFromItsTurboValueAsMoreCoresRun) {
+  const auto time = [](std::size_t threads, const Changes& changes) {
+    Access work = op(Op::kSfence);
+    work.instructions = 9999;
+    return nanoseconds(
+        Execution(std::vector<Accesses>(threads, {work}), round_machine(changes)).end());
+  };
+  EXPECT_NEAR(time(1, {{"cpu.turbo_clock", "5"}}), 800, 0.1);
+  const Changes clocks = {{"cpu.base_clock", "2"}, {"cpu.turbo_left", "0.25"}};
+  EXPECT_NEAR(time(1, clocks), 1000, 0.1);
+  EXPECT_NEAR(time(2, clocks), 1000 * 4 / 3.5, 0.1);
+  EXPECT_NEAR(time(4, clocks), 1000 * 4 / 2.5, 0.1);
+  EXPECT_NEAR(time(4, with(clocks, {{"cpu.turbo", "1"}})), 2000, 0.1);
+}
+
 TEST(Core, ASocketHasOnlySoManyThreads) {
   EXPECT_EQ(Execution(std::vector<Accesses>(8), round_machine()).end(), 0);
   EXPECT_THROW(Execution(std::vector<Accesses>(9), round_machine()), Error);
@@ -130,7 +120,7 @@ TEST(Stores, AnOrdinaryStoreReadsItsLineAndKeepsItDirty) {
 }
 
 TEST(Stores, AFlushWritesOnlyADirtyLineAndOnlyOnce) {
-  for (const Op flush : {Op::kClwb, Op::kClflushopt}) {
+  for (const Op flush : {Op::kClwb, Op::kClflushopt, Op::kClflush}) {
     const Execution run =
         execute({op(Op::kStore), op(Op::kLoad, 64), op(flush, 0, 256), op(flush, 0, 256)});
     EXPECT_EQ(run["pmem.write_bytes"], 64);
@@ -161,6 +151,129 @@ TEST(Stores, LinesAreFetchedPastAFenceUnlessTheProcessorForbidsIt) {
   const Accesses persist = {op(Op::kStore), op(Op::kClwb), op(Op::kSfence)};
   EXPECT_LT(period(persist), 250);
   EXPECT_GE(period(persist, {{"cpu.fence_stops_lookahead", "true"}}), 400);
+}
+
+TEST(Stores, WritesThatHandTheirLineOnAreLimitedOnlyByCredits) {
+  const Changes credits = {{"source.write_credits", "25"}};
+  EXPECT_NEAR(period({op(Op::kNtStore)}, credits), 150.0 / 10, 0.5);
+  EXPECT_NEAR(period({op(Op::kNtStore)}, with(credits, {{"cpu.writes_hold_buffers", "false"}})),
+              150.0 / 25, 0.5);
+}
+
+TEST(Stores, AFenceBeyondTheLimitHoldsUpTheLoadsBehindIt) {
+  // One more load than there may be fences is under way.
+  EXPECT_NEAR(period({op(Op::kLoad), op(Op::kSfence)}, {{"cpu.fences", "1"}}), 300 / 2.0, 2);
+  EXPECT_NEAR(period({op(Op::kLoad), op(Op::kSfence)}, {{"cpu.fences", "4"}}), 300 / 5.0, 2);
+}
+
+TEST(Spills, TakeEntriesOfTheStoreBufferUntilTheirLoadRetires) {
+  for (float Access::*const spills : {&Access::spills, &Access::line_spills}) {
+    Access load = op(Op::kLoad);
+    load.*spills = 16;
+    EXPECT_NEAR(period({load}), 300 / 4.0, 2);
+    load.*spills = 100;  // More than the buffer holds.
+    EXPECT_NEAR(period({load}), 300, 2);
+    load.*spills = 0.5;  // Every second load has one.
+    EXPECT_NEAR(period({load}, {{"cpu.store_buffer", "4"}}), 300 / 8.0, 2);
+  }
+}
+
+TEST(Spills, OfAClockReadWaitBehindAFenceOnceTheStoreBufferIsFull) {
+  const auto second_read_at = [](const std::string& stores) {
+    const Accesses timed = {op(Op::kNtStore), op(Op::kSfence), op(Op::kClock), op(Op::kClock)};
+    return nanoseconds(execute(timed, {{"cpu.clock_stores", stores}}).scripts[0].clocks.at(1));
+  };
+  EXPECT_NEAR(second_read_at("31"), 0, 1);  // The fence and both reads take 63 of 64 entries.
+  EXPECT_NEAR(second_read_at("32"), 150, 1);
+}
+
+TEST(Flush, OfACleanLineIsAnsweredByTheSharedCache) {
+  EXPECT_NEAR(span({op(Op::kLoad)}, {op(Op::kClflushopt)}), 2 * 20, 1);
+}
+
+TEST(Flush, OfAnAbsentLineReadsTheMemoryAndBringsNothing) {
+  const Accesses flush = {op(Op::kClflushopt)};
+  EXPECT_NEAR(span({}, flush), 300, 1);
+  EXPECT_NEAR(span(flush, {op(Op::kLoad)}), 300, 1);
+  EXPECT_EQ(execute(flush)["pmem.read_bytes"], 64);
+  EXPECT_NEAR(period(flush, {{"source.read_credits", "2"}}), 300 / 2.0, 2);
+  EXPECT_NEAR(span({}, flush, {{"cpu.flush_reads", "false"}}), 2 * 20, 1);
+  EXPECT_EQ(execute(flush, {{"cpu.flush_reads", "false"}})["pmem.read_bytes"], 0);
+}
+
+TEST(Flush, AFenceBehindAClflushCountsAsWaiting) {
+  const Execution run = execute({op(Op::kClflush), op(Op::kSfence)});
+  EXPECT_NEAR(run["thread.fence_wait"], 1, 0.05);
+}
+
+TEST(Flush, ALineLeavesBeforeAStoreFetchesItAgain) {
+  const Accesses again = {op(Op::kClwb), op(Op::kStore)};
+  EXPECT_NEAR(span({op(Op::kStore)}, again), 100 + (300 - 172), 1);
+  EXPECT_NEAR(span({op(Op::kStore)}, again, {{"cpu.clwb_keeps_line", "true"}}), 100, 1);
+  EXPECT_NEAR(span({op(Op::kStore)}, {op(Op::kClwb), op(Op::kStore, kMiB)}), 8 + 300, 1);
+}
+
+TEST(Tlb, AWalkDelaysTheFirstAccessToAPage) {
+  const Changes walk = {{"tlb.walk", "25"}};
+  EXPECT_NEAR(span({op(Op::kLoad)}, {op(Op::kLoad, kMiB)}, walk), 300, 1);
+  EXPECT_NEAR(span({op(Op::kLoad)}, {op(Op::kLoad, 2 * kMiB)}, walk), 25 + 300, 1);
+  EXPECT_NEAR(span({}, {op(Op::kNtStore)}, walk), 25 + 150, 1);
+}
+
+TEST(Tlb, TwoWalksOverlap) {
+  EXPECT_NEAR(period({op(Op::kLoad)}, {{"tlb.page_size", "4K"}, {"tlb.walk", "200"}}), 100, 2);
+}
+
+TEST(Tlb, HoldsThePagesWithinItsReach) {
+  const auto misses = [](int pages) {
+    const Accesses pass = repeat({op(Op::kLoad), op(Op::kMfence)}, pages);
+    return execute(joined({pass, pass}),
+                   {{"tlb.page_size", "4K"}, {"tlb.entries", "6"}})["tlb.misses"];
+  };
+  EXPECT_EQ(misses(6), 6);
+  EXPECT_EQ(misses(12), 2 * 12);
+}
+
+TEST(Tlb, TheSameOffsetsOfTwoMemoriesDoNotEvictEachOther) {
+  const Accesses both = {op(Op::kLoad), op(Op::kLoad, address_of(Memory::kDram, 0, 0))};
+  EXPECT_EQ(execute(repeat(both, 50))["tlb.misses"], 2);
+}
+
+TEST(Tlb, CanStartAsIfItHadLongBeenUsed) {
+  const auto misses = [](std::uint64_t pages) {
+    Tlb tlb(TlbParameters({round_machine()}), Seed(1));
+    tlb.assume(static_cast<double>(pages * 2 * kMiB));
+    for (Line page = 0; page < 2000; ++page) tlb.translate(page * 2 * kMiB / kLineBytes, 0);
+    return static_cast<double>(tlb.misses());
+  };
+  EXPECT_EQ(misses(2048), 0);
+  EXPECT_NEAR(misses(4 * 2048), 2000 * 0.75, 60);
+}
+
+TEST(Cache, L2HoldsWhatLeavesL1) {
+  EXPECT_NEAR(last_takes({op(Op::kLoad, 0, 8 * kKiB), op(Op::kLoad)}), 5, 1);
+}
+
+TEST(Cache, FillBuffersLimitTheHitsThatOverlap) {
+  const Accesses pass = {op(Op::kLoad, 0, 64 * kKiB)};
+  EXPECT_NEAR(span(pass, pass) / 1024, 20.0 / 10, 0.1);
+}
+
+TEST(Cache, ALineThatAnotherCoreFetchedIsNotInL2) {
+  const auto hit_after = [](Accesses own) {
+    Access pause = op(Op::kMfence);
+    pause.delay = 2000 * kNanosecond;
+    own.insert(own.end(), {pause, op(Op::kClock), op(Op::kLoad), op(Op::kClock)});
+    Access others = op(Op::kLoad);
+    others.delay = 1000 * kNanosecond;
+    const Execution run({own, {others}}, round_machine());
+    return nanoseconds(run.scripts[0].clocks.at(1) - run.scripts[0].clocks.at(0));
+  };
+  EXPECT_NEAR(hit_after({}), 20, 1);
+  EXPECT_NEAR(hit_after({op(Op::kLoad), op(Op::kLoad, 4 * kKiB)}), 5, 1);
+  for (const Op evicts : {Op::kClflush, Op::kClflushopt, Op::kClwb, Op::kNtStore}) {
+    EXPECT_NEAR(hit_after({op(Op::kLoad), op(evicts)}), 20, 1);
+  }
 }
 
 TEST(Cache, HitsAreQuickAndQuickestInL1) {

@@ -54,6 +54,21 @@ TEST(Cxl, AddsItsPortsAndSwitchesToTheMedia) {
   }
 }
 
+TEST(Cxl, AWriteThatMustBeDurableAtOnceIsRefusedUntilItHasCrossed) {
+  const Changes behind_pmem = {
+      {"cxl.media", "optane"}, {"cxl.replaces_pmem", "true"}, {"pmem.mode", "mixed"}};
+  for (const auto& [changes, memory] : {std::pair{Changes{{"cxl.media", "optane"}}, kCxl},
+                                        {Changes{{"cxl.media", "dram"}}, kCxl},
+                                        {behind_pmem, Memory::kPmem}}) {
+    Rig rig(link(changes));
+    rig.offer({0, 0, 0, kWrite, memory, 0, 0, true});
+    EXPECT_EQ(rig.memory.in_flight(), 0U);
+    rig.run();
+    EXPECT_EQ(rig.times(0), Times{150 + 100 + 11});
+    EXPECT_EQ(rig["cxl.write_bytes"], 64);
+  }
+}
+
 TEST(Cxl, FlitsAndHeadersSetTheBandwidth) {
   EXPECT_NEAR(rate(kRead), 8.0 * 64 / 72, 0.05);
   EXPECT_NEAR(rate(kWrite), 8.0 * 64 / 80, 0.05);

@@ -56,6 +56,28 @@ TEST(ReadBuffer, HandsEachLineOutOnce) {
   EXPECT_EQ(rig.time(kRead, 0), 300);
 }
 
+TEST(ReadBuffer, ReadsThatWaitForOneXpLineAreAnsweredOneAfterAnother) {
+  Rig rig;
+  rig.offer(kRead, 0, 256);
+  rig.run();
+  EXPECT_EQ(rig.times(0), (Times{300, 316, 332, 348}));
+}
+
+TEST(ReadBuffer, AnswersReadsWhoseEntryWasReplacedWhileTheyWaitedForTheMedia) {
+  Rig rig(Changes{{"dimm.read_buffer", "1"}, {"media.read_rate", "0.256"}});
+  for (const std::uint64_t address : {0, 256, 320, 512}) rig.offer(kRead, address);
+  rig.run();
+  EXPECT_EQ(rig.times(0), (Times{300, 1300, 1316, 2300}));
+}
+
+TEST(ReadBuffer, ForgetsALineThatIsWritten) {
+  Rig rig(Changes{{"dimm.forwarding", "false"}});
+  rig.time(kRead, 0);
+  rig.time(kWrite, 64);
+  EXPECT_EQ(rig.time(kRead, 128), 300 - 172);
+  EXPECT_EQ(rig.time(kRead, 64), 300);
+}
+
 TEST(ReadBuffer, LosesXpLinesThatAreOpenTooLong) {
   EXPECT_NEAR(amplification_in_turns(kRead, 8), 1, 0.1);
   EXPECT_GT(amplification_in_turns(kRead, 256), 3.5);
@@ -93,6 +115,14 @@ TEST(WriteBuffer, AnswersReadsOfTheLinesThatItHolds) {
   rig.memory.advance_to(200 * kNanosecond);
   EXPECT_EQ(rig.time(kRead, 0), 300 - 172);
   EXPECT_EQ(rig.time(kRead, 64), 300);
+}
+
+TEST(WriteBuffer, ItsAnswersMayBeSlowerThanTheReadBuffers) {
+  Rig rig(Changes{{"dimm.forward_latency", "80"}});
+  rig.time(kWrite, 0);
+  EXPECT_EQ(rig.time(kRead, 0), 300 - 172 + 80);
+  rig.time(kRead, 256);
+  EXPECT_EQ(rig.time(kRead, 320), 300 - 172);
 }
 
 TEST(WriteBuffer, WithoutForwardingTheyAreReadFromTheMedia) {
@@ -147,6 +177,76 @@ TEST(Media, ItsChannelsBoundTheRateWhateverThePower) {
 TEST(Media, ABankDoesOneThingAtATime) {
   EXPECT_NEAR(scattered(kRead, 64, {{"media.banks", "1"}}).gb_s, 64 / 50.0, 0.03);
   EXPECT_NEAR(scattered(kWrite, 256, {{"media.banks", "1"}}).gb_s, 256 / 200.0, 0.04);
+}
+
+/// Every access is an XPLine of its own, and takes the media's channels for 1000 ns.
+const Changes kSlowMedia = {{"dimm.xpline", "64"},
+                            {"pmem.power", "1000"},
+                            {"media.read_rate", "0.064"},
+                            {"media.write_rate", "0.064"}};
+
+/// Four writes reach an idle media 8 ns apart, and a read 108 ns after the first. Returns the ns
+/// from the first write until the read begins.
+double read_begins_after_writes(const Changes& changes) {
+  Rig rig(with(kSlowMedia, changes));
+  rig.memory.advance_to(1000 * kNanosecond);
+  rig.offer(kWrite, 0, 256);
+  rig.memory.advance_to(1100 * kNanosecond);
+  return 100 + rig.time(kRead, 256) - (300 - 8);
+}
+
+TEST(MediaScheduler, InOrderServesEveryEarlierWriteFirst) {
+  EXPECT_EQ(read_begins_after_writes({}), 4000);
+}
+
+TEST(MediaScheduler, ReadFirstPassesTheWritesThatAreNotTooOld) {
+  for (const auto& [patience, begins] : {std::pair{"100", 1000}, {"90", 3000}, {"0", 4000}}) {
+    EXPECT_EQ(read_begins_after_writes(
+                  {{"media.scheduler", "read-first"}, {"media.write_patience", patience}}),
+              begins);
+  }
+}
+
+TEST(MediaScheduler, WriteDrainTurnsAfterABurstOfEitherKind) {
+  const Changes bursts = {
+      {"media.scheduler", "write-drain"}, {"media.write_burst", "3"}, {"media.read_burst", "2"}};
+  EXPECT_EQ(read_begins_after_writes(bursts), 3000);
+  Rig rig(with(kSlowMedia, bursts));
+  rig.offer(kRead, 0, 256);
+  rig.offer(kWrite, 256, 64, 1);  // It waits at the media with the last three reads.
+  rig.run();
+  EXPECT_EQ(rig.times(0), (Times{300, 1300, 3300, 4300}));
+}
+
+TEST(Media, TurningRoundTakesTimeUnlessItHasBeenIdle) {
+  EXPECT_EQ(read_begins_after_writes({{"media.turnaround", "30"}}), 4000 + 30);
+  Rig rig(with(kSlowMedia, {{"media.turnaround", "30"}}));
+  rig.offer(kWrite, 0);
+  rig.memory.advance_to(2000 * kNanosecond);
+  EXPECT_EQ(rig.time(kRead, 64), 300);
+}
+
+TEST(Media, AnXpLineCannotBeReadUntilItsWriteHasSettled) {
+  Rig rig(Changes{{"media.settling", "1000"}});
+  rig.offer(kWrite, 0, 256);  // The last line arrives at 24 ns, and the write takes 200.
+  rig.memory.advance_to(500 * kNanosecond);
+  rig.offer(kRead, 0, 64, 1);
+  rig.memory.advance_to(600 * kNanosecond);
+  rig.offer(kRead, 256, 64, 2);
+  rig.run();
+  EXPECT_EQ(rig.times(1), Times{24 + 200 + 1000 + (300 - 8)});
+  EXPECT_EQ(rig.times(2), Times{600 + 300});
+  EXPECT_EQ(rig.time(kRead, 0), 300);
+  EXPECT_EQ(rig["media.unsettled_reads"], 1);
+}
+
+TEST(Media, AReadAlsoWaitsForAnXpLineThatHasNoWriteSlotYet) {
+  Rig rig(Changes{{"media.settling", "1000"}, {"media.write_slots", "1"}});
+  rig.offer(kWrite, 0, 512);  // The second XPLine is whole at 56 ns.
+  rig.memory.advance_to(100 * kNanosecond);
+  rig.offer(kRead, 256, 64, 1);
+  rig.run();
+  EXPECT_EQ(rig.times(1), Times{56 + 200 + 1000 + (300 - 8)});
 }
 
 TEST(Ait, AMissAddsItsLatencyOncePerBlock) {

@@ -40,6 +40,37 @@ TEST(Replacement, FifoLosesTheFirstAndLruTheLeastRecentlyUsed) {
     EXPECT_EQ(victim(command, "fifo"), 0);
     EXPECT_EQ(victim(command, "lru"), 1);
   }
+  EXPECT_EQ(victim(kRead, "circular"), 0);
+}
+
+TEST(Replacement, CircularLosesAnXpLineEvenWhileOtherEntriesAreUnused) {
+  const auto last_line_takes = [](const std::string& policy, std::uint64_t used_up) {
+    Rig rig(Changes{{"dimm.read_policy", policy}, {"dimm.read_buffer", "4"}});
+    rig.time(kRead, 0);
+    for (std::uint64_t line = 0; line < 4 * used_up; ++line) rig.time(kRead, kXpLine + line * 64);
+    return rig.time(kRead, 192);
+  };
+  EXPECT_EQ(last_line_takes("circular", 3), 300 - 172);
+  EXPECT_EQ(last_line_takes("circular", 4), 300);
+  EXPECT_EQ(last_line_takes("fifo", 4), 300 - 172);
+}
+
+TEST(Replacement, StaleFirstEvictsEarlyOnlyWhatIsStaleAndOnlyUnderPressure) {
+  const auto evictions = [](const std::string& timeout, const std::string& pressure) {
+    Rig rig(Changes{{"dimm.write_policy", "stale-first"},
+                    {"dimm.write_timeout", timeout},
+                    {"dimm.write_pressure", pressure},
+                    {"media.write_busy", "1ms"}});
+    rig.offer(kWrite, kMiB, 2 * kXpLine);  // These two are leaving throughout.
+    for (std::uint64_t xpline = 0; xpline < 30; ++xpline) {
+      rig.memory.advance_to(rig.memory.now() + 200 * kNanosecond);
+      rig.offer(kWrite, xpline * kXpLine);
+    }
+    return rig["write_buffer.evictions"];
+  };
+  EXPECT_GT(evictions("100", "2"), 0);
+  EXPECT_EQ(evictions("100", "3"), 0);
+  EXPECT_EQ(evictions("6000", "2"), 0);
 }
 
 TEST(Replacement, RandomLosesAnyByTheSeed) {
@@ -97,6 +128,51 @@ TEST(Scheduler, CoalescingKeepsTheLinesOfAnXpLineTogetherWithinItsWindow) {
   EXPECT_LT(lines_in_a_row("in-order", "128"), 1.2);
   EXPECT_GT(lines_in_a_row("coalescing", "128"), 3.5);
   EXPECT_LT(lines_in_a_row("coalescing", "1"), 1.2);
+}
+
+TEST(Scheduler, FairLetsTheSourcesTakeTurns) {
+  Rig rig(Changes{{"controller.scheduler", "fair"}, {"controller.wpq", "1"}});
+  for (const std::uint32_t source : {5, 9, 2}) rig.offer(kWrite, source * kMiB, kXpLine, source);
+  rig.run();
+  std::vector<std::uint32_t> sources;
+  sources.reserve(rig.done.size());
+  for (const Rig::Completion& done : rig.done) sources.push_back(done.request.source);
+  // The first two find room at once.
+  EXPECT_EQ(sources, (std::vector<std::uint32_t>{5, 5, 2, 5, 9, 2, 5, 9, 2, 9, 2, 9}));
+}
+
+TEST(Scheduler, ReadFirstHoldsAWriteWhileReadsWaitButNotForEver) {
+  const auto write_ends_at = [](const Changes& changes, bool durable_at_once = false) {
+    Rig rig(with({{"controller.scheduler", "read-first"}, {"controller.rpq", "1"}}, changes));
+    // The last of these stops waiting at 900 ns.
+    for (std::uint64_t xpline = 0; xpline < 4; ++xpline) rig.offer(kRead, xpline * kXpLine);
+    rig.offer({kMiB, 0, 1, kWrite, Memory::kPmem, 0, 0, durable_at_once});
+    rig.run();
+    return rig.times(1).at(0);
+  };
+  EXPECT_EQ(write_ends_at({{"controller.scheduler", "in-order"}}), 150);
+  EXPECT_EQ(write_ends_at({{"controller.write_patience", "5000"}}), 900 + 150);
+  EXPECT_EQ(write_ends_at({{"controller.write_patience", "200"}}), 300 + 150);
+  EXPECT_EQ(write_ends_at({{"controller.write_patience", "5000"}}, true), 150);
+}
+
+TEST(Scheduler, WriteDrainHoldsAReadForHalfOfTheWritesEvenIfMoreFollow) {
+  const auto read_ends_at = [](const std::string& drain_at, std::uint64_t writes) {
+    Rig rig(Changes{{"controller.scheduler", "write-drain"},
+                    {"controller.drain_at", drain_at},
+                    {"controller.wpq", "1"},
+                    {"controller.write_interval", "1000"},
+                    {"source.write_credits", "10"}});
+    // Eight of the first ten wait, and one of them moves every 1000 ns.
+    for (std::uint64_t xpline = 0; xpline < writes; ++xpline) rig.offer(kWrite, xpline * kXpLine);
+    rig.offer(kRead, kMiB, kLineBytes, 1);
+    rig.run();
+    return rig.times(1).at(0);
+  };
+  // The read follows a write on the bus, which takes 8 ns.
+  EXPECT_EQ(read_ends_at("9", 10), 8 + 300);
+  EXPECT_EQ(read_ends_at("8", 10), 4000 + 8 + 300);
+  EXPECT_EQ(read_ends_at("8", 30), 4000 + 8 + 300);
 }
 
 TEST(Mapping, EveryShippedOneGivesEachAddressAPlaceOfItsOwn) {

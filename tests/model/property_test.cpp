@@ -38,9 +38,26 @@ double vary(const Declaration& declaration, double value, Random& random) {
 /// Draws every policy, and varies a third of the other parameters, as far as Machine::check()
 /// allows. A `plain` machine stays in App Direct mode and has no CXL devices.
 Machine random_machine(Random& random, bool plain) {
+  // A value of 0 would stay 0, and a short run would never fill a large pool.
   Machine machine = round_machine({{"pmem.dimms", "2"},
                                    {"controller.write_disorder", "0.5"},
                                    {"ait.miss_latency", "70"},
+                                   {"cpu.base_clock", "2"},
+                                   {"cpu.turbo", random.below(4) == 0 ? "0.5" : "0"},
+                                   {"cpu.fences", "4"},
+                                   {"cpu.store_priority", "0.5"},
+                                   {"tlb.walk", "20"},
+                                   {"mesh.bandwidth", "40"},
+                                   {"mesh.wait", "20"},
+                                   {"controller.rpq", "16"},
+                                   {"controller.pool", "16"},
+                                   {"controller.read_pool", "4"},
+                                   {"controller.drain_at", "8"},
+                                   {"controller.write_patience", "1000"},
+                                   {"dimm.forward_latency", "80"},
+                                   {"media.settling", "1000"},
+                                   {"media.turnaround", "20"},
+                                   {"upi.write_buffers", "8"},
                                    {"wear.threshold", "200"},
                                    {"dram.refresh", "300"}});
   if (!plain) machine.set("cxl.devices", std::to_string(random.below(3)));
@@ -167,11 +184,13 @@ Access random_access(Places& places, Random& random, bool after_load) {
   Access access;
   access.address = address_of(place.memory, place.home, place.address);
   access.size = pick<std::uint32_t>(random, {1, 64, 64, 256, 1000});
-  access.op = pick(random, {Op::kLoad, Op::kLoad, Op::kLoad, Op::kStore, Op::kStore, Op::kNtStore,
-                            Op::kClwb, Op::kClflushopt, Op::kSfence, Op::kMfence, Op::kClock});
+  access.op = pick(
+      random, {Op::kLoad, Op::kLoad, Op::kLoad, Op::kStore, Op::kStore, Op::kNtStore, Op::kClwb,
+               Op::kClflushopt, Op::kClflush, Op::kSfence, Op::kMfence, Op::kClock});
   access.dependent = access.op == Op::kLoad && random.below(2) == 0;
   access.continues = after_load && access.op == Op::kLoad && random.below(4) == 0;
-  access.spills = pick<std::uint8_t>(random, {0, 0, 2, 100});
+  access.spills = pick<float>(random, {0, 0, 0.5, 2, 100});
+  access.line_spills = pick<float>(random, {0, 0, 0, 0.25, 30});
   access.instructions = pick<float>(random, {0, 0, 10, 500});
   access.delay = pick<Time>(random, {0, 0, 0, 100 * kNanosecond});
   return access;
@@ -251,6 +270,18 @@ TEST(Property, TheMachinesHaveEveryPolicyInEveryPlace) {
     possible += key.policies.size();
   EXPECT_GT(possible, 0U);
   EXPECT_EQ(drawn.size(), possible);
+}
+
+TEST(Property, TheRunsReachTheRareWaits) {
+  // Otherwise the other properties would say nothing about them.
+  std::set<std::string> unseen = {"upi.retries", "media.unsettled_reads", "write_buffer.forwards"};
+  for (std::uint64_t seed = 0; seed < kSeeds && !unseen.empty(); seed += 2) {
+    std::istringstream log(send_random_requests(seed, false));
+    for (std::string name, value; std::getline(log, name, '=') && log >> value;) {
+      if (value != "0") unseen.erase(name.substr(name.rfind(' ') + 1));
+    }
+  }
+  EXPECT_EQ(unseen, std::set<std::string>{});
 }
 
 TEST(Property, RequestsCompleteOnceInTimeAndConserveBytes) { for_many_seeds(send_random_requests); }

@@ -9,11 +9,18 @@ Machine round_machine(const Changes& changes) {
   static const Changes round = {
       {"cpu.cores", "4"},
       {"cpu.threads_per_core", "2"},
+      {"cpu.base_clock", "4"},
+      {"cpu.turbo_clock", "4"},
       {"cpu.instruction_rate", "10"},
       {"cpu.window", "200"},
       {"cpu.load_buffer", "64"},
       {"cpu.store_buffer", "64"},
       {"cpu.fill_buffers", "10"},
+      {"cpu.writes_hold_buffers", "true"},
+      {"cpu.store_priority", "0"},
+      {"cpu.fences", "64"},
+      {"cpu.clock_stores", "12"},
+      {"cpu.flush_reads", "true"},
       {"cpu.store_lookahead", "10"},
       {"cpu.fence_stops_lookahead", "false"},
       {"cpu.clwb_keeps_line", "false"},
@@ -22,14 +29,23 @@ Machine round_machine(const Changes& changes) {
       {"cpu.prefetcher", "false"},
       {"cache.size", "256K"},
       {"cache.latency", "20"},
+      {"cache.l2_size", "8K"},
+      {"cache.l2_latency", "5"},
       {"cache.l1_size", "4K"},
       {"cache.l1_latency", "1"},
+      {"tlb.entries", "2048"},
+      {"tlb.page_size", "2M"},
+      {"tlb.walk", "0"},
+      {"mesh.wait", "0"},
       {"source.read_credits", "48"},
       {"source.write_credits", "12"},
       {"source.write_back_credits", "24"},
       {"controller.read_latency", "70"},
       {"controller.write_latency", "150"},
       {"controller.write_back_latency", "100"},
+      {"controller.shared", "true"},
+      {"controller.pool", "128"},
+      {"controller.read_pool", "128"},
       {"controller.rpq", "48"},
       {"controller.wpq", "8"},
       {"controller.write_disorder", "0"},
@@ -45,6 +61,9 @@ Machine round_machine(const Changes& changes) {
       {"pmem.power", "15"},
       {"dimm.xpline", "256"},
       {"dimm.latency", "50"},
+      {"dimm.forward_latency", "0"},
+      {"dimm.read_interval", "8"},
+      {"dimm.replay_interval", "16"},
       {"dimm.read_buffer", "64"},
       {"dimm.write_buffer", "64"},
       {"dimm.write_queue", "32"},
@@ -63,6 +82,11 @@ Machine round_machine(const Changes& changes) {
       {"media.read_energy", "1"},
       {"media.write_energy", "4"},
       {"media.power_window", "400"},
+      {"media.scheduler", "in-order"},
+      {"media.settling", "0"},
+      {"media.turnaround", "0"},
+      {"upi.write_buffers", "64"},
+      {"upi.retry", "128"},
       {"wear.threshold", "1000000"},
       {"dram.capacity", "4G"},
       {"dram.banks", "32"},
@@ -79,6 +103,11 @@ Machine round_machine(const Changes& changes) {
   for (const auto& [key, value] : round) machine.set(key, value);
   for (const auto& [key, value] : changes) machine.set(key, value);
   return machine;
+}
+
+Changes with(Changes changes, const Changes& more) {
+  for (const auto& [key, value] : more) changes[key] = value;
+  return changes;
 }
 
 double statistic(const std::vector<Statistic>& statistics, const std::string& name) {
@@ -115,6 +144,14 @@ double Rig::run() {
   const Time start = memory.now();
   while (memory.next_event() != kNever) memory.advance_to(memory.next_event());
   return done.empty() ? 0 : nanoseconds(done.back().time - start);
+}
+
+Times Rig::times(std::uint32_t source) const {
+  Times found;
+  for (const Completion& completion : done) {
+    if (completion.request.source == source) found.push_back(nanoseconds(completion.time));
+  }
+  return found;
 }
 
 double Rig::time(Command command, std::uint64_t address, Memory where) {

@@ -13,6 +13,10 @@
 namespace xpsim::test {
 
 using Changes = std::map<std::string, std::string>;
+using Times = std::vector<double>;
+
+/// The second changes override the first.
+Changes with(Changes changes, const Changes& more);
 
 /// One DIMM with round figures, so that no fit moves what a test expects. A transfer takes 1 ns.
 Machine round_machine(const Changes& changes = {});
@@ -39,6 +43,8 @@ class Rig : public Client {
              std::uint32_t source = 0, Memory where = Memory::kPmem);
   /// Runs until nothing is left. Returns the ns from the call to the last completion.
   double run();
+  /// When each request of the source has completed, in ns.
+  [[nodiscard]] Times times(std::uint32_t source) const;
   /// The ns that one request takes.
   double time(Command command, std::uint64_t address, Memory where = Memory::kPmem);
 

@@ -55,4 +55,56 @@ struct Execution {
   Processor processor;
 };
 
+using Accesses = std::vector<Access>;
+
+/// With this, the memory is never the limit.
+inline const Changes kAmple = {{"pmem.dimms", "6"}, {"pmem.power", "1000"}};
+
+inline Execution execute(const Accesses& accesses, const Changes& changes = {}) {
+  return {{accesses}, round_machine(changes)};
+}
+
+inline Access op(Op op, Address address = 0, std::uint32_t size = kLineBytes) {
+  return {address, size, op};
+}
+
+inline Accesses joined(const std::vector<Accesses>& pieces) {
+  Accesses accesses;
+  for (const Accesses& piece : pieces) accesses.insert(accesses.end(), piece.begin(), piece.end());
+  return accesses;
+}
+
+/// The pattern, once for each of `count` places in different pages.
+inline Accesses repeat(const Accesses& pattern, int count, Address base = 0) {
+  Accesses accesses;
+  for (int index = 0; index < count; ++index) {
+    for (Access access : pattern) {
+      access.address += base + index * (kPageBytes + kLineBytes);
+      accesses.push_back(access);
+    }
+  }
+  return accesses;
+}
+
+/// The ns that one repetition takes in a long loop.
+inline double period(const Accesses& pattern, Changes changes = {}) {
+  changes.insert(kAmple.begin(), kAmple.end());
+  return nanoseconds(execute(repeat(pattern, 500), changes).end()) / 500;
+}
+
+/// The ns that the last access takes once the others are over.
+inline double last_takes(Accesses accesses, const Changes& changes = {}) {
+  accesses.insert(accesses.end() - 1, {op(Op::kMfence), op(Op::kClock)});
+  accesses.push_back(op(Op::kClock));
+  const Execution run = execute(accesses, changes);
+  return nanoseconds(run.scripts[0].clocks.at(1) - run.scripts[0].clocks.at(0));
+}
+
+/// The ns until the `timed` accesses are over and durable, once those `before` are.
+inline double span(const Accesses& before, const Accesses& timed, const Changes& changes = {}) {
+  const Accesses mark = {op(Op::kMfence), op(Op::kClock)};
+  const Execution run = execute(joined({before, mark, timed, mark}), changes);
+  return nanoseconds(run.scripts[0].clocks.at(1) - run.scripts[0].clocks.at(0));
+}
+
 }  // namespace xpsim::test

@@ -74,14 +74,66 @@ TEST(Upi, TrackersLimitTheRequestsInFlight) {
   EXPECT_EQ(rig.run(), 100 * (40 + 31) + 100);
 }
 
+Request durable(Request write) {
+  write.durable_at_once = true;
+  return write;
+}
+
+TEST(Upi, AWriteThatMustBeDurableAtOnceIsRefusedUntilItHasCrossed) {
+  for (const Memory memory : {Memory::kPmem, kDram}) {
+    Rig rig(link());
+    rig.offer(durable(far(kWriteBack, 0, memory)));
+    rig.memory.advance_to((100 + 40 + 31) * kNanosecond - 1);
+    EXPECT_EQ(rig.memory.in_flight(), 0U);
+    EXPECT_TRUE(rig.retries.empty());
+    rig.run();
+    EXPECT_EQ(rig.retries.size(), 1U);
+    EXPECT_EQ(rig.times(0), Times{100 + 40 + 31});
+    EXPECT_EQ(rig["upi.write_bytes"], 64);
+  }
+}
+
 TEST(Upi, AWriteThatMustBeDurableAtOnceWaitsForATracker) {
   Rig rig(link({{"upi.trackers", "1"}}));
-  Request write = far(kWrite);
-  write.durable_at_once = true;
-  stream(rig, write, 4 * kLineBytes);
-  EXPECT_EQ(rig.memory.in_flight(), 1U);
-  rig.run();
+  for (std::uint32_t source = 0; source < 4; ++source) {
+    Request write = durable(far(kWriteBack, source * kLineBytes));
+    write.source = source;
+    rig.offer(write);
+  }
+  EXPECT_EQ(rig.run(), 4 * (40 + 31) + 100);
   EXPECT_EQ(rig.done.size(), 4U);
+}
+
+TEST(Upi, SendersThatShareASourceEachCrossOnce) {
+  Rig rig(link());
+  const Request one = durable(far(kWriteBack, 0));
+  const Request other = durable(far(kWriteBack, kPageBytes));
+  for (const Request& write : {one, other}) {
+    EXPECT_FALSE(rig.memory.send(write));
+    rig.run();
+  }
+  EXPECT_TRUE(rig.memory.send(one));
+  EXPECT_TRUE(rig.memory.send(other));
+  EXPECT_EQ(rig["upi.write_bytes"], 2 * 64);
+  EXPECT_FALSE(rig.memory.send(one)) << "a further write of the line has to cross too";
+}
+
+TEST(Upi, WritesThatFindNoBufferAreCalledBackOneAtATime) {
+  const auto in_wpq_at = [](const std::string& buffers, const std::string& retry, int retries) {
+    Rig rig(link({{"upi.write_buffers", buffers},
+                  {"upi.retry", retry},
+                  {"controller.wpq", "1"},
+                  {"controller.write_interval", "100"}}));
+    stream(rig, far(kWriteBack), 6 * kLineBytes);  // They arrive 10 ns apart, from 40 ns on.
+    rig.run();
+    EXPECT_EQ(rig["upi.retries"], retries);
+    Times times = rig.times(0);
+    for (double& time : times) time -= 31 + 100;
+    return times;
+  };
+  EXPECT_EQ(in_wpq_at("4", "500", 0), (Times{40, 50, 140, 240, 340, 440}));
+  EXPECT_EQ(in_wpq_at("1", "500", 3), (Times{40, 50, 140, 570, 1070, 1570}));
+  EXPECT_EQ(in_wpq_at("1", "0", 3), (Times{40, 50, 140, 240, 340, 440}));
 }
 
 TEST(Upi, EachSocketHasItsOwnDimms) {

@@ -48,6 +48,11 @@ struct Idle : Scheduler {
 };
 XPSIM_POLICY(Idle, "idle", "");
 
+struct Undecided : MediaScheduler {
+  bool writes_next(const MediaQueues& /*waiting*/) override { throw Error("cannot decide"); }
+};
+XPSIM_POLICY(Undecided, "undecided", "");
+
 struct NoSuchDimm : Mapping {
   [[nodiscard]] int dimm(std::uint64_t /*stripe*/, int position) const override {
     return position + 1;

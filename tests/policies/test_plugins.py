@@ -204,6 +204,19 @@ def test_what_is_no_source_is_refused(cli):
     assert "expected its C++ source" in cli("policies", "--plugin", "x.so", status=2).stderr
 
 
+def test_a_plugin_that_was_compiled_for_an_earlier_interface_is_refused(tmp_path):
+    (tmp_path / "old.cpp").write_text('extern "C" const void* xpsim_policies_1() { return 0; }')
+    subprocess.run(["c++", "-shared", "-fPIC", "old.cpp", "-o", "old.so"], cwd=tmp_path, check=True)
+    with pytest.raises(InputError, match="compiled for an earlier xpsim; compile its source again"):
+        _core.Machine().add_plugin(str(tmp_path / "old.so"))
+
+
+def test_a_plugin_can_schedule_the_media(cli):
+    choice = ("--plugin", FAULTY, "--set", "media.scheduler=undecided")
+    error = cli("sweep", "--op", "clwb", "--threads", 16, *choice, *QUICK, status=2)
+    assert "the policy media.scheduler = undecided failed: cannot decide" in error.stderr
+
+
 IMPOSSIBLE = [
     ("dimm.read_policy", "no-such-entry", "chose entry -1 of "),
     ("dimm.write_policy", "no-such-entry", "chose entry -1 of "),

@@ -205,6 +205,20 @@ TEST(Bridge, AFlushIsRefusedWhileTheWpqIsFull) {
   EXPECT_TRUE(Port({"backlog=1000"}).fill(access_to(0, Command::kWriteBack)) > room);
 }
 
+TEST(Bridge, AFlushOverALinkIsAcceptedOnlyWhenItIsDurable) {
+  for (const char* place : {"home=1", "memory=cxl"}) {
+    Port port({"machine=cxl-optane", "mesh.wait=0", place});
+    Access flush = access_to(0, Command::kWriteBack);
+    flush.durable_at_once = true;
+    port.send(flush);
+    EXPECT_EQ(port.now, port.bridge.idle_latency(flush)) << place;
+    port.drain();
+    EXPECT_EQ(port.now, port.bridge.idle_latency(flush)) << place;
+    EXPECT_EQ(port.statistic("pmem.write_bytes"), 64);
+    EXPECT_EQ(port.completions.size(), 1U);
+  }
+}
+
 TEST(Bridge, TheWriteCollapseSurvivesOneBlockingPort) {
   Port two;
   Port sixteen;
