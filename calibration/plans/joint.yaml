@@ -116,8 +116,6 @@ defaults:
   # LATTester varies far more than the other benchmarks do, and each probe far less.
   shares: {fast20: 2, eurosys22: 0.5, nvleak: 0.3, shiftlab: 0.3, mess: 0.3, polybench: 0.2}
   weights: {far_over_near: 0.5}
-  # Nearly every access misses a cache of either size, and this one is quick to warm.
-  meanwhile: {cache.size: 2M}
 
 stages:
   coarse: {sample: 300, rounds: 10, probes: 12, survey: 32}
