@@ -44,6 +44,7 @@ values:
     prefetch.distance: [4, 32]
     prefetch.queue: [12, 48]
     prefetch.throttle: [200ns, 20000ns]
+    cache.eviction: [0ns, 100ns]
     cache.disorder: [0.05, 1]
     controller.pool: [32, 400]
     controller.read_pool: [32, 400]

@@ -7,6 +7,8 @@ namespace {
 
 /// The tag of a write that no thread waits for.
 constexpr std::uint64_t kEviction = ~std::uint64_t{0};
+/// The same for one that may hold a fill buffer.
+constexpr std::uint64_t kSafeFlush = kEviction - 1;
 
 }  // namespace
 
@@ -85,6 +87,7 @@ int Core::look_up(Line line) {
   fill_index_.insert(fill, line);
   memory_.send(request(line, Command::kRead, fill));
   if (lookup.victim != kNoLine) {
+    fills_[fill].evicts = true;
     victims_.push(lookup.victim);
     evict_victims();
   }
@@ -124,7 +127,12 @@ Core::Posted Core::flush(Line line, bool keep, int thread) {
   if (!has_fill_buffer() || !memory_.has_credit(source_, Command::kWriteBack))
     return Posted::kMustWait;
   const Cache::State state = flush_caches(line, keep);
-  if (state == Cache::State::kDirty) return write(line, Command::kWriteBack, thread);
+  if (state == Cache::State::kDirty) {
+    if (!parameters_.eadr) return write(line, Command::kWriteBack, thread);
+    settle_in_cache(thread,
+                    context_.round_trip(Command::kWriteBack) + context_.meshes[socket_].wait());
+    return write(line, Command::kWriteBack, kSafeFlush);
+  }
   if (state == Cache::State::kAbsent && parameters_.flush_reads)
     return look_for_copies(line, thread);
   // The line's slice of the shared cache hears of the flush, asks the core for its copy, and
@@ -144,12 +152,9 @@ Core::Posted Core::look_for_copies(Line line, int thread) {
   return Posted::kWriteBack;
 }
 
-Core::Posted Core::write(Line line, Command command, int thread) {
+Core::Posted Core::write(Line line, Command command, std::uint64_t tag) {
   if (parameters_.writes_hold_buffers) fill_buffers_.raise(context_.now());
-  memory_.send(request(line, command, thread));
-  if (parameters_.eadr) {
-    settle_in_cache(thread, context_.round_trip(command) + context_.meshes[socket_].wait());
-  }
+  memory_.send(request(line, command, tag));
   return command == Command::kWrite ? Posted::kWrite : Posted::kWriteBack;
 }
 
@@ -165,6 +170,12 @@ void Core::make_safe(SafeWrite& write) {
   safe_writes_.give_back(write);
   thread.write_is_durable();
   thread.run();
+}
+
+void Core::end_eviction(Eviction& eviction) {
+  evictions_under_way_.give_back(eviction);
+  fill_buffers_.lower(context_.now());
+  run_threads();
 }
 
 void Core::evict_victims() {
@@ -185,7 +196,13 @@ void Core::complete(const Request& request) {
     const auto number = static_cast<int>(request.tag);
     const Fill& fill = fills_[number];
     recent_latency_ += (now - fill.started_at - recent_latency_) / 16;
-    if (fill.demanded) fill_buffers_.lower(now);
+    if (fill.demanded && fill.evicts && caches_.eviction > 0) {
+      Eviction& eviction = evictions_under_way_.take();
+      eviction.core = this;
+      context_.events.schedule(eviction, now + caches_.eviction);
+    } else if (fill.demanded) {
+      fill_buffers_.lower(now);
+    }
     for (Waiter* waiter = fill.waiters; waiter != nullptr; waiter = waiter->next) {
       waiter->thread->receive(*waiter);
     }
@@ -195,7 +212,7 @@ void Core::complete(const Request& request) {
   } else {
     if (request.tag != kEviction) {
       if (parameters_.writes_hold_buffers) fill_buffers_.lower(now);
-      if (!parameters_.eadr) threads_[request.tag]->write_is_durable();
+      if (request.tag != kSafeFlush) threads_[request.tag]->write_is_durable();
     }
     evict_victims();
   }

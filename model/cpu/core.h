@@ -93,16 +93,24 @@ class Core {
     Time started_at = 0;
     bool demanded = false;  ///< It has a fill buffer; a prefetch has none.
     int flusher = kNobody;  ///< The thread whose flush this read serves. It then brings no line.
+    bool evicts = false;    ///< It replaces a dirty line.
   };
   static constexpr int kNobody = -1;
 
   /// The end of a write or flush for which the shared cache answers: the flush of a clean line, or
-  /// under eADR any write, wherever it waits after that.
+  /// under eADR of any line, wherever that waits afterwards.
   struct SafeWrite final : Event {
     void fire() override { core->make_safe(*this); }
 
     Core* core = nullptr;
     int thread = 0;
+  };
+
+  /// A dirty line has left the core, through the fill buffer of the miss that replaced it.
+  struct Eviction final : Event {
+    void fire() override { core->end_eviction(*this); }
+
+    Core* core = nullptr;
   };
 
   [[nodiscard]] bool has_fill_buffer() const {
@@ -122,10 +130,11 @@ class Core {
   /// The same for a line without a fill.
   int look_up(Line line);
   void prefetch(Line line);
-  Posted write(Line line, Command command, int thread);
+  Posted write(Line line, Command command, std::uint64_t tag);
   Posted look_for_copies(Line line, int thread);
   void settle_in_cache(int thread, Time after);
   void make_safe(SafeWrite& write);
+  void end_eviction(Eviction& eviction);
   void evict_victims();
   void run_threads();
   void each_thread(void (Sibling::*act)());
@@ -157,6 +166,7 @@ class Core {
   Time recent_latency_ = 0;
   Ring<Line> victims_;
   Pool<SafeWrite> safe_writes_;
+  Pool<Eviction> evictions_under_way_;
 
   Level fill_buffers_;
   std::uint64_t hits_ = 0;
