@@ -16,7 +16,8 @@ Time StoreBuffer::commit() {
       break;
     }
     if (!commit(entry)) break;
-    last_stored_ = entry.op == Op::kStore ? entry.line : kNoLine;
+    last_stored_[next_stored_++ % last_stored_.size()] =
+        entry.op == Op::kStore ? entry.line : kNoLine;
     committed_ = entries_.pop().last_position;
     prepared_ -= prepared_ > 0 ? 1 : 0;
   }

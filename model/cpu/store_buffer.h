@@ -3,6 +3,8 @@
 // are durable. Lines are fetched early for the next few stores.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -65,7 +67,8 @@ class StoreBuffer {
   /// Commits a non-temporal store or a flush.
   bool post(const Entry& entry);
   [[nodiscard]] bool follows_its_store(const Entry& entry) const {
-    return entry.line == last_stored_ && is_flush(entry.op);
+    return is_flush(entry.op) &&
+           std::count(last_stored_.begin(), last_stored_.end(), entry.line) > 0;
   }
   /// A line cannot be fetched again while the write that evicts it is under way.
   [[nodiscard]] bool is_leaving(Line line) const { return line == last_evicted_ && writes_ > 0; }
@@ -84,7 +87,9 @@ class StoreBuffer {
   bool after_clflush_ = false;  ///< The last write was one.
   Resource port_;
   Time posted_early_ = 0;  ///< How far the last write ran ahead; the next fence makes up for it.
-  Line last_stored_ = kNoLine;
+  /// For each of the last few entries, its line if it was a store.
+  std::array<Line, 4> last_stored_{kNoLine, kNoLine, kNoLine, kNoLine};
+  std::size_t next_stored_ = 0;
   Line last_evicted_ = kNoLine;
   std::vector<Time> flush_slots_;  ///< When each is free; they are used in turn.
   std::size_t flush_slot_ = 0;
