@@ -44,6 +44,7 @@ values:
     prefetch.distance: [4, 32]
     prefetch.queue: [12, 48]
     prefetch.throttle: [200ns, 20000ns]
+    cache.eviction: [0ns, 100ns]
     cache.disorder: [0.05, 1]
     controller.pool: [32, 400]
     controller.read_pool: [32, 400]
@@ -116,8 +117,6 @@ defaults:
   # LATTester varies far more than the other benchmarks do, and each probe far less.
   shares: {fast20: 2, eurosys22: 0.5, nvleak: 0.3, shiftlab: 0.3, mess: 0.3, polybench: 0.2}
   weights: {far_over_near: 0.5}
-  # Nearly every access misses a cache of either size, and this one is quick to warm.
-  meanwhile: {cache.size: 2M}
 
 stages:
   coarse: {sample: 300, rounds: 10, probes: 12, survey: 32}
