@@ -58,6 +58,7 @@ void HomeAgent::send_data(Job& job) {
 
 // Later writes queue behind those that were turned away, so that none of these starves.
 void HomeAgent::take_data(Job& job) {
+  if (memory_.behind_link()) return write(job);  // It waits for that link's credits instead.
   if (turned_away_.empty() && buffered_writes_ < parameters_.write_buffers) return write(job);
   ++retries_;
   turned_away_.push(&relay_.wait_for_call(job, &HomeAgent::write));

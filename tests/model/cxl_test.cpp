@@ -69,6 +69,15 @@ TEST(Cxl, AWriteThatMustBeDurableAtOnceIsRefusedUntilItHasCrossed) {
   }
 }
 
+TEST(Cxl, FarWritesWaitForItsCreditsAndAreNotTurnedAway) {
+  Rig rig(link({{"upi.write_buffers", "1"}, {"source.write_back_credits", "1024"}}));
+  for (std::uint64_t address = 0; address < kBytes / 2; address += kLineBytes) {
+    rig.offer({address, 0, 0, Command::kWriteBack, kCxl, 0, 1});
+  }
+  EXPECT_NEAR(kBytes / rig.run() / 2, 8.0 * 64 / 80, 0.1);
+  EXPECT_EQ(rig["upi.retries"], 0);
+}
+
 TEST(Cxl, FlitsAndHeadersSetTheBandwidth) {
   EXPECT_NEAR(rate(kRead), 8.0 * 64 / 72, 0.05);
   EXPECT_NEAR(rate(kWrite), 8.0 * 64 / 80, 0.05);
