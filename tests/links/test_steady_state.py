@@ -68,7 +68,9 @@ def test_later_far_passes_write_nothing_and_are_limited_by_the_link():
 
 def test_far_writes_are_slow_because_of_the_directory():
     group = threads("ntstore", socket=1)
-    assert run(group).bandwidth_gb_s < 0.7 * run(group, upi__directory=False).bandwidth_gb_s
+    # The home agent turns no write away, since that would hide the directory's cost.
+    marked, free = (run(group, upi__directory=on, upi__write_buffers=65536) for on in (True, False))
+    assert marked.bandwidth_gb_s < 0.7 * free.bandwidth_gb_s
 
 
 def test_far_stores_find_their_lines_unmarked():

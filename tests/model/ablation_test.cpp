@@ -195,15 +195,17 @@ TEST(Ablation, LatencyFollowsTheTrafficOnTheMeshAndNotTheNumberOfThreads) {
   EXPECT_NEAR(chase_beside({}, mesh), kIdle, 2);
 }
 
-TEST(Ablation, UnderEadrAFenceDoesNotWaitForRoomInTheWpq) {
-  const auto eight_take = [](const std::string& eadr) {
+TEST(Ablation, UnderEadrAFlushDoesNotWaitForRoomInTheWpq) {
+  const auto eight_take = [](Op write, const std::string& eadr) {
     return span(
-        {}, repeat({op(Op::kNtStore), op(Op::kSfence)}, 8),
+        repeat({op(Op::kStore)}, write == Op::kClwb ? 8 : 0),
+        repeat({op(write), op(Op::kSfence)}, 8),
         {{"cpu.eadr", eadr}, {"controller.wpq", "1"}, {"controller.write_interval", "1000"}});
   };
   // Two find room at once, and each of the others 1000 ns after the one before.
-  EXPECT_NEAR(eight_take("false"), 6 * 1000 + 150, 2);
-  EXPECT_NEAR(eight_take("true"), 8 * 150, 2);
+  EXPECT_NEAR(eight_take(Op::kClwb, "false"), 6 * 1000 + 100, 2);
+  EXPECT_NEAR(eight_take(Op::kClwb, "true"), 8 * 100, 2);
+  EXPECT_NEAR(eight_take(Op::kNtStore, "true"), 6 * 1000 + 150, 2);
 }
 
 TEST(Ablation, AWriteThatMustBeDurableAtOnceIsAcceptedLateOnlyOverALink) {

@@ -213,6 +213,21 @@ TEST(Flush, ALineLeavesBeforeAStoreFetchesItAgain) {
   EXPECT_NEAR(span({op(Op::kStore)}, {op(Op::kClwb), op(Op::kStore, kMiB)}), 8 + 300, 1);
 }
 
+TEST(Flush, CloseBehindItsStoreItHoldsOneOfAFewSlots) {
+  const auto sixty_take = [](std::uint32_t lines_in_a_row) {
+    const std::uint32_t size = lines_in_a_row * kLineBytes;
+    Accesses loop;
+    for (Address at = 0; at < 60 * kLineBytes; at += size) {
+      loop.insert(loop.end(), {op(Op::kStore, at, size), op(Op::kClwb, at, size)});
+    }
+    return span({op(Op::kLoad, 0, 60 * kLineBytes)}, loop,
+                with(kAmple, {{"cpu.flush_slots", "2"}, {"cpu.flush_hold", "400"}}));
+  };
+  EXPECT_NEAR(sixty_take(1), 29 * 400 + 10 + 100, 15);
+  EXPECT_NEAR(sixty_take(4), 29 * 400 + 10 + 100, 15);
+  EXPECT_NEAR(sixty_take(5), 59 * 10 + 100, 15);
+}
+
 TEST(Tlb, AWalkDelaysTheFirstAccessToAPage) {
   const Changes walk = {{"tlb.walk", "25"}};
   EXPECT_NEAR(span({op(Op::kLoad)}, {op(Op::kLoad, kMiB)}, walk), 300, 1);
@@ -295,6 +310,20 @@ TEST(Cache, EveryStoredLineIsEvictedOnceOrStillDirty) {
   const auto dirty = static_cast<double>(run.processor.dirty_lines().size() * kLineBytes);
   EXPECT_NEAR(dirty, 256 * kKiB, 8 * kKiB);
   EXPECT_EQ(run["pmem.write_bytes"] + dirty, kMiB);
+}
+
+TEST(Cache, AMissThatEvictsADirtyLineKeepsItsFillBufferLonger) {
+  const auto load_takes = [](Op filled_by) {
+    const Changes slow = {{"cache.size", "64K"},
+                          {"cache.disorder", "0"},
+                          {"cache.eviction", "200"},
+                          {"media.write_busy", "1"}};
+    return span({op(filled_by, kGiB, 128 * kKiB)}, repeat({op(Op::kLoad)}, 200),
+                with(kAmple, slow)) /
+           200;
+  };
+  EXPECT_NEAR(load_takes(Op::kStore), (300 + 200) / 10.0, 2);
+  EXPECT_NEAR(load_takes(Op::kLoad), 300 / 10.0, 2);
 }
 
 TEST(Cache, DisorderedEvictionsSplitXpLines) {

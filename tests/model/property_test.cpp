@@ -46,6 +46,8 @@ Machine random_machine(Random& random, bool plain) {
                                    {"cpu.turbo", random.below(4) == 0 ? "0.5" : "0"},
                                    {"cpu.fences", "4"},
                                    {"cpu.store_priority", "0.5"},
+                                   {"cache.size", random.below(2) == 0 ? "64K" : "256K"},
+                                   {"cache.eviction", "50"},
                                    {"tlb.walk", "20"},
                                    {"mesh.bandwidth", "40"},
                                    {"mesh.wait", "20"},

@@ -33,6 +33,7 @@ Machine round_machine(const Changes& changes) {
       {"cache.l2_latency", "5"},
       {"cache.l1_size", "4K"},
       {"cache.l1_latency", "1"},
+      {"cache.eviction", "0"},
       {"tlb.entries", "2048"},
       {"tlb.page_size", "2M"},
       {"tlb.walk", "0"},
