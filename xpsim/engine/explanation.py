@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
+from xpsim.engine.hypotheses import hypothetical_wait
 from xpsim.engine.result import Counters
 from xpsim.engine.workload import LINE
 
@@ -46,7 +47,8 @@ def explain(counters: Counters) -> Explanation:
     figures = _figures(counters, load)
     media, bus = figures["media_utilisation"], figures["bus_utilisation"]
     limit = _link_limit(counters, media) or _memory_limit(counters, media, bus)
-    limit = _added_traffic(counters, limit) or limit or _queue_limit(counters)
+    limit = _added_traffic(counters, limit) or limit
+    limit = limit or hypothetical_wait(counters) or _queue_limit(counters)
     if limit is None:
         limit = _core_limit(counters)
         if limit[0] in ("fill buffers", "latency") and figures["dram_cache_hit_rate"] < FEW_HITS:
