@@ -17,7 +17,7 @@ values:
     software.chain_spills: [0, 16]
     software.chain_write_spills: [0, 16]
     software.chain_line_spills: [0, 4]
-    software.chain_jitter: [0, 1]
+    software.chain_jitter: [0, 0.5]
     software.clock_read: [5ns, 50ns]
     software.pmem2: [40, 400]
     software.unoptimised: [5, 60]
@@ -78,8 +78,8 @@ values:
     dimm.write_queue: [8, 64]
     dimm.write_grace: [40ns, 1000ns]
     ait.miss_latency: [30ns, 140ns]
-    media.settling: [0ns, 6000ns]
-    media.turnaround: [0ns, 200ns]
+    media.settling: [0ns, 5000ns]
+    media.turnaround: [0ns, 60ns]
     media.banks: [16, 64]
     media.read_busy: [20ns, 300ns]
     media.write_busy: [450ns, 1800ns]
@@ -115,14 +115,83 @@ platform:
   controller.write_back_latency: [60ns, 300ns]
 
 defaults:
-  precision: 0.2
+  precision: 0.1
   # LATTester varies far more than the other benchmarks do, and each probe far less.
-  shares: {fast20: 2, eurosys22: 0.5, nvleak: 0.3, shiftlab: 0.3, mess: 0.3, polybench: 0.2}
+  shares: {fast20: 3, eurosys22: 0.5, nvleak: 0.3, shiftlab: 0.3, mess: 0.3, polybench: 0.2}
   weights: {far_over_near: 0.5}
 
+# The early stages each free a few values on the rows that depend on little else. That finds the
+# valley in which the last stage, which frees them all, has to start.
 stages:
-  coarse: {sample: 300, rounds: 10, probes: 12, survey: 32}
-  fine: {sample: 800, rounds: 8, probes: 12, survey: 40, spread: 0.08}
+  dram:
+    where: >-
+      memory == 'dram' and op != 'chain' and not far and not probe
+      and family not in ('page_propagation', 'pmem_scan_dram_aggregation')
+    only: [
+      dram.*, mesh.*, tlb.*, prefetch.*, cache.eviction, source.*, controller.*_latency,
+      cpu.turbo_left, cpu.fill_buffers, cpu.store_lookahead, cpu.stream_issue, cpu.flush_*,
+      software.strided_line, software.listed*, software.spills,
+    ]
+    sample: 280
+    survey: 36
+    rounds: 5
+    probes: 8
+  reads:
+    where: >-
+      memory == 'pmem' and op == 'load' and not far and machine != 'polybench'
+      and family not in ('page_propagation', 'pmem_scan_dram_aggregation', 'NVLeak Strides')
+    only: [
+      dimm.latency, dimm.read_*, dimm.replay_interval, ait.*, bus.ddrt_read, controller.rpq,
+      media.read_latency, media.read_energy, media.read_rate, media.read_busy, media.idle_power,
+      cpu.replay_*, prefetch.*, software.called, software.pmem2, "sapphire-rapids:mesh.*",
+      "sapphire-rapids:cpu.fill_buffers", "chris90:controller.read_latency",
+      "crow-256:controller.read_latency", "apache-128:controller.read_latency",
+      "nvleak:controller.read_latency", "shiftlab:controller.read_latency",
+    ]
+    sample: 340
+    survey: 32
+    rounds: 5
+    probes: 8
+  writes:
+    where: >-
+      memory == 'pmem' and op not in ('load', 'chain') and not far and not probe
+      and family not in ('page_propagation', 'pmem_scan_dram_aggregation')
+    only: [
+      dimm.write_*, media.write_rate, media.write_energy, media.write_busy, media.write_slots,
+      media.banks, media.turnaround, controller.pool, controller.write_*, cache.disorder, source.*,
+      cpu.store_lookahead, cpu.stream_issue, cpu.flush_*, software.spills,
+    ]
+    shares: {fast20: 4}
+    sample: 360
+    survey: 28
+    rounds: 5
+    probes: 8
+  chains:
+    where: op == 'chain'
+    only: [software.chain*, software.clock_read, cpu.fences, cpu.clock_stores, cpu.instruction_rate]
+    sample: 260
+    survey: 20
+    rounds: 4
+    probes: 6
+  mixed:
+    where: family in ('page_propagation', 'pmem_scan_dram_aggregation', 'ShiftLab Neighbour')
+    only: [media.*_burst, controller.read_pool, cpu.store_priority, bus.mode_switch]
+    sample: 90
+    survey: 10
+    rounds: 4
+    probes: 4
+  far: {where: far, only: [upi.*], sample: 60, survey: 14, rounds: 4, probes: 6}
+  probes:
+    where: probe or machine == 'polybench'
+    only: [
+      media.settling, dimm.forward*, software.unoptimised*, software.polybench, "eurosys22:*",
+      "nvleak:*", "shiftlab:*", "polybench:*",
+    ]
+    sample: 140
+    survey: 14
+    rounds: 4
+    probes: 6
+  all: {sample: 1400, survey: 44, rounds: 4, probes: 10, spread: 0.06}
 
 warm: {sample: 120, rounds: 4, probes: 6, survey: 20, spread: 0.1}
 

@@ -58,7 +58,9 @@ void HomeAgent::send_data(Job& job) {
 
 // Later writes queue behind those that were turned away, so that none of these starves.
 void HomeAgent::take_data(Job& job) {
-  if (turned_away_.empty() && buffered_writes_ < parameters_.write_buffers) return write(job);
+  // A write that need not become durable is handed on at once, and needs no buffer.
+  const bool has_buffer = turned_away_.empty() && buffered_writes_ < parameters_.write_buffers;
+  if (has_buffer || !persistent()) return write(job);
   ++retries_;
   turned_away_.push(&relay_.wait_for_call(job, &HomeAgent::write));
   if (!recall_.scheduled()) context_.events.schedule(recall_, context_.now() + parameters_.retry);
