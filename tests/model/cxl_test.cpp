@@ -70,7 +70,11 @@ TEST(Cxl, AWriteThatMustBeDurableAtOnceIsRefusedUntilItHasCrossed) {
 }
 
 TEST(Cxl, FarWritesWaitForItsCreditsAndAreNotTurnedAway) {
-  Rig rig(link({{"upi.write_buffers", "1"}, {"source.write_back_credits", "1024"}}));
+  Rig rig(link({{"upi.write_buffers", "1"},
+                {"source.write_back_credits", "1024"},
+                {"cxl.media", "optane"},
+                {"cxl.pmem.dimms", "6"},
+                {"pmem.interleave", "256"}}));
   for (std::uint64_t address = 0; address < kBytes / 2; address += kLineBytes) {
     rig.offer({address, 0, 0, Command::kWriteBack, kCxl, 0, 1});
   }

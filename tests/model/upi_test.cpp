@@ -136,6 +136,14 @@ TEST(Upi, WritesThatFindNoBufferAreCalledBackOneAtATime) {
   EXPECT_EQ(in_wpq_at("1", "0", 3), (Times{40, 50, 140, 240, 340, 440}));
 }
 
+TEST(Upi, WritesToDramAreNeverTurnedAway) {
+  Rig rig(
+      link({{"upi.write_buffers", "1"}, {"bus.channels", "1"}, {"dram.write_transfers", "64"}}));
+  stream(rig, far(kWriteBack, 0, kDram), 32 * kKiB);
+  EXPECT_NEAR(32 * kKiB / rig.run(), 1, 0.15);  // The channel takes 64 ns for a line.
+  EXPECT_EQ(rig["upi.retries"], 0);
+}
+
 TEST(Upi, EachSocketHasItsOwnDimms) {
   Rig rig(link());
   rig.offer({0, 0, 0, kRead, Memory::kPmem, 1, 1});
