@@ -29,7 +29,7 @@ values:
     cpu.fill_buffers: [10, 24]
     cpu.fences: [2, 16]
     cpu.clock_stores: [4, 40]
-    cpu.store_priority: [0, 1]
+    cpu.store_priority: [0, 0.95]
     tlb.walk: [5ns, 50ns]
     mesh.bandwidth: [140, 800]
     mesh.wait: [0ns, 80ns]
