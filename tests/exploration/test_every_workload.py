@@ -236,11 +236,11 @@ def test_equal_jobs_run_once(simulated):
 
 
 def test_a_warning_is_given_once_for_all_machines():
-    Path("odd.fio").write_text("[a]\nsize=1g\ncolour=blue\n")
+    Path("odd.fio").write_text("[a]\nsize=1g\nverify=md5\n")
     with pytest.warns(UserWarning) as caught:
         xpsim.explore("odd.fio", settings={"pmem.dimms": [1, 2, 3]}, runner=RUNNER)
     said = "\n".join(str(each.message) for each in caught)
-    assert said.count("colour is not modelled") == said.count("pmem.dimms = 6") == 1
+    assert said.count("verify is not modelled") == said.count("pmem.dimms = 6") == 1
 
 
 @pytest.mark.parametrize("command", ["sweep", "explore"])
@@ -260,8 +260,8 @@ def test_a_parameter_with_named_values_is_an_axis(cli, command):
     ("arguments", "message"),
     [
         ("sweep job.fio --threads 1", "--threads describes a microbenchmark"),
-        ("sweep job.fio --memory dram", "--memory is for perma-bench and trace files"),
-        ("sweep scan.yaml --far", "--far is for trace files"),
+        ("sweep job.fio --memory dram", "--memory is for perma-bench, ssb, trace and ycsb files"),
+        ("sweep scan.yaml --far", "--far is for trace and ycsb files"),
         ("sweep scan.yaml --memory disk", "expected one of pmem, dram, cxl"),
         ("sweep --format vans", "there is none"),
         ("sweep --full-reads", "there are none"),

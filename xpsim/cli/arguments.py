@@ -5,9 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
+from xpsim.cli import destinations
 from xpsim.workloads.micro import MEMORIES
 
-FILES = "PerMA-Bench workloads (a file or a directory), a fio job file, or a trace"
+FILES = (
+    "PerMA-Bench workloads (a file or a directory), a fio job, a YCSB workload, .ssb queries, "
+    "or a trace"
+)
 
 
 def option(metavar: str | None, meaning: str, name: str = "", **checks: Any) -> Any:
@@ -20,8 +24,16 @@ def flag(name: str, meaning: str) -> Any:
     return typer.Option(name, help=meaning)
 
 
+def path_option(metavar: str, meaning: str, name: str = "") -> Any:
+    """An option that names a file or directory."""
+    return option(metavar, meaning, name, parser=destinations.name)
+
+
 WorkloadFile = Annotated[
-    Path | None, typer.Argument(metavar="[FILE|DIR]", help=f"{FILES}. Else a microbenchmark.")
+    Path | None,
+    typer.Argument(
+        metavar="[FILE|DIR]", help=f"{FILES}. Else a microbenchmark.", parser=destinations.name
+    ),
 ]
 MemoryName = Annotated[str, option("|".join(MEMORIES), "What holds the data.")]
 Far = Annotated[bool, flag("--far", "Run on the other socket.")]

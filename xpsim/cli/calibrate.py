@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from xpsim.cli import output
-from xpsim.cli.arguments import option
+from xpsim.cli.arguments import option, path_option
 from xpsim.cli.options import Options, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import write_text
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 @simulating
 def command(
     options: Options,
-    data: Annotated[Path, option("DIR|FILE", "Measurements: your CSV or PerMA-Bench results.")],
-    out: Annotated[Path, option("FILE|DIR", "The machine file, or a joint fit's directory.")],
+    data: Annotated[Path, path_option("DIR|FILE", "Measurements: your CSV or PerMA-Bench results.")],
+    out: Annotated[Path, path_option("FILE|DIR", "The machine file, or a joint fit's directory.")],
     part: Annotated[
         list[str] | None, option("NAME", "A part that the server of a CSV has. Repeatable.")
     ] = None,

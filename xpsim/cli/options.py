@@ -8,21 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from xpsim.cli import output
-from xpsim.cli.arguments import option
+from xpsim.cli import destinations, output
+from xpsim.cli.arguments import option, path_option
+from xpsim.engine.idle_keys import warn_of_idle_keys
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.plugins import with_plugins
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION
 from xpsim.formats.errors import InputError
-from xpsim.formats.files import check_plot_path
+from xpsim.formats.text import printable
 from xpsim.formats.units import quoted
 
 MAX_JOBS = 4096
 
 
 PluginFiles = Annotated[
-    list[Path] | None, option("FILE.cpp", "Load your own policies. Repeatable.", "--plugin")
+    list[Path] | None, path_option("FILE.cpp", "Load your own policies. Repeatable.", "--plugin")
 ]
 _MACHINE = f"A machine that `xpsim machines` lists, or a file.  [default: {DEFAULT_MACHINE}]"
 
@@ -54,7 +55,7 @@ class Options:
         """The values that --set lists for each key. The last --set of a key holds."""
         axes = {}
         for setting in self.settings or []:
-            key, _, text = setting.partition("=")
+            key, _, text = printable(setting).partition("=")
             values = [value.strip() for value in text.split(",")]
             if not key.strip() or not all(values):
                 raise InputError(f"--set {quoted(setting)}: expected KEY=VALUE, as in pmem.dimms=1")
@@ -77,9 +78,11 @@ class Options:
         """The machine of --machine and --set."""
         machine, changes = self.base_machine(default), self.changes()
         try:
-            return machine.replace(changes)
+            machine = machine.replace(changes)
         except InputError as error:
             raise InputError(f"--set: {error}") from None
+        warn_of_idle_keys([machine])
+        return machine
 
     @contextmanager
     def runner(
@@ -98,6 +101,7 @@ def simulating(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapper(**arguments: object) -> None:
+        destinations.check_distinct(arguments)
         options = Options(**{name: arguments.pop(name) for name in shared})  # type: ignore[arg-type]
         with with_plugins(options.plugins or []):
             command(options, **arguments)
@@ -107,42 +111,17 @@ def simulating(command: Callable[..., None]) -> Callable[..., None]:
     return wrapper
 
 
-def _output_file(path: Path | None) -> Path | None:
-    """Finds out before a long run, not after it, that its output has nowhere to go."""
-    if path is None:
-        return None
-    try:
-        if path.is_dir():
-            raise InputError(f"{path}: is a directory; expected the name of a file to write")
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-    except OSError as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
-    if not folder.is_dir():
-        raise InputError(f"{path}: cannot write it: {folder} is not a directory")
-    return path
-
-
-def _store_directory(path: Path | None) -> Path | None:
-    if path is not None:
-        _output_file(path / "point.json")
-    return path
-
-
-def _plot_file(path: Path | None) -> Path | None:
-    if path is not None:
-        check_plot_path(path)
-    return _output_file(path)
-
-
-def _output(name: str, meaning: str, check: Any = _output_file, metavar: str = "FILE") -> Any:
-    return option(metavar, meaning, name, callback=check)
+def _output(name: str, meaning: str, parse: Any = destinations.file, metavar: str = "FILE") -> Any:
+    return option(metavar, meaning, name, parser=parse)
 
 
 CsvFile = Annotated[Path | None, _output("--csv", "Write the results as CSV.")]
 JsonFile = Annotated[Path | None, _output("--json", "Write the results as JSON.")]
 HtmlFile = Annotated[Path | None, _output("--html", "Write a page of plots.")]
-PlotFile = Annotated[Path | None, _output("--plot", "Draw a .png, .svg or .pdf file.", _plot_file)]
+PlotFile = Annotated[
+    Path | None, _output("--plot", "Draw a .png, .svg or .pdf file.", destinations.plot)
+]
 StoreDirectory = Annotated[
     Path | None,
-    _output("--store", "Keep finished points there, and reuse them.", _store_directory, "DIR"),
+    _output("--store", "Keep finished points there, and reuse them.", destinations.store, "DIR"),
 ]

@@ -10,11 +10,14 @@ from xpsim._version import __version__
 # since the task itself is part of the key.
 _GLUE = (
     "engine/jobs.py",
+    "engine/pauses.py",
     "engine/result.py",
     "engine/simulation.py",
     "engine/workload.py",
     "workloads/elf/*.py",
+    "workloads/ssb/*.py",
     "workloads/trace/*.py",
+    "workloads/ycsb/*.py",
 )
 
 

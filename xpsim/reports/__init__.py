@@ -10,8 +10,10 @@ _WRITERS = {
     "FioResults": "plots.fio",
     "PermaBenchResults": "plots.permabench",
     "Replay": "plots.replay",
+    "SsbResults": "plots.ssb",
     "Sweep": "plots.sweep",
     "Validation": "pages.validation",
+    "YcsbResults": "plots.ycsb",
 }
 
 

@@ -3,7 +3,6 @@
 A fit is seeded, so after a kill it asks for the same trials again, and finds them here.
 """
 
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,14 +10,10 @@ from pathlib import Path
 import pydantic
 
 from xpsim.formats.errors import InputError
-from xpsim.formats.files import write_text
-from xpsim.formats.yamlfile import read_json
-
-FORMAT = 1
+from xpsim.studies.calibrate.seal import read_sealed, write_sealed
 
 
 class _State(pydantic.BaseModel):
-    format: int = pydantic.Field(default=FORMAT, ge=FORMAT, le=FORMAT)
     trials: dict[str, list[float]] = {}
 
 
@@ -28,14 +23,13 @@ class Checkpoint:
     def __init__(self, path: Path | None = None) -> None:
         """Without a path, the trials are kept only in memory."""
         self.path = path
-        what = f"a checkpoint of format {FORMAT} (delete it to start again)"
-        self.trials = read_json(path, _State, what).trials if path and path.exists() else {}
+        self.trials = _State(**read_sealed(path)).trials if path else {}
 
     def add(self, trials: Mapping[str, list[float]]) -> None:
         """Keeps each trial's log ratios."""
         self.trials |= trials
         if self.path:
-            write_text(self.path, json.dumps({"format": FORMAT, "trials": self.trials}))
+            write_sealed(self.path, {"trials": self.trials})
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import warn_if_alone, warn_of_caveats
 from xpsim.formats.units import format_time
 from xpsim.formats.writers import write_json
+from xpsim.workloads.trace.recorded import recorder_notes
 
 FORMAT = 1
 PS_PER_NS = 1000
@@ -92,7 +93,7 @@ class Replay(Plottable):
     simulated_ns: float
     """Until the last read had its data, and the last write that left the caches was durable."""
     thread_ns: tuple[float, ...]
-    """When each thread finished, in the order of their numbers. Empty without cores."""
+    """When each thread or core finished, in their order. Empty if the format has neither."""
     clocks_ns: tuple[tuple[float, ...], ...] = field(repr=False)
     """For each thread, the time of each Op.CLOCK."""
     counters: Counters = field(repr=False)
@@ -187,6 +188,8 @@ def make_replay(
     warn_if_alone(machine)
     caveats = tuple(_caveats(run))
     warn_of_caveats(caveats, machine, None, "the trace")
+    heads, flushes = run.get("heads", ()), run["totals"]["flushes"]
+    recorded = [note for head in heads for note in recorder_notes(head, flushes, machine)]
     crash = None
     if crash_at_ns is not None:
         domain: Any = "eadr" if machine["cpu.eadr"] else "adr"
@@ -202,7 +205,7 @@ def make_replay(
         timeline=tuple(_timeline(run)),
         hot_ranges=tuple(HotRange(*hot) for hot in run["hot_ranges"]),
         crash=crash,
-        notes=(*_notes(run, delays), *caveats),
+        notes=(*dict.fromkeys(recorded), *_notes(run, delays), *caveats),
         caveats=caveats,
     )
 
@@ -227,16 +230,18 @@ def _timeline(run: dict[str, Any]) -> Iterator[Interval]:
 
 
 def _notes(run: dict[str, Any], delays: bool) -> Iterator[str]:
-    if not run["threads"]:
+    if run.get("at_memory"):
         yield "This format records traffic at the memory, so it bypasses the cores and caches."
         counters = Counters(run["counters"])
-        if counters["source.refusals"] and explain(counters).bottleneck == "request rate":
+        if explain(counters).bottleneck == "source credits":
             yield (
                 "Requests waited for the credits of their source, which are those of one core. "
                 "A smaller --source-region spreads them over more sources."
             )
     if run.get("cycle_ns") and delays:
         yield f"A cycle of the trace lasts {run['cycle_ns']:g} ns; --cycle changes that."
+    if run.get("format") == "dramsys" and delays:
+        yield "Time stamps count from the start; for relative ones, use --format dramsys-relative."
     if run["moved_pages"]:
         small = run["small_pages"]
         pages = _count(run["moved_pages"] - small, "page") + " of 2 MiB"
@@ -254,7 +259,7 @@ def _notes(run: dict[str, Any], delays: bool) -> Iterator[str]:
         yield f"At the end, {lines} of persistent memory had not left the caches."
     if run.get("skipped_packets"):
         packets = _count(run["skipped_packets"], "packet")
-        yield f"Left out {packets} with no data for a memory: clean evictions and upgrades."
+        yield f"Left out {packets} with no data for a memory, such as clean evictions."
 
 
 # The counters that show that the simulator dropped state that mattered, and what to say of each.
@@ -271,6 +276,11 @@ _FORGOTTEN = {
 
 
 def _caveats(run: dict[str, Any]) -> Iterator[str]:
+    if run.get("unnamed_packets"):
+        yield (
+            f"Left out {_count(run['unnamed_packets'], 'packet')} marked 'u', which may be reads "
+            "or write-backs of a cache. gem5's binary trace says which, so replay that instead."
+        )
     for index, (name, count) in enumerate(run["counters"].items()):
         if name in _FORGOTTEN and count:
             exact = max((time for time, values in run["timeline"] if not values[index]), default=0)
