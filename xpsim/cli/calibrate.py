@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @simulating
 def command(
     options: Options,
-    data: Annotated[Path, path_option("DIR|FILE", "Measurements: your CSV or PerMA-Bench results.")],
+    data: Annotated[Path, path_option("DIR|FILE", "Your CSV, PerMA-Bench results, or the data.")],
     out: Annotated[Path, path_option("FILE|DIR", "The machine file, or a joint fit's directory.")],
     part: Annotated[
         list[str] | None, option("NAME", "A part that the server of a CSV has. Repeatable.")

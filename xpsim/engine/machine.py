@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from os import PathLike, fsencode
+from os import PathLike, fsencode, fspath
 from pathlib import Path
 from typing import Any
 
