@@ -27,15 +27,15 @@ constexpr int kMaxBases = 16;
 constexpr std::size_t kMaxFiles = 64;
 
 /// The two kinds of file. They have the same form.
-struct Kind {
+struct FileKind {
   const char* noun;
   const char* suffix;
 };
-constexpr Kind kMachine{"machine", ".machine"};
-constexpr Kind kPart{"part", ".part"};
+constexpr FileKind kMachine{"machine", ".machine"};
+constexpr FileKind kPart{"part", ".part"};
 
 /// A shipped name wins over a file of that name; `./name` means the file.
-fs::path locate(const Kind& kind, const std::string& name, const fs::path& shipped,
+fs::path locate(const FileKind& kind, const std::string& name, const fs::path& shipped,
                 const fs::path& beside) {
   std::error_code error;
   if (name.find('/') == std::string::npos) {
