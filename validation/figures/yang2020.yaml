@@ -261,11 +261,13 @@ named:
   fig17:
     title: Optane on the other socket
     machine: fast20
+    set: {cpu.prefetcher: true}
     fitted: true
     notes:
       - >-
         The workload is not published, so only the ratio of far to near bandwidth is compared. Each
         thread is taken to have up to three streams of loads and one of stores; W is non-temporal.
+        One near thread reads half again as fast as in other figures, so the prefetchers were on.
     runs:
       mixes:
         kind: lattester
