@@ -60,8 +60,9 @@ def test_the_joint_plan_derives_each_fitted_value_of_a_part_and_none_of_a_datash
         for key in layer.keys
         if layer.name in machine.parts and origins[key] == "fitted"
     }
-    # No reader takes in the card's measurements, so its value is set from published figures.
-    assert stated - planned <= {("cz120", "cxl.dram.write_transfers")}
+    # Published figures set these: the card's bandwidths, and the probes' cliff at 16 KiB.
+    published = {("cz120", "cxl.dram.write_transfers"), ("optane-100", "dimm.read_buffer")}
+    assert stated - planned <= published
     assert [key for _, key in planned if origins[key] == "datasheet"] == []
 
 

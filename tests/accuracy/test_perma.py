@@ -33,7 +33,7 @@ IN_DRAM = {"dram_operation_ratio": 1.0, "dram_memory_range": GIB}
 def test_a_public_file_is_known_by_its_name(tmp_path, name, server):
     perma(tmp_path / name, random_reads=[run()])
     (row,) = read_measurements(tmp_path).rows
-    assert row.server == server
+    assert row.server == (*server, ())
 
 
 def test_units_and_metrics(tmp_path):
@@ -124,7 +124,7 @@ def test_a_row_keeps_its_id_when_others_go_and_a_repeat_is_kept(tmp_path):
         (lambda text: text.replace("2.0", "NaN"), "'reads', run 1: bandwidth is 'nan'"),
         (lambda text: text.replace('"results"', '"r"'), "expected an object under 'results'"),
         (lambda text: text.replace('"random"', '"spiral"'), "run 1: exec_mode: expected"),
-        (lambda text: "[]", "no measurements; expected PerMA-Bench results"),
+        (lambda text: "[]", "no measurements; expected .*PerMA-Bench results"),
     ],
 )
 def test_a_broken_file_is_one_clear_error(tmp_path, damage, message):

@@ -14,7 +14,7 @@ def test_one_changed_parameter_is_found(checkout, tmp_path, capfd):
     assert "All figures are equal" in capfd.readouterr().out
 
     with (tmp_path / "calibration/machines/apache-128.machine").open("a") as machine:
-        machine.write("bus.mts = 2665\n")
+        machine.write("dram.latency = 30ns\n")
     assert not compare.compare(tmp_path.resolve(), ["dram"])
     assert "figures differ" in capfd.readouterr().out
 

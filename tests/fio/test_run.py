@@ -6,7 +6,7 @@ import warnings
 import pytest
 
 from tests.fio.helpers import machine, section, write
-from xpsim import Runner, run_fio
+from xpsim import Machine, Runner, run_fio
 from xpsim.formats.paths import data_directory
 
 QUICK = ("--precision", "0.1", "--jobs", "1")
@@ -155,7 +155,8 @@ def test_a_huge_block_moves_as_fast_as_a_large_one(tmp_path):
 
 def test_an_unfenced_write_takes_at_least_the_clock_reads(tmp_path):
     (row,) = simulate(tmp_path, section("ioengine=libpmem direct=1 rw=write bs=256")).rows
-    assert 15 < row["p50_ns"] < 60
+    clock = Machine.load("apache-128")["software.clock_read"]
+    assert clock < row["p50_ns"] < clock + 40
 
 
 def test_zipf_touches_as_many_blocks_as_in_fio(tmp_path):

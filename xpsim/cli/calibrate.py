@@ -8,7 +8,7 @@ from xpsim.cli import output
 from xpsim.cli.arguments import option, path_option
 from xpsim.cli.options import Options, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
-from xpsim.formats.files import write_text
+from xpsim.formats.files import check_output, write_text
 
 if TYPE_CHECKING:
     from xpsim.measurements.row import Dataset
@@ -51,6 +51,7 @@ def command(
     from xpsim.measurements.directory import read_measurements
     from xpsim.studies.calibrate.fit import calibrate
 
+    check_output(Path(f"{out}.resume"), out)  # The output itself may be a directory.
     dataset = read_measurements(data)
     show_dropped(dataset)
     if leave_out:

@@ -120,7 +120,9 @@ class Runner:
         self, function: Callable[[Item], Answer], items: dict[Any, Item], done_before: int = 0
     ) -> Generator[tuple[Any, Answer], None, None]:
         """Yields each item's key with its answer, as they arrive, and reports the progress."""
-        if self.scheduler is None or not items:
+        if not items:
+            return
+        if self.scheduler is None:
             arrivals = _on_threads(function, items, self.jobs or _usable_cores())
         else:
             from xpsim.engine.cluster import on_cluster
