@@ -166,13 +166,33 @@ stages:
     survey: 28
     rounds: 5
     probes: 8
+  # Bandwidth alone cannot tell a long latency from many lines in flight, but one thread's chains can.
+  single:
+    where: threads == 1 and not far and machine not in ('polybench', 'nvleak', 'shiftlab')
+    only: [
+      dram.latency, dram.row_miss, tlb.walk, controller.*_latency, dimm.latency, dimm.forward*,
+      media.read_latency, media.settling, cpu.fill_buffers, cpu.instruction_rate, cpu.fences,
+      cpu.clock_stores, cpu.flush_*, cpu.stream_issue, software.chain*, software.clock_read,
+      software.listed*, software.unoptimised*,
+    ]
+    shares: {fast20: 1.3, apache-256: 1.5, chris90: 0.3, crow-256: 0.3, eurosys22: 0.4}
+    sample: 380
+    survey: 32
+    rounds: 6
+    probes: 6
+    spread: 0.25
   chains:
     where: op == 'chain'
-    only: [software.chain*, software.clock_read, cpu.fences, cpu.clock_stores, cpu.instruction_rate]
+    only: [
+      software.chain*, software.clock_read, cpu.fences, cpu.clock_stores, cpu.instruction_rate,
+      cpu.turbo_left, mesh.wait, media.settling, media.turnaround, media.*_burst,
+    ]
+    meanwhile: {cache.size: 2M}
     sample: 260
-    survey: 20
+    survey: 18
     rounds: 4
     probes: 6
+    spread: 0.25
   mixed:
     where: family in ('page_propagation', 'pmem_scan_dram_aggregation', 'ShiftLab Neighbour')
     only: [media.*_burst, controller.read_pool, cpu.store_priority, bus.mode_switch]
@@ -180,18 +200,19 @@ stages:
     survey: 10
     rounds: 4
     probes: 4
+    spread: 0.3
   far: {where: far, only: [upi.*], sample: 60, survey: 14, rounds: 4, probes: 6}
   probes:
     where: probe or machine == 'polybench'
     only: [
-      media.settling, dimm.forward*, software.unoptimised*, software.polybench, "eurosys22:*",
-      "nvleak:*", "shiftlab:*", "polybench:*",
+      software.unoptimised*, software.polybench, "eurosys22:*", "nvleak:*", "shiftlab:*",
+      "polybench:*",
     ]
     sample: 140
     survey: 14
     rounds: 4
     probes: 6
-  all: {sample: 1400, survey: 44, rounds: 4, probes: 10, spread: 0.06}
+  all: {sample: 1000, survey: 40, rounds: 4, probes: 8, spread: 0.08}
 
 warm: {sample: 120, rounds: 4, probes: 6, survey: 20, spread: 0.1}
 
