@@ -181,6 +181,21 @@ stages:
     rounds: 6
     probes: 6
     spread: 0.25
+  # Few rows of the stages above show how long an access must be to start the prefetcher.
+  prefetch:
+    where: >-
+      prefetcher and memory == 'pmem' and op in ('load', 'chain') and size >= 512
+      and metric == 'throughput' and not far
+      and machine in ('apache-128', 'apache-256', 'apache-512', 'barlow-256')
+      and family not in ('page_propagation', 'pmem_scan_dram_aggregation')
+    only: [prefetch.*, controller.rpq, dimm.read_interval, dimm.replay_interval]
+    meanwhile: {cache.size: 2M}
+    sample: 150
+    survey: 12
+    rounds: 5
+    probes: 6
+    spread: 0.4
+    prior: 0.6
   chains:
     where: op == 'chain'
     only: [
@@ -190,7 +205,7 @@ stages:
     meanwhile: {cache.size: 2M}
     sample: 260
     survey: 18
-    rounds: 4
+    rounds: 3
     probes: 6
     spread: 0.25
   mixed:
