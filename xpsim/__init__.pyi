@@ -2,8 +2,8 @@
 # The form `X as X` tells a checker that the name is meant for users.
 
 from .engine.caveats import CaveatWarning as CaveatWarning
-from .engine.coverage import CalibrationWarning as CalibrationWarning
 from .engine.coverage import outside_calibration as outside_calibration
+from .engine.machine import CalibrationWarning as CalibrationWarning
 from .engine.machine import Machine as Machine
 from .engine.machine import parameters as parameters
 from .engine.machine import policies as policies
@@ -20,8 +20,8 @@ from .engine.workload import Workload as Workload
 from .formats.errors import InputError as InputError
 from .measurements.fetch import fetch_measurements as fetch_measurements
 from .reports.pages.findings import write_findings as write_findings
-from .studies.calibrate.fit import Calibration as Calibration
 from .studies.calibrate.fit import calibrate as calibrate
+from .studies.calibrate.results import Calibration as Calibration
 from .studies.explore.report import Exploration as Exploration
 from .studies.explore.study import explore as explore
 from .studies.findings.running import reproduce as reproduce

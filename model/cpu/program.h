@@ -28,10 +28,13 @@ enum class Op : std::uint8_t {
   kNtStore,
   kClwb,
   kClflushopt,
+  kClflush,
   kSfence,  ///< Later stores wait until earlier flushes and non-temporal stores are durable.
   kMfence,  ///< Everything later waits for that, and for earlier loads.
   kClock,   ///< Reads the clock once earlier instructions have retired; see Program::clock().
 };
+
+constexpr bool is_flush(Op op) { return op >= Op::kClwb && op <= Op::kClflush; }
 
 /// One instruction for each line that [address, address + size) touches, in ascending order.
 struct Access {
@@ -40,7 +43,8 @@ struct Access {
   Op op = Op::kLoad;
   bool dependent = false;       ///< A load whose address needs all the data of the load before it.
   bool continues = false;       ///< A further piece of the previous load, with the same dependence.
-  std::uint8_t spills = 0;      ///< Stores to the stack that come before it.
+  float spills = 0;             ///< Stores to the stack that come before it.
+  float line_spills = 0;        ///< Stores to the stack for each of its lines.
   float instructions = 0;       ///< Other instructions that come before it.
   float line_instructions = 0;  ///< Other instructions for each of its lines.
   Time delay = 0;               ///< Time for which the thread is busy before it.

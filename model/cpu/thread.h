@@ -22,6 +22,9 @@ class Thread final : public Sibling {
   Thread(Context& context, Core& core, Program& program, Seed seed);
 
   void run() override;
+  void commit_stores() override {
+    if (!stores_.empty()) wake_at(stores_.commit());
+  }
   /// Has run() called at `time`, or earlier.
   void wake_at(Time time);
 
@@ -43,7 +46,7 @@ class Thread final : public Sibling {
     Time done_at = 0;  ///< When it ends, and later when it retired. kNever while a load waits.
     std::uint32_t load = 0;
     Op op = Op::kLoad;
-    std::uint8_t spills = 0;
+    std::uint16_t spills = 0;
   };
 
   /// A load of one or more lines. It remembers the lines of the next load that wait for its data.
@@ -68,6 +71,7 @@ class Thread final : public Sibling {
   bool fetch();
   void next_line(float instructions);
   bool make_room();
+  [[nodiscard]] bool has_store_entries(std::uint64_t needed) const;
   bool serialise();
   void enter_window();
   void start_loads();
@@ -112,6 +116,8 @@ class Thread final : public Sibling {
 
   StoreBuffer stores_;
   std::uint64_t stores_dispatched_ = 0;
+  int window_fences_ = 0;  ///< The sfences that have not retired.
+  float spills_ = 0;  ///< Before the next instruction. What is less than one is carried on.
 
   std::deque<Wakeup> wakeups_;
   Time next_wakeup_ = kNever;

@@ -5,10 +5,9 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <vector>
 
 #include "kernel/part.h"
+#include "kernel/pool.h"
 #include "kernel/report.h"
 #include "kernel/ring.h"
 
@@ -55,6 +54,9 @@ class Relay {
 
   void at(Time time, Job& job, Step step) { context_.events.schedule(wait(job, step), time); }
 
+  /// The job goes on when its owner fires the event.
+  Event& wait_for_call(Job& job, Step step) { return wait(job, step); }
+
   void with_credit(Credits& credits, Job& job, Step step) {
     job.credits = &credits;
     ++credits.jobs;
@@ -98,19 +100,6 @@ class Relay {
     Step step = nullptr;
   };
 
-  template <typename Item>
-  struct Pool {
-    Item& take() {
-      if (free.empty()) return all.emplace_back();
-      Item& item = *free.back();
-      free.pop_back();
-      return item;
-    }
-
-    std::deque<Item> all;
-    std::vector<Item*> free;
-  };
-
   Wait& wait(Job& job, Step step) {
     Wait& wait = waits_.take();
     wait.relay = this;
@@ -123,11 +112,11 @@ class Relay {
   void resume(Wait& wait) {
     Job& job = *wait.job;
     if (wait.step != nullptr) (owner_.*wait.step)(job);
-    waits_.free.push_back(&wait);
+    waits_.give_back(wait);
     if (--job.waits > 0) return;
     if (job.credits != nullptr) give_back(*job.credits);
     if (job.spare != nullptr) job.spare->used.lower(context_.now());
-    jobs_.free.push_back(&job);
+    jobs_.give_back(job);
   }
 
   void give_back(Credits& credits) {

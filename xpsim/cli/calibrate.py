@@ -1,27 +1,53 @@
 """`xpsim calibrate`."""
 
+import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from xpsim.cli import output
+from xpsim.cli import destinations, output
 from xpsim.cli.arguments import option
-from xpsim.cli.options import MachineFile, Options, StoreDirectory, simulating
+from xpsim.cli.options import Options, StoreDirectory, simulating
+from xpsim.formats.errors import InputError
+from xpsim.formats.files import write_text
+
+if TYPE_CHECKING:
+    from xpsim.measurements.row import Dataset
+    from xpsim.studies.calibrate.results import Calibration
 
 
 @simulating
 def command(
     options: Options,
-    data: Annotated[Path, option("DIR|FILE", "Measurements, or your PerMA-Bench results.")],
-    out: MachineFile,
+    data: Annotated[Path, option("DIR|FILE", "Measurements: your CSV or PerMA-Bench results.")],
+    out: Annotated[
+        Path,
+        option(
+            "FILE|DIR", "The machine file, or a joint fit's directory.", parser=destinations.name
+        ),
+    ],
+    part: Annotated[
+        list[str] | None, option("NAME", "A part that the server of a CSV has. Repeatable.")
+    ] = None,
     plan: Annotated[
         str | None, option("NAME|FILE", "What to fit.  [default: what suits the data]")
     ] = None,
     stage: Annotated[
         list[str] | None, option("NAME", "Run only this stage of the plan. Repeatable.")
     ] = None,
+    only: Annotated[
+        list[str] | None, option("PATTERN", "Fit only these values, as in 'dimm.*'. Repeatable.")
+    ] = None,
+    where: Annotated[str, option("CONDITION", "Fit only these rows.")] = "",
+    start: Annotated[
+        str | None, option("neutral|shipped", "Where a joint fit starts.  [default: neutral]")
+    ] = None,
+    leave_out: Annotated[
+        list[str] | None,
+        option("PATTERN", "Tabulate a joint fit's errors without each such family or server."),
+    ] = None,
     store: StoreDirectory = None,
 ) -> None:
-    """Fit a machine file to measurements.
+    """Fit a machine file, or with --plan joint all parts and platforms, to measurements.
 
     The search starts from --machine, or else from the shipped machine that is nearest to the data.
     Values given with --set stay fixed. After an interruption, the same command resumes.
@@ -32,6 +58,13 @@ def command(
 
     dataset = read_measurements(data)
     show_dropped(dataset)
+    if leave_out:
+        if stage or only or where or start or part or options.machine_name:
+            raise InputError(
+                "--leave-out takes no --stage, --only, --where, --start, --part or --machine"
+            )
+        _leave_out(options, dataset, out, leave_out, plan, store)
+        return
     with options.runner("Fitting", store) as runner:
         fit = calibrate(
             dataset,
@@ -40,20 +73,78 @@ def command(
             changes=options.changes(),
             plan=plan,
             stages=stage or (),
+            start=start,
+            only=only or (),
+            where=where,
+            parts=part or (),
             runner=runner,
             report=output.note,
         )
+    _show(fit)
+    output.note(f"wrote {out}")
+
+
+def _leave_out(
+    options: Options,
+    dataset: "Dataset",
+    out: Path,
+    patterns: list[str],
+    plan: str | None,
+    store: Path | None,
+) -> None:
+    from xpsim.reports.manual import markdown
+    from xpsim.studies.calibrate.fit import left_out_errors
+    from xpsim.studies.calibrate.plan import JOINT_PLAN
+
+    with options.runner("Fitting", store) as runner:
+        table = left_out_errors(
+            dataset, out, patterns, plan or JOINT_PLAN, options.changes(), runner, output.note
+        )
+    output.write(out, lambda path: write_text(path, markdown(table)))
+    output.table(table.columns, table.rows)
+    output.wrote(out)
+
+
+def _show(fit: "Calibration") -> None:
+    from xpsim.studies.calibrate.bounds import as_text
+
     output.table(
         ["stage", "rows", "error before (%)", "error after (%)"],
         [(each.name, each.rows, each.error_before, each.error_after) for each in fit.stages],
     )
     output.say()
-    found = {item.key: item for each in fit.stages for item in each.parameters}
+    found = {(item.owner, item.key): item for each in fit.stages for item in each.parameters}
     output.table(
-        ["parameter", "before", "after", "effect of ±25% (%)", "not pinned down"],
+        ["parameter", "before", "after", "effect of ±25% (%)", "not pinned down", "presses on"],
         [
-            (key, fit.start.text(key), fit.machine.text(key), item.effect, item.doubt)
-            for key, item in found.items()
+            (
+                f"{owner}:{key}" if owner else key,
+                as_text(key, item.before),
+                as_text(key, item.value),
+                item.effect,
+                item.doubt,
+                item.presses and f"{item.presses} bound",
+            )
+            for (owner, key), item in found.items()
         ],
     )
-    output.note(f"wrote {out}")
+    if fit.assumed:
+        output.say()
+        output.table(["assumed", "value"], fit.assumed.items())
+        output.say("State what you know with --set or --part, and it stays fixed.")
+    if math.isfinite(fit.cross_validated_error):
+        output.say()
+        output.say(
+            f"Cross-validated error: {fit.cross_validated_error:.1f}%. Expect that, not the error "
+            "after the fit, for other workloads like these.",
+            "bold",
+        )
+    if fit.ensemble:
+        output.say()
+        output.table(
+            ["other fit", "error (%)", "loss over the best", "kept"],
+            [
+                (each.name, each.error, f"{each.excess:+.4f}", "yes" if each.kept else "no")
+                for each in fit.ensemble
+            ],
+        )

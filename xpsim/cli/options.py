@@ -121,7 +121,6 @@ HtmlFile = Annotated[Path | None, _output("--html", "Write a page of plots.")]
 PlotFile = Annotated[
     Path | None, _output("--plot", "Draw a .png, .svg or .pdf file.", destinations.plot)
 ]
-MachineFile = Annotated[Path, _output("--out", "The file to write.")]
 StoreDirectory = Annotated[
     Path | None,
     _output("--store", "Keep finished points there, and reuse them.", destinations.store, "DIR"),

@@ -9,7 +9,7 @@ from typing import Literal
 
 Memory = Literal["pmem", "dram", "cxl"]
 Order = Literal["sequential", "descending", "random", "zipf", "shuffled"]
-Flush = Literal["none", "clwb", "clflushopt"]
+Flush = Literal["none", "clwb", "clflushopt", "clflush"]
 Fence = Literal["none", "sfence", "mfence"]
 
 LINE = 64
@@ -49,7 +49,8 @@ class Range:
 class Step:
     """One access, with the flushes and fences that go with it."""
 
-    op: Literal["load", "store", "ntstore"]
+    op: Literal["load", "store", "ntstore", "clwb", "clflushopt", "clflush"]
+    """A flush here stands alone: it flushes its lines without a load or store before it."""
     size: int
     range: Range | None = None
     """Where its address comes from. None: the previous step's address plus `offset`."""
@@ -72,10 +73,12 @@ class Step:
     """Other instructions for each of its lines."""
     jitter: float = 0
     """`instructions` and `wrap_instructions` vary evenly by up to this share of themselves."""
-    spills: int = 0
+    spills: float = 0
     """Stores to the stack that come before the access."""
     delay_ns: float = 0
     """Time for which the thread is busy before the access."""
+    line_spills: float = 0
+    """Stores to the stack for each of its lines."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,13 @@ class Threads:
     """
     pinned: bool = True
     """False: the scheduler spreads the threads over the sockets, and moves them now and then."""
+    in_turn: bool = False
+    """True: the operations are not drawn, but run in their order, each `weight` times in a row."""
+    duty: float = 1
+    """A thread spins after each operation, so that the operations take this share of its time.
+
+    It finds that time with its clock reads, so this needs `timed_every=1`.
+    """
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +35,11 @@ class Record:
         """The cell; empty if the file lacks the column."""
         return self.cells.get(column, "")
 
+    def decimal(self, column: str) -> str:
+        """The cell, with a point in place of a decimal comma."""
+        text = self.text(column)
+        return text.replace(",", ".") if self.decimal_comma else text
+
     def whole(self, column: str, minimum: int = 0, maximum: int = 1 << 64) -> int:
         """A whole number within the limits."""
         match = _WHOLE.fullmatch(self.text(column))
@@ -45,8 +50,7 @@ class Record:
 
     def number(self, column: str, zero: bool = False) -> float:
         """A positive number."""
-        text = self.text(column)
-        text = text.replace(",", ".") if self.decimal_comma else text
+        text = self.decimal(column)
         if not _NUMBER.fullmatch(text) or not (zero or float(text)):
             raise self.error(column, "a positive number such as 1234.5")
         return float(text)
@@ -77,6 +81,19 @@ def read_table(path: Path, columns: Collection[str]) -> Iterator[Record]:
                 f"{place}: {len(cells)} cells; expected {len(header)} as in the header"
             )
         yield Record(named, place, decimal_comma=delimiter == ";")
+
+
+def read_columns(path: Path, columns: Sequence[str]) -> Iterator[Record]:
+    """The lines of a file that has no header and blanks between its cells."""
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path}: empty; expected lines with {' and '.join(columns)}")
+    for number, line in enumerate(text.split("\n"), 1):
+        cells, place = line.partition("#")[0].split(), f"{path}:{number}"
+        if len(cells) == len(columns):
+            yield Record(dict(zip(columns, cells, strict=True)), place)
+        elif cells:
+            raise InputError(f"{place}: {len(cells)} cells; expected only {' and '.join(columns)}")
 
 
 def _find_header(

@@ -79,13 +79,18 @@ class Loop:
     threads: int
     steps: tuple[Step, ...]
     kind: operations.Loop | None = "strided"
-    """Which loop's instructions come with each step. None: no instructions."""
+    """Which loop's instructions are added to each step. None: no instructions."""
     timed: bool = False
 
     def workload(self, machine: Machine) -> Workload:
         """The workload, with the software costs of that machine's CPU."""
         cost = operations.loop_cost(machine, self.kind) if self.kind else {}
-        operation = Operation(tuple(replace(step, **cost) for step in self.steps))
+        operation = Operation(
+            tuple(
+                replace(step, **{name: getattr(step, name) + cost[name] for name in cost})
+                for step in self.steps
+            )
+        )
         return Workload((Threads(self.threads, (operation,), timed_every=int(self.timed)),))
 
 
@@ -157,8 +162,7 @@ class Lattester(pydantic.BaseModel, Subject, extra="forbid"):
         """Writes the first half of each XPLine of a region, then the second half of each."""
         if self.region > MAX_PROBE:
             raise InputError(f"region is {self.region}; BufferProbe takes up to {MAX_PROBE}")
-        # Each store is followed by a clflush, which is ordered like a clflushopt and an sfence.
-        store = Step(size=XPLINE // 2, fence="sfence", fence_every=LINE, **OPS["clflushopt"])
+        store = Step("store", XPLINE // 2, flush="clflush", flush_every=LINE)
         starts = [line + half for half in (0, 128) for line in range(0, self.region, XPLINE)]
         first = replace(store, range=self._placed(Range(self.region, stride=self.region)))
         others = (replace(store, offset=start - previous) for previous, start in pairwise(starts))

@@ -17,17 +17,29 @@ OPS: dict[str, dict[str, Any]] = {
 PERSISTING = ("ntstore", "clwb", "clflushopt")
 """Those that make a write durable once a fence follows, also without eADR."""
 
-Loop = Literal["strided", "random", "called", "listed", "chain_first", "chain_read", "chain_write"]
+Loop = Literal[
+    "strided",
+    "random",
+    "called",
+    "listed",
+    "chain_first",
+    "chain_read",
+    "chain_write",
+    "pmem2",
+    "unoptimised",
+]
 
 # The `software.*` parameters that add up to instructions, line_instructions and spills.
 _LOOPS: dict[Loop, tuple[tuple[str, ...], ...]] = {
     "strided": (("strided",), ("strided_line",), ()),
-    "random": (("random",), (), ("spills",)),
+    "random": (("random",), (), ()),
     "called": (("called",), (), ("spills",)),
     "listed": (("listed",), ("listed_line",), ("spills",)),
-    "chain_first": (("chain", "chain_read"), ("chain_line",), ()),
-    "chain_read": (("chain_read",), ("chain_line",), ()),
-    "chain_write": (("chain_write",), ("chain_line",), ()),
+    "chain_first": (("chain", "chain_read"), ("chain_line",), ("chain_spills",)),
+    "chain_read": (("chain_read",), ("chain_line",), ("chain_spills",)),
+    "chain_write": (("chain_write",), ("chain_line",), ("chain_write_spills",)),
+    "pmem2": (("pmem2",), (), ("spills",)),
+    "unoptimised": (("unoptimised",), (), ("unoptimised_spills",)),
 }
 
 
@@ -36,4 +48,6 @@ def loop_cost(machine: Machine, loop: Loop) -> dict[str, Any]:
     access, line, spills = (
         sum(machine[f"software.{name}"] for name in names) for names in _LOOPS[loop]
     )
-    return {"instructions": access, "line_instructions": line, "spills": int(spills)}
+    if loop in ("chain_first", "chain_read"):  # Its address is a remainder.
+        access += machine["cpu.division"]
+    return {"instructions": access, "line_instructions": line, "spills": spills}

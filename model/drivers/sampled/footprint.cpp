@@ -15,6 +15,8 @@ constexpr std::uint64_t kAlwaysMisses = 100;
 /// How often the caches' size passes through them before their hits, or evictions, are steady.
 constexpr double kTurnsForHits = 1.5;
 constexpr double kTurnsForEvictions = 2.5;
+/// The caches are steady once each line of a workload has missed them this often.
+constexpr std::uint64_t kMostMissesOfLine = 16;
 constexpr double kMostAitAccesses = 15e6;
 constexpr std::uint64_t kSmallCache = 4 * kMiB;
 /// Walks over this many times a cache's size seldom come close enough to share it.
@@ -132,7 +134,7 @@ bool find_warming(const Group& group, const Operation& operation, const Sizes& s
     if (step.op == Op::kStore && (!step.flush || unflushed(step) * group.count > sizes.cache / 4)) {
       fill_caches(kTurnsForEvictions);
     }
-    const std::uint64_t held = step.size + std::abs(step.offset);
+    const std::uint64_t held = std::max(step.size, step.wrap) + std::abs(step.offset);
     needs_size |= (step.flush || !step.range) && held * group.count > kSmallCache / 16;
   }
   return needs_size;
@@ -180,13 +182,17 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
   bool needs_size = sizes.dram_cache > 0;
   for (const Group& group : workload) {
     std::uint64_t cycle = 0;
+    double all_turns = 0;
     for (const Operation& operation : group.operations) {
       needs_size |= find_warming(group, operation, sizes, *this);
+      all_turns += operation.weight * bytes_of(operation);
       for (const Step& step : operation.steps) {
         if (step.flush) cycle = std::max(cycle, unflushed(step));
         if (group.timed_every > 0) cycle = std::max(cycle, step.size);
       }
     }
+    if (group.in_turn)
+      cycle = std::max(cycle, static_cast<std::uint64_t>(std::min(all_turns, 0x1p50)));
     double turn = 0;
     for (const Use& use : uses) {
       if (&use.group != &group) continue;
@@ -211,6 +217,10 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
   const auto enough = static_cast<std::uint64_t>(kSmallCache * std::pow(1 + 5 * precision, 2));
   cache_size = needs_size || remembers_places ? sizes.cache : std::min(sizes.cache, enough);
   cache_lines = cache_lines * cache_size / sizes.cache;
+  // Lines that are flushed and loaded again miss for ever, but never fill the caches.
+  std::uint64_t all_lines = 0;
+  for (const Use& use : uses) all_lines += extent(use.range, use.group) / kLineBytes + 1;
+  cache_lines = std::min(cache_lines, kMostMissesOfLine * all_lines);
 }
 
 }  // namespace xpsim

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::uint64_t kMostBytes = std::uint64_t{1} << kOffsetBits;
 constexpr Time kLongestDelay = 1'000'000'000 * kNanosecond;
+constexpr double kLeastDuty = 0.001;
+constexpr double kLongestTurn = 1e6;
 
 void require(bool holds, const std::string& expected) {
   if (!holds) throw Error(expected);
@@ -28,6 +30,9 @@ void check(const Step& step) {
   require(std::abs(static_cast<double>(step.offset)) <= kMostBytes, "a step's offset is too large");
   require(step.delay >= 0 && step.delay <= kLongestDelay, "a step's delay must be from 0 to 1 s");
   require(step.jitter >= 0 && step.jitter <= 1, "a step's jitter must be from 0 to 1");
+  for (const float spills : {step.spills, step.line_spills}) {
+    require(spills >= 0 && spills <= 255, "a step's spills must be from 0 to 255");
+  }
   for (const float instructions :
        {step.instructions, step.line_instructions, step.wrap_instructions}) {
     require(instructions >= 0 && instructions <= 1e9, "a step's instructions must be 0 to 10^9");
@@ -99,9 +104,14 @@ void check(const Workload& workload, const Machine& machine) {
     require(threads <= most, std::to_string(threads) +
                                  " threads, but a socket of the machine has " +
                                  std::to_string(most) + " (cpu.cores x cpu.threads_per_core)");
+    require(group.duty >= kLeastDuty && group.duty <= 1, "a group's duty must be from 0.001 to 1");
+    require(group.duty == 1 || group.timed_every == 1, "a duty below 1 needs timed_every = 1");
     double weights = 0;
     for (const Operation& operation : group.operations) {
       require(operation.weight >= 0, "an operation's weight cannot be negative");
+      require(!group.in_turn || (operation.weight == std::floor(operation.weight) &&
+                                 operation.weight <= kLongestTurn),
+              "operations that take turns need whole weights of at most 10^6");
       weights += operation.weight;
       require(!operation.steps.empty() && operation.steps.front().range.has_value(),
               "an operation's first step needs a range");

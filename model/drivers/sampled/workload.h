@@ -49,7 +49,8 @@ struct Step {
   float instructions = 0;
   float line_instructions = 0;
   float jitter = 0;
-  std::uint8_t spills = 0;
+  float spills = 0;
+  float line_spills = 0;
   Time delay = 0;
 };
 
@@ -64,6 +65,8 @@ struct Group {
   int socket = 0;
   std::uint64_t timed_every = 0;
   bool pinned = true;
+  bool in_turn = false;
+  double duty = 1;
 
   /// The scheduler deals threads that are not pinned to the sockets in turn.
   [[nodiscard]] int socket_of(int thread, int sockets) const {
