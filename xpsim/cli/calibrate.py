@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from xpsim.cli import output
+from xpsim.cli import destinations, output
 from xpsim.cli.arguments import option
 from xpsim.cli.options import Options, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 def command(
     options: Options,
     data: Annotated[Path, option("DIR|FILE", "Measurements: your CSV or PerMA-Bench results.")],
-    out: Annotated[Path, option("FILE|DIR", "The machine file, or a joint fit's directory.")],
+    out: Annotated[
+        Path,
+        option(
+            "FILE|DIR", "The machine file, or a joint fit's directory.", parser=destinations.name
+        ),
+    ],
     part: Annotated[
         list[str] | None, option("NAME", "A part that the server of a CSV has. Repeatable.")
     ] = None,
@@ -95,9 +100,9 @@ def _leave_out(
         table = left_out_errors(
             dataset, out, patterns, plan or JOINT_PLAN, options.changes(), runner, output.note
         )
+    output.write(out, lambda path: write_text(path, markdown(table)))
     output.table(table.columns, table.rows)
-    write_text(out, markdown(table))
-    output.note(f"wrote {out}")
+    output.wrote(out)
 
 
 def _show(fit: "Calibration") -> None:

@@ -3,23 +3,14 @@
 A fit is seeded, so after a kill it asks for the same trials again, and finds them here.
 """
 
-import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import pydantic
-
 from xpsim.formats.errors import InputError
-from xpsim.formats.files import write_text
-from xpsim.formats.yamlfile import read_json
-
-FORMAT = 1
-
-
-class _State(pydantic.BaseModel):
-    format: int = pydantic.Field(default=FORMAT, ge=FORMAT, le=FORMAT)
-    trials: dict[str, list[float]] = {}
+from xpsim.formats.files import check_output
+from xpsim.studies.calibrate.seal import read_sealed, write_sealed
 
 
 class Checkpoint:
@@ -28,20 +19,20 @@ class Checkpoint:
     def __init__(self, path: Path | None = None) -> None:
         """Without a path, the trials are kept only in memory."""
         self.path = path
-        what = f"a checkpoint of format {FORMAT} (delete it to start again)"
-        self.trials = read_json(path, _State, what).trials if path and path.exists() else {}
+        self.trials: dict[str, list[float]] = read_sealed(path).get("trials", {}) if path else {}
 
     def add(self, trials: Mapping[str, list[float]]) -> None:
         """Keeps each trial's log ratios."""
         self.trials |= trials
         if self.path:
-            write_text(self.path, json.dumps({"format": FORMAT, "trials": self.trials}))
+            write_sealed(self.path, {"trials": self.trials})
 
 
 @contextmanager
 def resuming(out: Path) -> Iterator[Checkpoint]:
     """The checkpoint beside an output. It goes once the output is written."""
-    path = Path(f"{out.resolve()}.resume")
+    path = Path(f"{os.path.realpath(out)}.resume")
+    check_output(path, out)
     checkpoint = Checkpoint(path)
     checkpoint.add({})  # An output that cannot be written should fail now.
     try:
