@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from xpsim.cli import output, why
+from xpsim.cli import output, ssb, why, ycsb
 from xpsim.cli.arguments import FILES, Ensemble, Far, FullReads, MemoryName, TraceFormat
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.engine.table import ranged
@@ -46,15 +46,17 @@ def command(
     format: TraceFormat = None,
     full_reads: FullReads = False,
     ensemble: Ensemble = False,
+    properties: ycsb.Properties = None,
     explain: why.Flag = False,
     json: JsonFile = None,
     csv: CsvFile = None,
     plot: PlotFile = None,
     store: StoreDirectory = None,
 ) -> None:
-    """Run PerMA-Bench workloads, a fio job or a trace, unchanged."""
+    """Run PerMA-Bench workloads, a fio job, a YCSB workload or a trace, unchanged."""
     machine = options.machine()
-    subject = subject_of(path, memory=memory.lower(), far=far, format=format, full_reads=full_reads)
+    flags = {"far": far, "format": format, "full_reads": full_reads, "property": properties or None}
+    subject = subject_of(path, memory=memory.lower(), **flags)
     with options.runner(store=store) as runner:
         results = ranged(*runner.carry_out([subject.tables(runner.setup(machine), ensemble)]))
     output.save(results, json=json, csv=csv, plot=plot)
@@ -131,5 +133,7 @@ def _show_benchmark(halves: Sequence["Section"]) -> None:
 _PRINTERS: dict[str, Callable[[Any, str, bool], None]] = {
     "FioResults": _show_fio,
     "PermaBenchResults": _show_permabench,
+    "SsbResults": ssb.show,
     "TraceResults": _show_trace,
+    "YcsbResults": ycsb.show,
 }

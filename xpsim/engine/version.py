@@ -15,7 +15,9 @@ _GLUE = (
     "engine/simulation.py",
     "engine/workload.py",
     "workloads/elf/*.py",
+    "workloads/ssb/*.py",
     "workloads/trace/*.py",
+    "workloads/ycsb/*.py",
 )
 
 
