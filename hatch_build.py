@@ -8,7 +8,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-DATA = ("calibration", "examples", "traces", "validation")
+DATA = ("calibration", "examples", "tracer", "traces", "validation")
 
 
 class SConsHook(BuildHookInterface[Any]):
@@ -24,5 +24,8 @@ class SConsHook(BuildHookInterface[Any]):
         files |= {root / name: Path("xpsim", "data", name) for name in DATA}
         # Plugins are compiled against these.
         files |= {path: Path("xpsim/data/model", path.name) for path in root.glob("model/*.h")}
+        # The tracer is compiled against this.
+        events = Path("model/drivers/profile/events.h")
+        files[root / events] = Path("xpsim/data", events)
         build_data["force_include"] |= {str(source): str(to) for source, to in files.items()}
         build_data.update(pure_python=False, infer_tag=True)

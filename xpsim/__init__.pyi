@@ -35,6 +35,8 @@ from .studies.validate.report import validate as validate
 from .workloads.fio.subject import run_fio as run_fio
 from .workloads.permabench.report import PermaBenchResults as PermaBenchResults
 from .workloads.permabench.run import run_permabench as run_permabench
+from .workloads.programs.profiles import Profile as Profile
+from .workloads.programs.profiling import profile as profile
 from .workloads.programs.recording import Recording as Recording
 from .workloads.programs.recording import record as record
 from .workloads.trace.arrays import Accesses as Accesses

@@ -12,6 +12,7 @@ namespace xpsim {
 void bind_machine(pybind11::module_& module);
 void bind_workload(pybind11::module_& module);
 void bind_trace(pybind11::module_& module);
+void bind_profile(pybind11::module_& module);
 
 /// The values by name.
 pybind11::dict to_dict(const std::vector<Statistic>& statistics);

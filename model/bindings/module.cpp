@@ -29,4 +29,5 @@ PYBIND11_MODULE(_core, module) {
   xpsim::bind_machine(module);
   xpsim::bind_workload(module);
   xpsim::bind_trace(module);
+  xpsim::bind_profile(module);
 }

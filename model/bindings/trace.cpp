@@ -1,4 +1,6 @@
 // Trace replay for xpsim/workloads/trace/. Other Python threads run while a trace does.
+#include "bindings/trace.h"
+
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
@@ -12,19 +14,6 @@ namespace py = pybind11;
 using namespace pybind11::literals;
 
 namespace xpsim {
-namespace {
-
-using trace::Outcome;
-
-// Python objects are captured as handles: the caller keeps them alive, and no lock is held here.
-
-trace::Input to_input(const std::string& name, py::handle read) {
-  return {name, [read](std::string& bytes) {
-            const py::gil_scoped_acquire lock;
-            const py::bytes chunk = read();
-            bytes += std::string_view(chunk);
-          }};
-}
 
 trace::Settings to_settings(const py::dict& given) {
   trace::Settings settings;
@@ -54,10 +43,10 @@ py::dict from_totals(const trace::Totals& totals) {
                   "read_bytes"_a = totals.read_bytes, "write_bytes"_a = totals.write_bytes);
 }
 
-py::dict from_outcome(const Outcome& outcome) {
+py::dict from_outcome(const trace::Outcome& outcome) {
   py::list threads;
   for (const auto& thread : outcome.threads) {
-    threads.append(py::make_tuple(thread.number, thread.socket, thread.finished, thread.clocks));
+    threads.append(py::make_tuple(thread.number, thread.displaced, thread.finished, thread.clocks));
   }
   py::list timeline;
   for (const auto& sample : outcome.timeline) {
@@ -76,13 +65,20 @@ py::dict from_outcome(const Outcome& outcome) {
                   "timeline"_a = timeline, "hot_ranges"_a = ranges, "cached"_a = cached,
                   "travelling"_a = travelling, "dirty_at_end"_a = outcome.dirty_at_end,
                   "moved_pages"_a = outcome.moved_pages, "small_pages"_a = outcome.small_pages,
-                  "wrapped"_a = outcome.wrapped);
+                  "wrapped"_a = outcome.wrapped, "warm_up"_a = outcome.warm_up,
+                  "lock_wait"_a = outcome.lock_wait, "broken_locks"_a = outcome.broken_locks);
 }
 
-template <typename Work>
-auto unlocked(Work work) {
-  const py::gil_scoped_release unlock;
-  return work();
+namespace {
+
+// Python objects are captured as handles: the caller keeps them alive, and no lock is held here.
+
+trace::Input to_input(const std::string& name, py::handle read) {
+  return {name, [read](std::string& bytes) {
+            const py::gil_scoped_acquire lock;
+            const py::bytes chunk = read();
+            bytes += std::string_view(chunk);
+          }};
 }
 
 py::dict replay_files(const Machine& machine, const py::list& inputs, const std::string& format,
@@ -113,6 +109,7 @@ trace::Column to_column(py::handle array) {
 }
 
 py::dict replay_arrays(const Machine& machine, const py::list& threads, const py::dict& given) {
+  trace::Settings settings = to_settings(given);
   std::deque<trace::Columns> columns;
   std::map<std::uint32_t, trace::Source*> sources;
   for (const py::handle arrays : threads) {
@@ -124,9 +121,10 @@ py::dict replay_arrays(const Machine& machine, const py::list& threads, const py
     thread.size = to_column(arrays["size"]);
     thread.delay_ns = to_column(arrays["delay_ns"]);
     thread.instructions = to_column(arrays["instructions"]);
+    thread.depends_on = to_column(arrays["depends_on"]);
+    if (!arrays["socket"].is_none()) settings.pins[sources.size()] = arrays["socket"].cast<int>();
     sources.emplace(sources.size(), &thread);
   }
-  const trace::Settings settings = to_settings(given);
   return from_outcome(unlocked([&] { return trace::replay_on_cores(machine, sources, settings); }));
 }
 

@@ -5,6 +5,7 @@
 // which this core's accesses wait; another core would see a hit too early.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -61,6 +62,9 @@ class Core {
 
   void attach(Sibling& thread) { threads_.push_back(&thread); }
   [[nodiscard]] int thread_count() const { return static_cast<int>(threads_.size()); }
+  /// A thread that sleeps leaves its share of the core to the others.
+  void add_sleepers(int count) { sleepers_ += count; }
+  [[nodiscard]] int sharers() const { return std::max(1, thread_count() - sleepers_); }
 
   /// A miss needs a fill buffer, and a place for the line that it evicts.
   [[nodiscard]] bool can_miss() const {
@@ -150,6 +154,7 @@ class Core {
   std::uint8_t socket_;
   std::vector<Sibling*> threads_;
   std::size_t first_thread_ = 0;
+  int sleepers_ = 0;
 
   double rate_ = 1;
   Tlb tlb_;

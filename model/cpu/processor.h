@@ -29,6 +29,10 @@ class Processor final : private Client {
 
   /// Has a thread whose program answered kWait ask again. May be called from Program::next().
   void wake(int thread);
+  /// Gives the thread's share of its core to its siblings, or takes it back.
+  void set_asleep(int thread, bool asleep) {
+    threads_[thread].core().add_sleepers(asleep ? 1 : -1);
+  }
 
   /// Simulates up to `time`. Returns false, with now() at the last event, if nothing is left to do.
   bool run_until(Time time);

@@ -41,13 +41,15 @@ struct Access {
   Address address = 0;
   std::uint32_t size = kLineBytes;  ///< At least 1. Fences and clock reads ignore it.
   Op op = Op::kLoad;
-  bool dependent = false;       ///< A load whose address needs all the data of the load before it.
+  bool dependent = false;       ///< A load whose address needs all the data of an earlier load.
   bool continues = false;       ///< A further piece of the previous load, with the same dependence.
   float spills = 0;             ///< Stores to the stack that come before it.
   float line_spills = 0;        ///< Stores to the stack for each of its lines.
   float instructions = 0;       ///< Other instructions that come before it.
   float line_instructions = 0;  ///< Other instructions for each of its lines.
   Time delay = 0;               ///< Time for which the thread is busy before it.
+  std::uint32_t site = 0;       ///< If not 0, its place in the code; see Program::waited().
+  std::uint16_t distance = 1;   ///< How many loads back the one is on which it is dependent.
 };
 
 class Program {
@@ -62,6 +64,8 @@ class Program {
   virtual Fetch next(Access& access) = 0;
   /// The value of each Op::kClock, in program order.
   virtual void clock(Time /*time*/) {}
+  /// No instruction could enter the window for that long, because of the access at that site.
+  virtual void waited(std::uint32_t /*site*/, Time /*time*/) {}
 };
 
 }  // namespace xpsim

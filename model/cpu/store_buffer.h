@@ -27,10 +27,10 @@ class StoreBuffer {
         flush_slots_(parameters_.flush_slots) {}
 
   /// `spills` stores to the stack come before it. They always hit, and only take up entries.
-  void push(Op op, Line line, Time retired_at, int spills) {
+  void push(Op op, Line line, Time retired_at, int spills, std::uint32_t site) {
     position_ += spills + 1;
     fences_ += op == Op::kSfence ? 1 : 0;
-    entries_.push({line, retired_at, position_, position_, op});
+    entries_.push({line, retired_at, position_, position_, op, site});
   }
 
   /// Stores to the stack that no other store follows yet. They leave with the entry before them.
@@ -46,6 +46,7 @@ class StoreBuffer {
   [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] bool drained() const { return entries_.empty() && writes_ == 0; }
   [[nodiscard]] int fences() const { return fences_; }
+  [[nodiscard]] std::uint32_t oldest_site() const { return entries_[0].site; }
   /// How many entries have ever been committed.
   [[nodiscard]] std::uint64_t committed() const { return committed_; }
   [[nodiscard]] Time fence_wait(Time now) const { return at_fence_.integral(now); }
@@ -58,6 +59,7 @@ class StoreBuffer {
     std::uint64_t position;       ///< Entries ever pushed, up to and including this one.
     std::uint64_t last_position;  ///< The same with the stores to the stack that follow it.
     Op op;
+    std::uint32_t site;
   };
 
   bool commit(const Entry& entry);

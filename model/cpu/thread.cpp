@@ -20,7 +20,7 @@ Thread::Thread(Context& context, Core& core, Program& program, Seed seed)
 }
 
 void Thread::share_core() {
-  const int threads = core_.thread_count();
+  const int threads = sharers_ = core_.sharers();
   window_instructions_ = static_cast<double>(parameters_.window) / threads;
   window_slots_ = parameters_.load_buffer / threads;
   store_entries_ = parameters_.store_buffer / threads;
@@ -44,7 +44,7 @@ void Thread::Wakeup::fire() {
 }
 
 void Thread::run() {
-  if (window_slots_ == 0) share_core();
+  if (sharers_ != core_.sharers()) share_core();
   do {
     commit_stores();
     start_loads();
@@ -62,12 +62,17 @@ bool Thread::dispatch() {
   const std::uint64_t before = dispatched_;
   while (lines_left_ > 0 || fetch()) {
     const bool serialises = access_.op >= Op::kMfence;
-    if (serialises ? !serialise() : !make_room()) break;
+    blame(context_.now());
+    if (serialises ? !serialise() : !make_room()) {
+      if (access_.site != 0) obstacle_ = obstacle(!serialises);
+      break;
+    }
     if (front_ > context_.now() + kRunAhead) {
       wake_at(front_);
       break;
     }
     front_ = std::max(front_, context_.now());
+    blame(front_);
     if (!serialises) {
       enter_window();
     } else if (access_.op == Op::kClock) {
@@ -94,12 +99,14 @@ bool Thread::fetch() {
   if (access_.delay > 0) {
     front_ += access_.delay;
     busy_ += access_.delay;
+    explained_ += access_.delay;
   }
+  obstacle_ = access_.site;
   spills_ += access_.spills;
   next_line(access_.instructions + access_.line_instructions);
   if (access_.op == Op::kLoad) {
     if (!access_.continues) {
-      load(last_load_).address_time = static_cast<Time>(access_.instructions * instruction_time_);
+      address_time_ = static_cast<Time>(access_.instructions * instruction_time_);
       load(++last_load_) = {};
     }
     load(last_load_).pending += lines_left_;
@@ -113,6 +120,7 @@ void Thread::next_line(float instructions) {
   spills_ += access_.line_spills;
   front_ += time;
   busy_ += time;
+  explained_ += time;
 }
 
 bool Thread::make_room() {
@@ -122,8 +130,9 @@ bool Thread::make_room() {
     if (excess < 0 && dispatched_ - oldest_ < window_slots_) break;
     if (oldest_ == retired_) return false;
     // The instructions that did not fit are still to be dispatched.
-    front_ = std::max(
-        front_, oldest.done_at + static_cast<Time>(std::max(0.0, excess) * instruction_time_));
+    const Time room = oldest.done_at + static_cast<Time>(std::max(0.0, excess) * instruction_time_);
+    if (room > front_) obstacle_ = oldest.site;
+    front_ = std::max(front_, room);
     ++oldest_;
   }
   if (access_.op == Op::kSfence && window_fences_ + stores_.fences() >= parameters_.fences)
@@ -149,11 +158,27 @@ bool Thread::serialise() {
   return true;
 }
 
+void Thread::blame(Time until) {
+  if (until <= explained_) return;
+  if (access_.site != 0) program_.waited(obstacle_, until - explained_);
+  explained_ = until;
+}
+
+// What the next instruction waits for: the oldest load, or else the oldest store, flush or fence.
+std::uint32_t Thread::obstacle(bool stores_first) {
+  const bool full = !has_store_entries(1) || stores_.fences() >= parameters_.fences;
+  if (retired_ != dispatched_ && !(stores_first && full && !stores_.empty())) {
+    return slot(retired_).site;
+  }
+  return stores_.empty() ? access_.site : stores_.oldest_site();
+}
+
 void Thread::enter_window() {
   Slot& entered = slot(dispatched_++);
   entered.line = line_;
   entered.position = position_;
   entered.op = access_.op;
+  entered.site = access_.site;
   entered.spills = static_cast<std::uint16_t>(spills_);
   spills_ -= entered.spills;
   stores_dispatched_ += entered.spills;
@@ -169,13 +194,21 @@ void Thread::enter_window() {
   entered.load = last_load_;
   entered.ready_at = front_;
   entered.done_at = kNever;
-  if (access_.dependent) {
-    Load& previous = load(last_load_ - 1);
-    if (previous.pending > 0) {
-      if (previous.dependents++ == 0) previous.first_dependent = dispatched_ - 1;
+  // A load further back has left the window.
+  if (access_.dependent && access_.distance <= slot_mask_) {
+    Load& earlier = load(last_load_ - access_.distance);
+    if (earlier.pending > 0) {
+      entered.address_time = address_time_;
+      entered.next = nullptr;
+      if (earlier.first_dependent == nullptr) {
+        earlier.first_dependent = &entered;
+      } else {
+        earlier.last_dependent->next = &entered;
+      }
+      earlier.last_dependent = &entered;
       return;
     }
-    entered.ready_at = std::max(front_, previous.done_at + previous.address_time);
+    entered.ready_at = std::max(front_, earlier.done_at + address_time_);
   }
   ready_.push(&entered);
 }
@@ -209,11 +242,10 @@ void Thread::finish(Slot& slot, Time time) {
   Load& whole = load(slot.load);
   whole.done_at = std::max(whole.done_at, slot.done_at);
   if (--whole.pending > 0) return;
-  while (whole.dependents > 0) {
-    Slot& dependent = this->slot(whole.first_dependent++);
-    if (dependent.op != Op::kLoad) continue;  // A fence or flush between two pieces.
-    --whole.dependents;
-    dependent.ready_at = std::max(dependent.ready_at, whole.done_at + whole.address_time);
+  while (whole.first_dependent != nullptr) {
+    Slot& dependent = *whole.first_dependent;
+    whole.first_dependent = static_cast<Slot*>(dependent.next);
+    dependent.ready_at = std::max(dependent.ready_at, whole.done_at + dependent.address_time);
     ready_.push(&dependent);
   }
 }
@@ -224,7 +256,7 @@ void Thread::retire() {
     retired_at_ = oldest.done_at = std::max(retired_at_, oldest.done_at);
     if (oldest.op != Op::kLoad) {
       window_fences_ -= oldest.op == Op::kSfence ? 1 : 0;
-      stores_.push(oldest.op, oldest.line, retired_at_, oldest.spills);
+      stores_.push(oldest.op, oldest.line, retired_at_, oldest.spills, oldest.site);
     } else if (oldest.spills > 0) {
       stores_.push_spills(oldest.spills);
     }

@@ -43,19 +43,20 @@ class Thread final : public Sibling {
     /// When it can start. A load may be started earlier (see kRunAhead); this then becomes the
     /// time by which it was early, which is added to its end.
     Time ready_at = 0;
-    Time done_at = 0;  ///< When it ends, and later when it retired. kNever while a load waits.
+    Time done_at = 0;       ///< When it ends, and later when it retired. kNever while a load waits.
+    Time address_time = 0;  ///< From the data of the load that it depends on to its address.
+    std::uint32_t site = 0;
     std::uint32_t load = 0;
     Op op = Op::kLoad;
     std::uint16_t spills = 0;
   };
 
-  /// A load of one or more lines. It remembers the lines of the next load that wait for its data.
+  /// A load of one or more lines. It lists the lines of later loads that wait for its data.
   struct Load {
     std::uint32_t pending = 0;
-    std::uint32_t dependents = 0;
-    std::uint64_t first_dependent = 0;
+    Slot* first_dependent = nullptr;
+    Slot* last_dependent = nullptr;
     Time done_at = 0;
-    Time address_time = 0;  ///< From its data to the address of the next.
   };
 
   struct Wakeup final : Event {
@@ -73,6 +74,8 @@ class Thread final : public Sibling {
   bool make_room();
   [[nodiscard]] bool has_store_entries(std::uint64_t needed) const;
   bool serialise();
+  void blame(Time until);
+  [[nodiscard]] std::uint32_t obstacle(bool stores_first);
   void enter_window();
   void start_loads();
   void start(Slot& slot);
@@ -86,6 +89,7 @@ class Thread final : public Sibling {
   Program& program_;
 
   // This thread's share of the core.
+  int sharers_ = 0;
   double window_instructions_ = 0;
   std::uint64_t window_slots_ = 0;
   std::uint64_t store_entries_ = 0;
@@ -97,6 +101,9 @@ class Thread final : public Sibling {
   std::uint32_t lines_left_ = 0;
   double position_ = 0;
   Time front_ = 0;  ///< When it can enter the window.
+  Time address_time_ = 0;
+  Time explained_ = 0;          ///< Up to here, time went into work or has been blamed on a site.
+  std::uint32_t obstacle_ = 0;  ///< The site that holds it up.
   bool ended_ = false;
   Time finished_at_ = kNever;
 

@@ -74,7 +74,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   require(!whole.error.empty() || whole.records == chunked.records);
 
   Reading spooled;
-  for (const auto& [number, thread] : spool.threads()) spooled.read(*thread, nullptr);
+  const Spool::Readers readers(spool);
+  for (const auto& [number, thread] : readers.sources) spooled.read(*thread, nullptr);
   require(spooled.records == whole.records);
   return 0;
 }

@@ -23,6 +23,7 @@ COMMANDS = (
     "sweep",
     "run",
     "replay",
+    "profile",
     "record",
     "explore",
     "validate",

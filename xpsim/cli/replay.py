@@ -29,7 +29,7 @@ def command(
         list[str],
         typer.Argument(
             metavar="TRACE",
-            help="A file, plain or gzip; - for standard input; or one file for each core.",
+            help="A file, plain, gzip or xz; - for standard input; or one file for each core.",
         ),
     ],
     format: Annotated[

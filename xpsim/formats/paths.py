@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def data_directory(name: str) -> Path:
-    """The top-level folder `calibration`, `validation` or `traces`, or `model` for its headers."""
+    """A top-level folder such as `calibration` or `tracer`, or `model` for its headers."""
     package = Path(__file__).resolve().parents[1]
     installed = package / "data" / name
     return installed if installed.is_dir() else package.parent / name

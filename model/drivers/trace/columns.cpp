@@ -54,17 +54,19 @@ void Columns::fill(std::vector<Record>& batch, const Column& column, const char*
 void Columns::read(std::vector<Record>& batch) {
   batch.resize(std::min(kBatch, length - next_));
   fill(batch, op, "op", "a value of xpsim.Op", [](Record& record, auto value) {
-    if (!within(value, 0, static_cast<double>(Operation::kClock))) return false;
+    if (!within(value, 0, static_cast<double>(Operation::kUnlock))) return false;
     record.op = static_cast<Operation>(value);
     return true;
   });
   fill(batch, address, "address", "0 or more", [](Record& record, auto value) {
-    if (!within(value, 0, HUGE_VAL)) return !has_address(record.op);
+    if (!within(value, 0, HUGE_VAL)) return !has_operand(record.op);
     record.address = +value;
     return true;
   });
   fill(batch, size, "size", "1 to 1G bytes", [](Record& record, auto value) {
-    if (!within(value, 1, kMaxAccessBytes)) return !has_address(record.op);
+    if (!within(value, 1, kMaxAccessBytes)) {
+      return !has_address(record.op) && record.op != Operation::kWait;
+    }
     record.size = +value;
     return true;
   });
@@ -76,6 +78,11 @@ void Columns::read(std::vector<Record>& batch) {
   fill(batch, instructions, "instructions", "0 to 1e9", [](Record& record, auto value) {
     if (!within(value, 0, kMaxInstructions)) return false;
     record.instructions = value;
+    return true;
+  });
+  fill(batch, depends_on, "depends_on", "0 to 65535", [](Record& record, auto value) {
+    if (!within(value, 0, kMaxDistance)) return false;
+    record.depends_on = +value;
     return true;
   });
   next_ += batch.size();

@@ -21,7 +21,7 @@ class Columns final : public Source {
  public:
   std::string name;  ///< For messages.
   std::size_t length = 0;
-  Column address, op, size, delay_ns, instructions;
+  Column address, op, size, delay_ns, instructions, depends_on;
 
   /// Throws Error, with the column and index, for a value out of range.
   void read(std::vector<Record>& batch) override;

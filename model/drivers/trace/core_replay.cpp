@@ -5,54 +5,90 @@
 #include <string>
 
 #include "cpu/processor.h"
+#include "drivers/trace/ordering.h"
 #include "drivers/trace/replay.h"
 #include "drivers/trace/run.h"
 
 namespace xpsim::trace {
 namespace {
 
-/// By Operation.
-constexpr std::array<Op, 9> kOps = {Op::kLoad,    Op::kLoad,   Op::kStore,
-                                    Op::kNtStore, Op::kClwb,   Op::kClflushopt,
-                                    Op::kSfence,  Op::kMfence, Op::kClock};
+/// What a record executes first.
+Op first_op(Operation op) {
+  constexpr std::array<Op, 11> kOps = {Op::kLoad,  Op::kLoad,       Op::kStore,  Op::kNtStore,
+                                       Op::kClwb,  Op::kClflushopt, Op::kSfence, Op::kMfence,
+                                       Op::kClock, Op::kClflush,    Op::kLoad};
+  return op >= Operation::kWork ? Op::kMfence : kOps[static_cast<std::size_t>(op)];
+}
 
 class TraceProgram final : public Program {
  public:
-  TraceProgram(Source& source, Run& run, const Processor& processor)
-      : source_(source), run_(run), processor_(processor) {}
+  TraceProgram(int thread, Source& source, Run& run, Processor& processor, Ordering& ordering)
+      : thread_(thread), source_(source), run_(run), processor_(processor), ordering_(ordering) {}
 
   Fetch next(Access& access) override {
     access = {};
-    if (left_ == 0) {
-      if (index_ == batch_.size()) {
-        run_.read(source_, batch_);
-        index_ = 0;
-        if (batch_.empty()) return Fetch::kEnd;
-      }
-      begin(batch_[index_++], access);
-    } else {
-      access.continues = true;
-    }
-    const Record& record = batch_[index_ - 1];
-    access.op = kOps[static_cast<std::size_t>(record.op)];
-    access.dependent = record.op == Operation::kDependentLoad;
-    access.continues = access.continues && access.op == Op::kLoad;
     if (left_ != 0) {
-      const AddressMap::Piece piece = run_.map().translate(record.address + (record.size - left_));
-      access.address = piece.address;
-      access.size = static_cast<std::uint32_t>(std::min<std::uint64_t>(piece.size, left_));
-      left_ -= access.size;
+      access.continues = op_ == Op::kLoad;
+    } else if (state_ == State::kReady || (state_ == State::kOrdering && passes())) {
+      if (!begin(access)) return Fetch::kEnd;
+    } else if (state_ == State::kAsleep) {
+      return Fetch::kWait;
+    } else if (state_ == State::kWoken) {
+      // The core would otherwise do the work that comes next during the time that has passed.
+      state_ = State::kReady;
+      access.op = Op::kMfence;
+      return Fetch::kReady;
+    } else {
+      go_on_with_atomic();
     }
+    describe(access);
     run_.work(1 + access.size / kLineBytes);
     return Fetch::kReady;
   }
 
   void clock(Time time) override { clocks.push_back(time); }
+  void waited(std::uint32_t site, Time time) override { run_.blame().waited(site, time); }
+
+  void wake() {
+    if (record().op >= Operation::kLock) lock_wait += processor_.now() - asleep_since_;
+    state_ = State::kWoken;
+    processor_.set_asleep(thread_, false);
+    processor_.wake(thread_);
+  }
+
+  /// What was done so far was a warm-up.
+  void restart() {
+    clocks.clear();
+    lock_wait = 0;
+    asleep_since_ = processor_.now();
+    run_.count({batch_.begin() + static_cast<std::ptrdiff_t>(index_), batch_.end()});
+  }
 
   std::vector<Time> clocks;
+  Time lock_wait = 0;
 
  private:
-  void begin(const Record& record, Access& access) {
+  /// What follows once the core has taken the last access.
+  enum class State : std::uint8_t { kReady, kAtomic, kOrdering, kAsleep, kWoken };
+
+  [[nodiscard]] const Record& record() const { return batch_[index_ - 1]; }
+
+  /// Returns false at the end.
+  bool begin(Access& access) {
+    if (index_ == batch_.size()) {
+      run_.read(source_, batch_);
+      index_ = 0;
+      if (batch_.empty()) {
+        ordering_.end(thread_);
+        if (ordered_) processor_.set_asleep(thread_, true);
+        return false;
+      }
+    }
+    const Record& record = batch_[index_++];
+    op_ = first_op(record.op);
+    state_ = record.op == Operation::kAtomic ? State::kAtomic
+             : record.op > Operation::kWork  ? State::kOrdering
+                                             : State::kReady;
     left_ = has_address(record.op) ? record.size : 0;
     access.instructions = record.instructions;
     access.delay = record.delay;
@@ -64,29 +100,73 @@ class TraceProgram final : public Program {
       busy_until_ += record.delay;
     }
     if (busy_until_ > kMaxTime) throw too_long();
+    return true;
   }
 
+  /// The core asks for more only once the record's mfence is over, so this is the time to act.
+  bool passes() {
+    ordered_ = true;
+    if (ordering_.pass(thread_, record())) return true;
+    state_ = State::kAsleep;
+    asleep_since_ = processor_.now();
+    processor_.set_asleep(thread_, true);
+    return false;
+  }
+
+  void go_on_with_atomic() {
+    op_ = op_ == Op::kLoad ? Op::kStore : Op::kMfence;
+    left_ = op_ == Op::kStore ? record().size : 0;
+    if (op_ == Op::kMfence) state_ = State::kReady;
+  }
+
+  /// Fills in the next piece of the record.
+  void describe(Access& access) {
+    const Record& record = this->record();
+    access.op = op_;
+    access.site = record.site;
+    access.dependent = record.op == Operation::kDependentLoad || record.depends_on != 0;
+    access.distance = std::max<std::uint16_t>(record.depends_on, 1);
+    if (left_ == 0) return;
+    const AddressMap::Piece piece = run_.map().translate(record.address + (record.size - left_));
+    access.address = piece.address;
+    access.size = static_cast<std::uint32_t>(std::min<std::uint64_t>(piece.size, left_));
+    left_ -= access.size;
+    if (record.site != 0 && (op_ == Op::kStore || op_ == Op::kNtStore) &&
+        memory_of(piece.address) != Memory::kDram) {
+      run_.blame().stored(record.site, piece.address);
+    }
+  }
+
+  int thread_;
   Source& source_;
   Run& run_;
-  const Processor& processor_;
+  Processor& processor_;
+  Ordering& ordering_;
   std::vector<Record> batch_;
   std::size_t index_ = 0;
+  State state_ = State::kReady;
+  Op op_ = Op::kLoad;
   std::uint32_t left_ = 0;  ///< Bytes of the current record that lie in later pages.
   Time busy_until_ = 0;     ///< The thread cannot get past its records so far before this.
+  Time asleep_since_ = 0;
+  /// It stands for a thread of an operating system, which frees its share of the core at its end.
+  bool ordered_ = false;
 };
 
-/// Returns the socket.
-int add_thread(Processor& processor, Program& program, std::size_t added, std::size_t wanted) {
-  const CpuParameters& parameters = processor.parameters();
-  const int socket = added / (parameters.cores * parameters.threads_per_core) > 0 ? 1 : 0;
-  try {
-    processor.add_thread(program, socket);
-  } catch (const Error&) {
-    if (socket == 0) throw;
-    throw Error("the trace has " + std::to_string(wanted) + " threads, and the machine only " +
-                std::to_string(added) + "; give it more with --set cpu.cores=N");
+/// The socket of each thread.
+Pins seat(const std::map<std::uint32_t, Source*>& threads, const Pins& pins, int seats) {
+  Pins sockets = pins;
+  for (const auto& [number, socket] : pins) {
+    if (threads.count(number) == 0) {
+      throw Error("thread " + std::to_string(number) +
+                  " is pinned; expected a thread of the trace");
+    }
+    seats -= socket == 0 ? 1 : 0;
   }
-  return socket;
+  for (const auto& [number, source] : threads) {
+    if (pins.count(number) == 0) sockets[number] = seats-- > 0 ? 0 : 1;
+  }
+  return sockets;
 }
 
 }  // namespace
@@ -96,17 +176,47 @@ Outcome replay_on_cores(const Machine& machine, const std::map<std::uint32_t, So
   Processor processor(machine, settings.seed);
   Run run(processor.memory(), settings);
   std::deque<TraceProgram> programs;
+  Ordering ordering(threads, [&](int thread) { programs[thread].wake(); });
   std::vector<ThreadOutcome> outcomes;
-  for (const auto& [number, source] : threads) {
-    Program& program = programs.emplace_back(*source, run, processor);
-    outcomes.push_back(
-        {number, add_thread(processor, program, outcomes.size(), threads.size()), 0, {}});
+  const CpuParameters& cpu = processor.parameters();
+  for (const auto& [number, socket] :
+       seat(threads, settings.pins, cpu.cores * cpu.threads_per_core)) {
+    const auto thread = static_cast<int>(programs.size());
+    const bool displaced = socket == 1 && settings.pins.count(number) == 0;
+    try {
+      processor.add_thread(
+          programs.emplace_back(thread, *threads.at(number), run, processor, ordering), socket);
+    } catch (const Error&) {
+      if (!displaced) throw;
+      throw Error("the trace has " + std::to_string(threads.size()) +
+                  " threads, and the machine only " + std::to_string(thread) +
+                  "; give it more with --set cpu.cores=N");
+    }
+    outcomes.push_back({number, displaced, 0, {}});
   }
-  Outcome outcome = run.simulate(processor);
+
+  std::uint64_t broken_locks = 0;
+  Outcome outcome = run.simulate(processor, [&] {
+    if (ordering.start()) {
+      processor.reset_statistics();
+      run.restart(processor.now());
+      for (TraceProgram& program : programs) program.restart();
+      broken_locks = 0;
+      return true;
+    }
+    const bool broken = ordering.break_lock();
+    broken_locks += broken ? 1 : 0;
+    return broken;
+  });
+  ordering.require_no_waits();
+
+  outcome.broken_locks = broken_locks;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    outcomes[i].finished = processor.finished_at(static_cast<int>(i));
-    outcomes[i].clocks = std::move(programs[i].clocks);
+    const Time finished = processor.finished_at(static_cast<int>(i));
+    outcomes[i].finished = std::max<Time>(0, finished - outcome.warm_up);
+    for (const Time time : programs[i].clocks) outcomes[i].clocks.push_back(time - outcome.warm_up);
     outcome.finished = std::max(outcome.finished, outcomes[i].finished);
+    outcome.lock_wait += programs[i].lock_wait;
   }
   outcome.threads = std::move(outcomes);
   return outcome;

@@ -25,7 +25,7 @@ Error no_accesses(const Reader& reader) {
 }
 
 /// A file's threads keep their numbers, above those that earlier files used.
-void spool_file(Reader& reader, Spool& spool, std::uint64_t& threads) {
+void spool_file(Reader& reader, Spool& spool, std::uint64_t& threads, Pins& pins) {
   const std::uint64_t first = threads;
   std::vector<Record> batch;
   for (reader.read(batch); !batch.empty(); reader.read(batch)) {
@@ -33,11 +33,13 @@ void spool_file(Reader& reader, Spool& spool, std::uint64_t& threads) {
       const std::uint64_t thread = first + record.thread;
       if (thread > UINT32_MAX) throw Error(reader.name() + ": thread numbers exceed 32 bits");
       record.thread = static_cast<std::uint32_t>(thread);
+      if (record.op == Operation::kWait) record.address += first;
       threads = std::max(threads, thread + 1);
       spool.add(record);
     }
   }
   if (threads == first) throw no_accesses(reader);
+  for (const auto& [thread, socket] : reader.pins()) pins[first + thread] = socket;
 }
 
 /// One of the files of a replay at the memory.
@@ -97,12 +99,12 @@ Outcome on_cores(const Machine& machine, std::deque<Reader>& readers, Files& fil
       open(files, files.inputs[i], readers);
     }
     Reader& reader = readers.back();
-    spool_file(reader, spool, threads);
+    spool_file(reader, spool, threads, settings.pins);
     auto& placements = settings.layout.placements;
     placements.insert(placements.end(), reader.placements().begin(), reader.placements().end());
   }
   settings.records = spool.records();
-  return replay_on_cores(machine, spool.threads(), settings);
+  return replay_on_cores(machine, Spool::Readers(spool).sources, settings);
 }
 
 Outcome at_memory(const Machine& machine, std::deque<Reader>& readers, Files& files,

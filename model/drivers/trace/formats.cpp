@@ -35,6 +35,8 @@ const std::vector<Format>& formats() {
       {"op-hex", "R|W HEX_ADDRESS", kRegions, 0, parse_op_hex, "op-address"},
       {"gem5-text", "[ID,]r|w|u,ADDRESS,SIZE,[FLAGS,]TICK[,PC]", kRegions, 0.001, parse_gem5_text},
       {"gem5", "a binary packet trace", kRegions, 0, nullptr},
+      {"champsim", "binary instructions of 64 bytes", kCores, 0, nullptr},
+      {"champsim-cloudsuite", "binary instructions of 96 bytes", kCores, 0, nullptr},
   };
   return kFormats;
 }

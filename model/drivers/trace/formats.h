@@ -25,7 +25,7 @@ struct Format {
   Senders senders;
   double cycle_ns;  ///< What a cycle lasts unless the user says; 0 if the format counts none.
   /// Appends records until there is a batch or the text ends. Throws BadField, with `text` at the
-  /// bad line. Null for the binary format.
+  /// bad line. Null for a binary format.
   Parser* parse;
   /// The format that is meant when both fit a file equally well.
   std::string_view yields_to{};

@@ -73,7 +73,7 @@ class Stream {
     return refused.value() > 0 && request_.source == source;
   }
 
-  [[nodiscard]] ThreadOutcome outcome() const { return {number_, 0, finished_, {}}; }
+  [[nodiscard]] ThreadOutcome outcome() const { return {number_, false, finished_, {}}; }
 
   Level idle;     ///< While the next request is not yet due.
   Level refused;  ///< While it waits for a credit.

@@ -1,4 +1,6 @@
 // xpsim's own trace format; docs/traces.md defines it.
+#include <array>
+#include <charconv>
 #include <optional>
 
 #include "drivers/trace/lines.h"
@@ -10,11 +12,18 @@ namespace {
 constexpr const char* kDelay = "a delay with its unit, such as 120ns";
 constexpr const char* kSize = "a size of 1 to 1G bytes, or a delay such as 120ns";
 
+/// By Operation.
+constexpr std::array<std::string_view, 18> kNames = {
+    "load",    "dload",  "store", "ntstore", "clwb",   "clflushopt", "sfence", "mfence", "clock",
+    "clflush", "atomic", "work",  "start",   "signal", "wait",       "lock",   "rlock",  "unlock"};
+
 Operation read_operation(Fields& fields) {
   constexpr const char* kExpected =
-      "load, dload, store, ntstore, clwb, clflushopt, fence, sfence or mfence";
+      "load, dload, store, ntstore, atomic, clwb, clflushopt, clflush, fence, sfence, mfence, "
+      "work, start, signal, wait, lock, rlock or unlock";
   const Operation op = [&] {
-    switch (fields.letters()) {
+    const std::uint64_t name = fields.letters();
+    switch (name) {
       case word("load"):
         return Operation::kLoad;
       case word("dload"):
@@ -33,16 +42,40 @@ Operation read_operation(Fields& fields) {
       case word("mfence"):
         return Operation::kMfence;
       default:
-        fields.fail(kExpected);
+        break;
     }
+    // The operations of version 2.
+    for (std::size_t op = static_cast<std::size_t>(Operation::kClflush); op < kNames.size(); ++op) {
+      if (name == word(kNames[op])) return static_cast<Operation>(op);
+    }
+    fields.fail(kExpected);
   }();
   fields.finish(kExpected);
   return op;
 }
 
+bool at_named_field(Fields fields) { return fields.letters() != 0 && fields.take('='); }
+
+void read_named_field(Fields& fields, Record& record) {
+  constexpr const char* kExpected = "work=INSTRUCTIONS or dep=LOADS, each at most once";
+  fields.allow_empty_cells();
+  const std::uint64_t name = fields.letters();
+  fields.take('=');
+  if (name == word("work") && record.instructions == 0) {
+    record.instructions = fields.decimal("work=0 to work=1000000000", kMaxInstructions);
+  } else if (name == word("dep") && record.depends_on == 0) {
+    if (!has_address(record.op) || record.op == Operation::kDependentLoad) {
+      fields.fail("no dep= here: only an access has one, and a dload is a load with dep=1");
+    }
+    record.depends_on = fields.decimal("dep=0 to dep=65535", kMaxDistance);
+  } else {
+    fields.fail(kExpected);
+  }
+}
+
 /// Reads a size if one comes next. Leaves anything else, such as a delay, where it is.
 std::optional<std::uint64_t> take_size(Fields& fields, std::uint64_t limit, const char* expected) {
-  if (fields.done()) return std::nullopt;
+  if (fields.done() || at_named_field(fields)) return std::nullopt;
   Fields ahead = fields;
   const std::uint64_t count =
       ahead.at_hex_prefix() ? ahead.hex_digits(expected) : ahead.digits<10>(expected);
@@ -107,15 +140,22 @@ void read_placement(Fields& fields, Text& text) {
 }
 
 void read_directive(Fields& fields, Text& text) {
-  constexpr const char* kExpected = "a thread number, 'place' or 'xpsim-trace'";
-  constexpr const char* kVersion = "version 1, the newest that this xpsim reads";
+  constexpr const char* kExpected = "a thread number, 'place', 'pin' or 'xpsim-trace'";
+  constexpr const char* kVersion = "version 1 or 2, the newest that this xpsim reads";
   const std::uint64_t directive = fields.letters();
-  if (directive != word("place") && directive != word("xpsim-trace")) fields.fail(kExpected);
+  if (directive != word("place") && directive != word("pin") && directive != word("xpsim-trace")) {
+    fields.fail(kExpected);
+  }
   fields.finish(kExpected);
   if (directive == word("place")) {
     read_placement(fields, text);
+  } else if (directive == word("pin")) {
+    if (text.pins.size() > kMaxThreads) throw BadField{nullptr, "at most 1024 pinned threads"};
+    const std::uint32_t thread = read_thread(fields);
+    text.pins[thread] = static_cast<int>(fields.decimal("socket 0 or 1", 1));
   } else {
-    if (fields.digits<10>(kVersion) != 1) fields.fail(kVersion);
+    const std::uint64_t version = fields.digits<10>(kVersion);
+    if (version != 1 && version != 2) fields.fail(kVersion);
     fields.finish(kVersion);
   }
 }
@@ -137,12 +177,36 @@ void read_line(Fields& fields, Text& text, std::vector<Record>& batch) {
       record.address -= record.address % kLineBytes;
       next = kSize;
     }
+  } else if (record.op == Operation::kWait) {
+    record.address = read_thread(fields);
+    record.size = fields.decimal("how many of that thread's signals to wait for", UINT32_MAX);
+  } else if (has_operand(record.op)) {
+    record.address = fields.number("the lock's address or number");
   }
-  if (!fields.done()) record.delay = read_delay(fields, next);
+  if (!fields.done() && !at_named_field(fields)) record.delay = read_delay(fields, next);
+  while (!fields.done() && at_named_field(fields)) read_named_field(fields, record);
+}
+
+void write_number(std::string& text, std::string_view prefix, std::uint64_t value, int base = 10) {
+  std::array<char, 20> digits{};
+  const char* const end = std::to_chars(digits.begin(), digits.end(), value, base).ptr;
+  text.append(prefix).append(digits.data(), end - digits.data());
 }
 
 }  // namespace
 
 void parse_native(Text& text, std::vector<Record>& batch) { parse_lines<read_line>(text, batch); }
+
+void write_native(const Record& record, std::string& text) {
+  write_number(text, "", record.thread);
+  text.append(" ").append(kNames[static_cast<std::size_t>(record.op)]);
+  const bool waits = record.op == Operation::kWait;
+  if (has_operand(record.op))
+    write_number(text, waits ? " " : " 0x", record.address, waits ? 10 : 16);
+  if (has_address(record.op) || waits) write_number(text, " ", record.size);
+  if (record.instructions != 0) write_number(text, " work=", record.instructions);
+  if (record.depends_on != 0) write_number(text, " dep=", record.depends_on);
+  text += '\n';
+}
 
 }  // namespace xpsim::trace

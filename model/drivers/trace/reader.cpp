@@ -35,6 +35,12 @@ Reader::Reader(Input input, const std::string& format, double cycle_ns)
   text_.guessed = format.empty();
   if (!text_.guessed) use(format_named(format));
   fetch(kMaxLineBytes);
+  if (const std::string_view name = text_.guessed ? ChampSimDecoder::detect(buffer_) : format;
+      starts_with(name, "champsim")) {
+    use(format_named(name));
+    instructions_.emplace(name);
+    return;
+  }
   const bool binary = starts_with(buffer_, PacketDecoder::kMagic);
   if (!text_.guessed && binary != (format_->parse == nullptr)) {
     throw Error(name() + (binary ? ": a gem5 packet trace, not " + format
@@ -54,7 +60,7 @@ void Reader::read(std::vector<Record>& batch) {
   if (format_->parse != nullptr) {
     read_lines(batch);
   } else {
-    read_packets(batch);
+    read_binary(batch);
   }
 }
 
@@ -125,15 +131,20 @@ void Reader::read_lines(std::vector<Record>& batch) {
   }
 }
 
-void Reader::read_packets(std::vector<Record>& batch) {
+void Reader::read_binary(std::vector<Record>& batch) {
   for (;;) {
     std::string_view bytes = std::string_view(buffer_).substr(taken_);
     try {
-      packets_.decode(bytes, batch);
+      if (instructions_) {
+        instructions_->decode(bytes, batch);
+      } else {
+        packets_.decode(bytes, batch);
+      }
     } catch (const Error& error) {
       throw Error(place() + error.what());
     }
     taken_ = buffer_.size() - bytes.size();
+    if (batch.empty() && ended_ && bytes.empty() && instructions_) instructions_->finish(batch);
     if (!batch.empty() || (ended_ && bytes.empty())) return;
     if (ended_) throw Error(place() + "the file ends in the middle of it");
     fetch(bytes.size());
@@ -144,6 +155,8 @@ std::string Reader::place() const {
   if (format_ == nullptr || format_->parse != nullptr) {
     return name() + ":" + std::to_string(text_.line) + ": ";
   }
+  if (instructions_)
+    return name() + ": instruction " + std::to_string(instructions_->next()) + ": ";
   const std::uint64_t packet = packets_.message();
   return name() + (packet == 0 ? ": header: " : ": packet " + std::to_string(packet) + ": ");
 }
@@ -167,7 +180,7 @@ Error Reader::unrecognised() const {
   constexpr std::size_t kShown = 60;
   std::string shown;
   for (const char* at = text_.at; *at != '\n' && *at != '\r'; ++at) {
-    if (*at == '\0') return Error{place() + "binary data; expected a trace, plain or gzip"};
+    if (*at == '\0') return Error{place() + "binary data; expected a trace, plain, gzip or xz"};
     const char plain = *at == '\t' ? ' ' : *at;
     if (shown.size() < kShown) shown += plain >= ' ' && plain <= '~' ? plain : '?';
   }

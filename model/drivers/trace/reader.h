@@ -2,9 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "drivers/trace/champsim.h"
 #include "drivers/trace/fields.h"
 #include "drivers/trace/formats.h"
 #include "drivers/trace/packets.h"
@@ -32,6 +34,7 @@ class Reader final : public Source {
   [[nodiscard]] const Format& format() const { return *format_; }
   [[nodiscard]] double cycle_ns() const { return text_.cycle / kNanosecond; }
   [[nodiscard]] const std::vector<Placement>& placements() const { return text_.placements; }
+  [[nodiscard]] const Pins& pins() const { return text_.pins; }
   [[nodiscard]] std::uint64_t unnamed_packets() const { return text_.unnamed; }
   [[nodiscard]] std::uint64_t skipped_packets() const { return packets_.skipped(); }
 
@@ -41,7 +44,7 @@ class Reader final : public Source {
   void detect();
   void use(const Format& format);
   void read_lines(std::vector<Record>& batch);
-  void read_packets(std::vector<Record>& batch);
+  void read_binary(std::vector<Record>& batch);
   [[nodiscard]] std::string place() const;
   [[nodiscard]] Error explain(const BadField& fault) const;
   [[nodiscard]] Error unrecognised() const;
@@ -54,6 +57,7 @@ class Reader final : public Source {
   bool ended_ = false;
   Text text_;
   PacketDecoder packets_;
+  std::optional<ChampSimDecoder> instructions_;
 };
 
 }  // namespace xpsim::trace

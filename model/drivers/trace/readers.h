@@ -1,6 +1,7 @@
 // A function for each text format, which reads its lines; formats.cpp lists them.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "drivers/trace/record.h"
@@ -12,6 +13,8 @@ using Parser = void(Text& text, std::vector<Record>& batch);
 
 // native.cpp
 Parser parse_native;
+/// Appends the line of a record that has no delay.
+void write_native(const Record& record, std::string& text);
 
 // simulators.cpp
 Parser parse_ramulator2, parse_ramulator2_o3;

@@ -14,18 +14,22 @@ std::uint64_t among(Operation op) {
 
 }  // namespace
 
+void Totals::add(const Record& record) {
+  const std::uint64_t read =
+      among<Operation::kLoad, Operation::kDependentLoad, Operation::kAtomic>(record.op);
+  const std::uint64_t write =
+      among<Operation::kStore, Operation::kNtStore, Operation::kAtomic>(record.op);
+  reads += read;
+  writes += write;
+  read_bytes += read * record.size;
+  write_bytes += write * record.size;
+  flushes += among<Operation::kClwb, Operation::kClflushopt, Operation::kClflush>(record.op);
+  fences += among<Operation::kSfence, Operation::kMfence>(record.op);
+}
+
 void Totals::add(const std::vector<Record>& batch) {
   Totals sum = *this;
-  for (const Record& record : batch) {
-    const std::uint64_t read = among<Operation::kLoad, Operation::kDependentLoad>(record.op);
-    const std::uint64_t write = among<Operation::kStore, Operation::kNtStore>(record.op);
-    sum.reads += read;
-    sum.writes += write;
-    sum.read_bytes += read * record.size;
-    sum.write_bytes += write * record.size;
-    sum.flushes += among<Operation::kClwb, Operation::kClflushopt>(record.op);
-    sum.fences += among<Operation::kSfence, Operation::kMfence>(record.op);
-  }
+  for (const Record& record : batch) sum.add(record);
   *this = sum;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,13 +22,31 @@ enum class Operation : std::uint8_t {
   kSfence,
   kMfence,
   kClock,
+  kClflush,
+  kAtomic,  ///< A locked instruction: a load, a store and an mfence.
+  // Each of the rest first waits as an mfence does.
+  kWork,      ///< Nothing but its delay and instructions.
+  kStart,     ///< The warm-up ends; see Ordering.
+  kSignal,    ///< Counts up the thread's signals.
+  kWait,      ///< Until the thread `address` has given `size` signals.
+  kLock,      ///< `address` names the lock.
+  kReadLock,  ///< The same for a lock that readers share.
+  kUnlock,
 };
 
-constexpr bool has_address(Operation op) { return op < Operation::kSfence; }
+constexpr bool has_address(Operation op) {
+  return op < Operation::kSfence || op == Operation::kClflush || op == Operation::kAtomic;
+}
+/// Whether `address` means anything.
+constexpr bool has_operand(Operation op) { return has_address(op) || op >= Operation::kWait; }
+constexpr bool is_load(Operation op) {
+  return op <= Operation::kDependentLoad || op == Operation::kAtomic;
+}
 
 constexpr std::uint64_t kMaxAccessBytes = std::uint64_t{1} << 30U;
 constexpr std::uint64_t kMaxPacketBytes = std::uint64_t{1} << 16U;
 constexpr std::uint64_t kMaxInstructions = 1'000'000'000;
+constexpr std::uint64_t kMaxDistance = 65535;
 constexpr std::size_t kMaxThreads = 1024;
 constexpr std::size_t kMaxPlacements = 4096;
 /// 100,000 seconds, which leaves room to add several such times.
@@ -40,6 +59,9 @@ struct Record {
   std::uint32_t size = kLineBytes;
   std::uint32_t thread = 0;
   float instructions = 0;  ///< Other instructions that come before it.
+  std::uint32_t site = 0;  ///< If not 0, its place in the program's code.
+  /// If not 0, its address needs the data of the thread's load that many loads back.
+  std::uint16_t depends_on = 0;
   Operation op = Operation::kLoad;
   bool blocks = false;  ///< At the memory: later requests wait until this one is complete.
 };
@@ -51,6 +73,9 @@ struct Placement {
   Memory memory = Memory::kPmem;
   std::uint8_t socket = 0;
 };
+
+/// The socket of each thread that must run on a certain one.
+using Pins = std::map<std::uint32_t, int>;
 
 /// A stream of records, a batch at a time.
 class Source {
@@ -71,6 +96,7 @@ struct Totals {
   std::uint64_t read_bytes = 0;
   std::uint64_t write_bytes = 0;
 
+  void add(const Record& record);
   void add(const std::vector<Record>& batch);
 };
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "drivers/trace/address_map.h"
+#include "drivers/trace/blame.h"
 #include "drivers/trace/hot_ranges.h"
 #include "drivers/trace/record.h"
 #include "drivers/trace/timeline.h"
@@ -14,6 +15,7 @@ namespace xpsim::trace {
 
 struct Settings {
   Layout layout;
+  Pins pins;
   std::uint64_t seed = 1;
   bool delays = true;  ///< If not, the trace's delays and time stamps are ignored.
   /// At the memory: each region of this size is a source. 0: each of the trace's threads is one.
@@ -32,11 +34,12 @@ struct PendingLine {
 
 struct ThreadOutcome {
   std::uint32_t number = 0;
-  int socket = 0;
+  bool displaced = false;  ///< It runs on socket 1 because socket 0 is full.
   Time finished = 0;
   std::vector<Time> clocks;
 };
 
+/// After a warm-up, it is all of the timed part, and times count from the start of that.
 struct Outcome {
   Totals totals;
   Time finished = 0;  ///< When the last read had its data and the last write sent was durable.
@@ -45,13 +48,18 @@ struct Outcome {
   std::vector<Timeline::Sample> timeline;
   std::vector<HotRange> hot_ranges;
   std::vector<PendingLine> at_crash;
+  std::vector<Blame::Cost> costs;  ///< By site.
+  Time warm_up = 0;
+  Time lock_wait = 0;  ///< Of all threads together.
+  std::uint64_t broken_locks = 0;
   std::uint64_t dirty_at_end = 0;
   std::uint64_t moved_pages = 0;
   std::uint64_t small_pages = 0;
   bool wrapped = false;
 };
 
-/// Threads take the hardware threads of socket 0 in the order of their numbers, then socket 1's.
+/// Threads take the hardware threads of socket 0 in the order of their numbers, then socket 1's,
+/// unless they are pinned.
 Outcome replay_on_cores(const Machine& machine, const std::map<std::uint32_t, Source*>& threads,
                         const Settings& settings);
 

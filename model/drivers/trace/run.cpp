@@ -30,8 +30,18 @@ Run::Run(MemorySystem& memory, const Settings& settings)
   }
   memory.impl().context().write_watcher = [this](Location at, std::uint64_t sent,
                                                  std::uint64_t stored) {
-    hot_ranges_.add(address_of(at.memory, at.home, at.offset), sent, stored);
+    const Address address = address_of(at.memory, at.home, at.offset);
+    hot_ranges_.add(address, sent, stored);
+    blame_.written(address, sent, stored);
   };
+}
+
+void Run::restart(Time now) {
+  outcome_.totals = {};
+  outcome_.warm_up = now;
+  hot_ranges_ = {};
+  blame_.restart();
+  timeline_ = Timeline(now);
 }
 
 void Run::read(Source& source, std::vector<Record>& batch) {
@@ -70,6 +80,7 @@ std::vector<PendingLine> Run::pending(const std::vector<Address>& dirty,
 Outcome Run::finish() {
   outcome_.timeline = timeline_.samples();
   outcome_.hot_ranges = hot_ranges_.worst(kHotRangesReported, map_);
+  outcome_.costs = blame_.costs();
   outcome_.moved_pages = map_.moved_pages();
   outcome_.small_pages = map_.small_pages();
   outcome_.wrapped = map_.wrapped();

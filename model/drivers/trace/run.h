@@ -1,6 +1,7 @@
 // What both kinds of replay share: the address map, and all that is observed on the way.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "drivers/trace/replay.h"
@@ -25,13 +26,23 @@ class Run {
     if (lines_since_poll_ >= kLinesPerPoll) poll();
   }
 
-  /// Runs a Processor, or anything else with those methods, until it has nothing left to do.
+  /// Forgets what was observed so far, which was a warm-up.
+  void restart(Time now);
+  /// Counts records again that were read before restart() but come after it.
+  void count(const std::vector<Record>& records) { outcome_.totals.add(records); }
+
+  /// Runs a Processor, or anything else with those methods, until it has nothing left to do and
+  /// `resume` finds it nothing more.
   template <typename Simulation>
-  Outcome simulate(Simulation& simulation) {
+  Outcome simulate(Simulation& simulation, const std::function<bool()>& resume = nullptr) {
     Time crash = settings_.crash_at;
     for (bool busy = true; busy;) {
       const Time stop = std::min(timeline_.next(), crash);
       busy = simulation.run_until(stop);
+      if (!busy && resume && resume()) {
+        busy = true;
+        continue;
+      }
       if (crash != kNever && (stop == crash || !busy)) {
         outcome_.at_crash = pending(simulation.dirty_lines(), simulation.travelling_lines());
         crash = kNever;
@@ -46,6 +57,7 @@ class Run {
   }
 
   AddressMap& map() { return map_; }
+  Blame& blame() { return blame_; }
 
  private:
   static constexpr std::uint64_t kLinesPerPoll = std::uint64_t{1} << 18U;
@@ -59,6 +71,7 @@ class Run {
   const Topology& topology_;
   AddressMap map_;
   HotRanges hot_ranges_;
+  Blame blame_;
   Timeline timeline_;
   Outcome outcome_;
   std::uint64_t records_ = 0;

@@ -24,6 +24,7 @@ struct Text {
   std::uint64_t instructions = 0;  ///< Since the last record.
   std::uint64_t unnamed = 0;  ///< Requests so far of which the text does not say what they are.
   std::vector<Placement> placements;
+  Pins pins;
 
   /// Moves `at` to the line after the one that holds `from`.
   void next_line(const char* from) {

@@ -16,11 +16,17 @@ class Timeline {
     std::vector<double> values;
   };
 
+  /// The samples' times count from `origin`.
+  explicit Timeline(Time origin = 0) : origin_(origin) {}
+
   /// When the next sample is due.
-  [[nodiscard]] Time next() const { return step_ * static_cast<Time>(samples_.size() + 1); }
+  [[nodiscard]] Time next() const {
+    return origin_ + step_ * static_cast<Time>(samples_.size() + 1);
+  }
 
   /// Adds the sample that is due, or an earlier one that ends the run.
   void add(Time time, const std::vector<Statistic>& statistics) {
+    time -= origin_;
     if (!samples_.empty() && time <= samples_.back().time) return;
     Sample& sample = samples_.emplace_back(Sample{time, {}});
     for (const Statistic& statistic : statistics) sample.values.push_back(statistic.value);
@@ -33,6 +39,7 @@ class Timeline {
   [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
 
  private:
+  Time origin_;
   Time step_ = 1000 * kNanosecond;
   std::vector<Sample> samples_;
 };

@@ -14,7 +14,9 @@ from xpsim import _core
 from xpsim.engine.signals import on_stop
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import atomic_output
+from xpsim.workloads.programs.full_recording import record_every_access
 from xpsim.workloads.programs.process import Program
+from xpsim.workloads.programs.tracing import Part
 
 LIBRARY = Path(__file__).with_name("librecorder.so")
 FILE_SPACING = 1 << 40
@@ -39,11 +41,28 @@ class Recording:
     write_bytes: int
 
 
-def record(command: Sequence[str | PathLike[str]], output: str | PathLike[str]) -> Recording:
+def record(
+    command: Sequence[str | PathLike[str]],
+    output: str | PathLike[str],
+    *,
+    loads: bool = False,
+    move: Sequence[str] = (),
+    function: str | None = None,
+    skip: int = 0,
+    length: int | None = None,
+    cold: bool = False,
+) -> Recording:
     """Runs the command and writes its trace, packed with gzip if the name ends in .gz.
 
-    The program and its children are told that their files are persistent memory.
+    The program and its children are told that their files are persistent memory. With `loads`, every
+    access is recorded, and the other keywords mean what they do for `profile`.
     """
+    part = Part(function, skip, length, cold)
+    if loads:
+        traced = record_every_access(command, Path(output), part, move)
+        return Recording(traced.status, traced.threads, traced.files, **traced.totals)
+    if move or part != Part():
+        raise InputError("--move, --function, --skip, --length and --cold need --loads")
     if isinstance(command, str) or not command:
         raise InputError("expected a program and its arguments, as a list")
     if not LIBRARY.is_file():

@@ -20,7 +20,7 @@ _FRACTIONAL = ("delay_ns", "instructions")
 
 
 class Op(IntEnum):
-    """What an access does. Fences and CLOCK ignore their address and size."""
+    """What an access does. docs/traces.md says which use their address and size."""
 
     LOAD = 0
     DEPENDENT_LOAD = 1
@@ -33,6 +33,17 @@ class Op(IntEnum):
     MFENCE = 7
     CLOCK = 8
     """Notes the time in Replay.clocks_ns, once earlier loads have their data."""
+    CLFLUSH = 9
+    ATOMIC = 10
+    WORK = 11
+    START = 12
+    """Ends the warm-up: times and counters start once no thread can go on without that."""
+    SIGNAL = 13
+    WAIT = 14
+    """Until the thread `address` has given `size` signals."""
+    LOCK = 15
+    READ_LOCK = 16
+    UNLOCK = 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +57,10 @@ class Accesses:
     """Time for which the thread is busy before the access."""
     instructions: ArrayLike = 0
     """Other instructions that come before the access."""
+    depends_on: ArrayLike = 0
+    """If not 0, the address needs the data of the load that many loads back."""
+    socket: int | None = None
+    """Where the thread runs. None: on socket 0, unless that is full."""
 
 
 def replay_arrays(
@@ -67,7 +82,7 @@ def replay_arrays(
         raise InputError(f"{len(threads)} threads; expected 1 to {MAX_THREADS}")
     machine = as_machine(machine)
     settings = native_settings(memory, placements, seed, crash_at_ns)
-    columns = [_columns(thread, f"thread {index}") for index, thread in enumerate(threads)]
+    columns = [_native(thread, f"thread {index}") for index, thread in enumerate(threads)]
 
     def run(fit: Machine) -> Replay:
         return make_replay(_core.replay_arrays(fit.native, columns, settings), fit, crash_at_ns)
@@ -75,11 +90,19 @@ def replay_arrays(
     return under_every_fit(run, machine) if ensemble else run(machine)
 
 
+def _native(accesses: Accesses, place: str) -> dict[str, Any]:
+    if np.ndim(accesses.socket) or accesses.socket not in (None, 0, 1):
+        raise InputError(f"{place}: socket is {accesses.socket!r}; expected 0, 1 or None")
+    socket = None if accesses.socket is None else int(accesses.socket)
+    return {**_columns(accesses, place), "socket": socket}
+
+
 def _columns(accesses: Accesses, place: str) -> dict[str, NDArray[Any]]:
     """Views of equal length."""
     columns = {
         field.name: _column(getattr(accesses, field.name), field.name, place)
         for field in fields(accesses)
+        if field.name != "socket"
     }
     lengths = {name: len(column) for name, column in columns.items() if column.ndim}
     if len(set(lengths.values())) > 1:

@@ -132,29 +132,33 @@ class Replay(Plottable):
 
     def to_json(self, path: str | PathLike[str]) -> None:
         """Writes everything as JSON. Addresses are hex strings, which every reader keeps exact."""
-        scalars = ("trace_format", "machine", *TOTALS, "simulated_ns", "bandwidth_gb_s")
-        ends = ENDS["bandwidth_gb_s"] if self.other_fits else ()
-        why = self.explanation
-        document = {
-            "format": FORMAT,
-            **{name: getattr(self, name) for name in (*scalars, *ends)},
-            **why.figures,
-            "bottleneck": why.bottleneck,
-            "explanation": why.sentence,
-            "dimm_load": why.dimm_load,
-            "notes": self.notes,
-            "caveats": self.caveats,
-            "thread_ns": self.thread_ns,
-            "hot_ranges": [
-                asdict(hot)
-                | {"start": hex(hot.start), "write_amplification": hot.write_amplification}
-                for hot in self.hot_ranges
-            ],
-            "crash": self.crash and _crash_json(self.crash),
-            "timeline": [asdict(interval) for interval in self.timeline],
-            "counters": self.counters.values,
-        }
-        write_json(Path(path), document)
+        write_json(Path(path), replay_json(self))
+
+
+def replay_json(replay: Replay) -> dict[str, object]:
+    """What `to_json` writes."""
+    scalars = ("trace_format", "machine", *TOTALS, "simulated_ns", "bandwidth_gb_s")
+    ends = ENDS["bandwidth_gb_s"] if replay.other_fits else ()
+    why = replay.explanation
+    return {
+        "format": FORMAT,
+        **{name: getattr(replay, name) for name in (*scalars, *ends)},
+        **why.figures,
+        "bottleneck": why.bottleneck,
+        "explanation": why.sentence,
+        "dimm_load": why.dimm_load,
+        "notes": replay.notes,
+        "caveats": replay.caveats,
+        "thread_ns": replay.thread_ns,
+        "hot_ranges": [
+            asdict(hot)
+            | {"start": hex(hot.start), "write_amplification": hot.write_amplification}
+            for hot in replay.hot_ranges
+        ],
+        "crash": replay.crash and _crash_json(replay.crash),
+        "timeline": [asdict(interval) for interval in replay.timeline],
+        "counters": replay.counters.values,
+    }
 
 
 def as_result(replay: Replay) -> Result:
@@ -249,8 +253,10 @@ def _notes(run: dict[str, Any], delays: bool) -> Iterator[str]:
         )
     if run["wrapped"]:
         yield "Addresses beyond the memory's size wrapped around. Addresses shown are wrapped."
-    if far := sum(socket for _, socket, _, _ in run["threads"]):
+    if far := sum(displaced for _, displaced, _, _ in run["threads"]):
         yield f"Socket 0 has too few hardware threads, so {_count(far, 'thread')} ran on socket 1."
+    if run["warm_up"]:
+        yield f"Times and counts start after a warm-up of {format_time(run['warm_up'] / PS_PER_NS)}."
     if run["dirty_at_end"]:
         lines = _count(run["dirty_at_end"], "line")
         yield f"At the end, {lines} of persistent memory had not left the caches."
@@ -277,6 +283,11 @@ def _caveats(run: dict[str, Any]) -> Iterator[str]:
         yield (
             f"Left out {_count(run['unnamed_packets'], 'packet')} marked 'u', which may be reads "
             "or write-backs of a cache. gem5's binary trace says which, so replay that instead."
+        )
+    if run["broken_locks"]:
+        yield (
+            f"Threads took their locks in an order that ended in {_count(run['broken_locks'], 'deadlock')}. "
+            "Each time, one was let into a lock that was taken, so the time may be too short."
         )
     for index, (name, count) in enumerate(run["counters"].items()):
         if name in _FORGOTTEN and count:

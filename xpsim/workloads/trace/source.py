@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import lzma
 import os
 import sys
 import zlib
@@ -18,9 +19,9 @@ STANDARD_INPUT = "-"
 CHUNK_BYTES = 1 << 18
 
 _GZIP = b"\x1f\x8b"
+_XZ = b"\xfd7zXZ"
 _OTHER_ARCHIVES = {
     b"BZh": "bzip2",
-    b"\xfd7zXZ": "xz",
     b"\x28\xb5\x2f\xfd": "zstd",
     b"PK\x03\x04": "zip",
 }
@@ -48,9 +49,10 @@ class Source(BufferedIOBase):
         try:
             with self._path.open("rb") if self._path else nullcontext(sys.stdin.buffer) as file:
                 self._file, self._start = file, file.read(8)
+                self._archive = "xz" if self._start.startswith(_XZ) else "gzip"
                 yield from filter(None, _as_utf8(self._unpacked()))
-        except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-            raise InputError(f"{self.name}: damaged gzip data: {error}") from None
+        except (gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError) as error:
+            raise InputError(f"{self.name}: damaged {self._archive} data: {error}") from None
         except OSError as error:
             raise InputError(f"{self.name}: cannot read it: {error.strerror}") from None
 
@@ -65,15 +67,18 @@ class Source(BufferedIOBase):
         for magic, archive in _OTHER_ARCHIVES.items():
             if self._start.startswith(magic):
                 raise InputError(
-                    f"{self.name}: packed with {archive}; expected a plain or gzip file. "
+                    f"{self.name}: packed with {archive}; expected a plain, gzip or xz file. "
                     f"Unpack it into `xpsim replay {STANDARD_INPUT}`"
                 )
+        if self._start.startswith(_XZ):
+            return lzma.LZMAFile(self)  # type: ignore[arg-type]
         return gzip.GzipFile(fileobj=self, mode="rb") if self._start.startswith(_GZIP) else self
 
 
 def _as_utf8(file: BufferedIOBase) -> Iterator[bytes]:
     chunk = file.read(CHUNK_BYTES)
-    utf16 = chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # The 64-bit address that starts a ChampSim trace may look like the mark, but ends in zeros.
+    utf16 = chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and chunk[6:8] != bytes(2)
     decoder = codecs.getincrementaldecoder("utf-16")(errors="replace")
     while chunk:
         yield decoder.decode(chunk).encode() if utf16 else chunk
