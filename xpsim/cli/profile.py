@@ -69,12 +69,13 @@ def show(result: Profile, top: int, explain: bool) -> None:
     """Prints the times, their reasons, what was moved, and the code that costs most."""
     first = result.runs[0]
     output.table(
-        ["memory", "time", f"× {first.memory}", "read amp.", "write amp.", "limited by"],
+        ["memory", "time", f"× {first.memory}", "waiting", "read amp.", "write amp.", "limited by"],
         (
             [
                 run.memory,
                 format_time(run.simulated_ns),
                 run.simulated_ns / first.simulated_ns,
+                format_time(run.waiting_ns),
                 run.replay.counters.read_amplification,
                 run.replay.counters.write_amplification,
                 run.replay.explanation.bottleneck,

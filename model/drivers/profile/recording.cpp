@@ -154,7 +154,7 @@ void Recording::handle(Process& process, Thread& thread, const TracerEvent& even
   };
   switch (event.kind) {
     case kEventWork:
-      return thread.stream.add_work(event.value);
+      return threads_.work(thread, event.value);
     case kEventPause:
       return threads_.pause(thread);
     case kEventSite: {

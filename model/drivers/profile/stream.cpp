@@ -35,7 +35,7 @@ void Stream::put(Record record) {
     part.instructions = trace::kMaxInstructions;
     part_.add(part);
   }
-  record.instructions = static_cast<float>(std::exchange(work_, 0));
+  record.instructions = static_cast<float>(take_work());
   part_.add(record);
 }
 
@@ -77,7 +77,7 @@ void Stream::close_lines() {
 bool Stream::repeats(const Record& record) {
   Step& step = loop_[held_ % loop_.size()];
   if (!same(record, step.record)) return false;
-  step.work += static_cast<double>(std::exchange(work_, 0));
+  step.work += static_cast<double>(take_work());
   ++held_;
   return true;
 }
@@ -107,7 +107,7 @@ std::vector<Record> Stream::recent() const {
 
 void Stream::end_loop() {
   if (!holds_loop()) return;
-  const std::uint64_t after = std::exchange(work_, 0);
+  const std::uint64_t after = take_work();
   const std::uint64_t length = loop_.size();
   if (std::exchange(spinning_, false)) {
     drop();

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "drivers/profile/part.h"
@@ -19,6 +20,7 @@ class Stream {
 
   /// Instructions that come before the next record.
   void add_work(std::uint64_t instructions) { work_ += instructions; }
+  std::uint64_t take_work() { return std::exchange(work_, 0); }
   void access(trace::Record record);
   /// Leaves out an access, and the instructions before it.
   void drop();

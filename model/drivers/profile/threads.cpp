@@ -16,6 +16,8 @@ constexpr std::uint32_t kCallAccesses = 24;
 constexpr std::size_t kMostLocks = 8;
 /// The instructions from seeing that a lock is free to trying for it.
 constexpr std::uint64_t kLockAttempt = 32;
+/// A thread that does more between two accesses is not waiting.
+constexpr std::uint64_t kLongestPoll = 10'000;
 /// Posts of a semaphore that nobody has waited for. A wait for a forgotten one takes a later one.
 constexpr std::size_t kMostPosts = 1 << 20;
 
@@ -39,7 +41,10 @@ void owe(Thread& thread, Signal signal) {
 
 void pay(Thread& thread) {
   if (thread.owed.empty()) return;
+  // The instructions since the last access came after the waiting.
+  const std::uint64_t work = thread.stream.take_work();
   for (const Signal signal : thread.owed) thread.stream.wait(signal);
+  thread.stream.add_work(work);
   thread.owed.clear();
   thread.counter = 0;
 }
@@ -112,6 +117,11 @@ void Threads::settle(Thread& thread) {
   pay(thread);
 }
 
+void Threads::work(Thread& thread, std::uint64_t instructions) {
+  thread.stream.add_work(instructions);
+  if (thread.stream.work() > kLongestPoll && thread.call == kCallNone) settle(thread);
+}
+
 void Threads::access(Thread& thread, const Record& record, TracerKind kind) {
   Stream& stream = thread.stream;
   if (thread.call != kCallNone) {
@@ -124,11 +134,13 @@ void Threads::access(Thread& thread, const Record& record, TracerKind kind) {
   if (idle && stream.holds_loop() && stream.repeats(record)) return;
   stop_watching(thread);
 
-  // Who waits for a lock does not wait for the thread that happened to hold it in this run.
-  if (kind >= kEventAtomic && record.address == thread.woken_by && stream.work() <= kLockAttempt) {
-    thread.owed.clear();
+  if (!thread.owed.empty()) {
+    thread.since_woken += stream.work() + 1;
+    const bool soon = thread.since_woken <= kLockAttempt;
+    // Who waits for a lock does not wait for the thread that happened to hold it in this run.
+    if (soon && kind >= kEventAtomic && record.address == thread.woken_by) thread.owed.clear();
+    if (!soon || !on_stack) pay(thread);
   }
-  if (!on_stack || record.address == thread.woken_by) pay(thread);
   if (alive_ == 1 && thread.locks.empty()) {
     stream.access(record);
   } else if (reads || fences || (kind >= kEventClwb && kind <= kEventClflush)) {
@@ -164,6 +176,7 @@ void Threads::write(Thread& thread, const Record& record, TracerKind kind) {
   for (Thread* watcher : woken) {
     watcher->stream.spins();
     watcher->woken_by = word;
+    watcher->since_woken = 0;
     owe(*watcher, signal);
   }
 }
