@@ -8,13 +8,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from bench import commands, error_bars, model, page, peers
+from bench import commands, error_bars, model, page, peers, profiles
 from bench.measure import Report
 from xpsim.cli import output
 from xpsim.engine.machine import CalibrationWarning
 from xpsim.formats.errors import InputError
 
-NAMES = ("speed", "scaling", "memory", "start-up", "perma-bench", "sampling", "error-bars", "peers")
+NAMES = (
+    *("speed", "scaling", "memory", "start-up", "perma-bench", "sampling", "error-bars", "peers"),
+    *("profile-patterns", "profile-kernels", "profile-speed", "profile-memory"),
+)
 PEERS = {"ramulator2": peers.ramulator2, "gem5": peers.gem5, "vans": peers.vans}
 
 
@@ -53,6 +56,10 @@ def main() -> None:
         "sampling": model.sampling,
         "error-bars": error_bars.error_bars,
         "peers": partial(peers.side_by_side, others),
+        "profile-patterns": profiles.patterns,
+        "profile-kernels": profiles.kernels,
+        "profile-speed": profiles.speed,
+        "profile-memory": profiles.memory,
     }
     targets = []
     for name in arguments.names or NAMES:

@@ -12,7 +12,7 @@ typedef struct {
   Int shadow;        ///< From a register to its origin.
   Addr address;      ///< Of the current instruction.
   Instruction instruction;
-  UInt uncounted;  ///< Instructions not yet added to pending_instructions.
+  UInt uncounted;  ///< Instructions not yet added to `pending`.
 } Block;
 
 static IRExpr* constant(ULong value) { return IRExpr_Const(IRConst_U64(value)); }
@@ -67,41 +67,17 @@ static Int register_start(Int offset) {
   return -1;
 }
 
-static IRExpr* latest(Block* block, IRExpr** atoms) {
-  IRExpr* origin = NULL;
-  for (; *atoms != NULL; ++atoms) origin = later(block, origin, origin_of(block, *atoms));
-  return origin;
-}
-
-#define LATEST(...) latest(block, (IRExpr*[]){__VA_ARGS__, NULL})
-
 static IRExpr* origin_of_result(Block* block, IRExpr* value) {
-  switch (value->tag) {
-    case Iex_Get: {
-      const Int start = register_start(value->Iex.Get.offset);
-      return start < 0 ? NULL : get(block, block->shadow + start);
-    }
-    case Iex_RdTmp:
-      return origin_of(block, value);
-    case Iex_Unop:
-      return origin_of(block, value->Iex.Unop.arg);
-    case Iex_Binop:
-      return LATEST(value->Iex.Binop.arg1, value->Iex.Binop.arg2);
-    case Iex_Triop: {
-      const IRTriop* const op = value->Iex.Triop.details;
-      return LATEST(op->arg1, op->arg2, op->arg3);
-    }
-    case Iex_Qop: {
-      const IRQop* const op = value->Iex.Qop.details;
-      return LATEST(op->arg1, op->arg2, op->arg3, op->arg4);
-    }
-    case Iex_ITE:
-      return LATEST(value->Iex.ITE.cond, value->Iex.ITE.iftrue, value->Iex.ITE.iffalse);
-    case Iex_CCall:
-      return latest(block, value->Iex.CCall.args);
-    default:
-      return NULL;
+  if (value->tag == Iex_Get) {
+    const Int start = register_start(value->Iex.Get.offset);
+    return start < 0 ? NULL : get(block, block->shadow + start);
   }
+  Operation operation = operation_of(value);
+  IRExpr* origin = NULL;
+  for (IRExpr** input = operation.inputs; *input != NULL; ++input) {
+    origin = later(block, origin, origin_of(block, *input));
+  }
+  return origin;
 }
 
 static void put_origin(Block* block, Int offset, IRExpr* origin) {
@@ -113,11 +89,14 @@ static void put_origin(Block* block, Int offset, IRExpr* origin) {
 
 // Calls
 
+static void increase(Block* block, ULong* variable, ULong amount) {
+  if (amount == 0) return;
+  IRExpr* const sum = binary(block, Iop_Add64, read_variable(block, variable), constant(amount));
+  add(block, IRStmt_Store(Iend_LE, constant((Addr)variable), sum));
+}
+
 static void count_instructions(Block* block) {
-  if (block->uncounted == 0) return;
-  IRExpr* const before = read_variable(block, &pending_instructions);
-  IRExpr* const sum = binary(block, Iop_Add64, before, constant(block->uncounted));
-  add(block, IRStmt_Store(Iend_LE, constant((Addr)&pending_instructions), sum));
+  increase(block, &pending.instructions, block->uncounted);
   block->uncounted = 0;
 }
 
@@ -131,8 +110,8 @@ static IRExpr* call(Block* block, const HChar* name, void* function, IRExpr** ar
   if (guard != NULL) dirty->guard = guard;
   // This keeps Valgrind from moving reads of the tracer's variables across the call.
   dirty->mFx = Ifx_Modify;
-  dirty->mAddr = constant((Addr)&pending_instructions);
-  dirty->mSize = sizeof pending_instructions;
+  dirty->mAddr = constant((Addr)&pending);
+  dirty->mSize = sizeof pending;
   add(block, IRStmt_Dirty(dirty));
   return IRExpr_RdTmp(result);
 }
@@ -308,6 +287,7 @@ IRSB* instrument(VgCallbackClosure* closure, IRSB* in, const VexGuestLayout* lay
   for (; next < in->stmts_used && in->stmts[next]->tag != Ist_IMark; ++next) {
     add(&block, in->stmts[next]);
   }
+  increase(&block, &pending.cycles, cycles_of_round(in, extents->base[0]));
   for (; next < in->stmts_used; ++next) translate(&block, in->stmts[next]);
   end_block(&block);
   VG_(free)(block.origins);

@@ -91,7 +91,10 @@ static void after_call(ThreadId thread, UInt number, UWord* arguments, UInt coun
 
 // Threads and processes
 
-static void before_running(ThreadId thread, ULong blocks) { switch_to(thread); }
+static void before_running(ThreadId thread, ULong blocks) {
+  switch_to(thread);
+  if (pending.cycles > INT32_MAX) report_work();  // An event has 32 bits for them.
+}
 
 static void before_thread(ThreadId parent, ThreadId child) {
   if (parent == VG_INVALID_THREADID) return;

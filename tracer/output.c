@@ -14,7 +14,7 @@ extern Int VG_(fcntl)(Int file, Int command, Addr argument);
 
 enum { kEvents = (kPacketBytes - sizeof(struct TracerPacket)) / sizeof(struct TracerEvent) };
 
-ULong pending_instructions;
+struct Work pending;
 
 static Int pipe_file;
 static struct {
@@ -48,24 +48,25 @@ void flush_output(void) {
   used = 0;
 }
 
-static void emit_work(void) {
-  const ULong instructions = pending_instructions;
-  pending_instructions = 0;
-  if (instructions > 0) emit(kEventWork, instructions, 0, 0);
+void report_work(void) {
+  const struct Work work = pending;
+  pending = (struct Work){0, 0};
+  if (work.instructions > 0) emit(kEventWork, work.instructions, work.cycles, 0);
 }
 
 void switch_to(ThreadId thread) {
   if (thread == packet.header.thread) return;
-  emit_work();
+  report_work();
   flush_output();
   packet.header.thread = thread;
 }
 
 void emit(enum TracerKind kind, ULong value, UInt site, UInt extra) {
-  if (pending_instructions > UINT16_MAX) emit_work();
+  if ((pending.instructions | pending.cycles) > UINT8_MAX) report_work();
   if (used == kEvents) flush_output();
-  packet.events[used++] = (struct TracerEvent){value, site, pending_instructions, kind, extra};
-  pending_instructions = 0;
+  packet.events[used++] =
+      (struct TracerEvent){value, site, pending.instructions, pending.cycles, kind, extra};
+  pending = (struct Work){0, 0};
 }
 
 void emit_with(enum TracerKind kind, ULong value, UInt site, const void* data, SizeT bytes,
@@ -73,7 +74,7 @@ void emit_with(enum TracerKind kind, ULong value, UInt site, const void* data, S
   const SizeT unit = sizeof(struct TracerEvent);
   text_bytes = VG_MIN(text_bytes, (kEvents - 2) * unit - bytes);
   const UInt units = (bytes + text_bytes) / unit + 1;  // The text always ends with a zero.
-  emit_work();
+  report_work();
   if (used + 1 + units > kEvents) flush_output();
   emit(kind, value, site, units);
   HChar* const into = VG_(memset)(&packet.events[used], 0, units * unit);

@@ -14,8 +14,11 @@
 
 // output.c
 
-/// Instructions of the running thread that no event has reported yet.
-extern ULong pending_instructions;
+/// What the running thread has done that no event has reported yet.
+extern struct Work {
+  ULong instructions;
+  ULong cycles;
+} pending;
 
 void open_output(const HChar* path);
 /// Later events are that thread's.
@@ -24,6 +27,7 @@ void emit(enum TracerKind kind, ULong value, UInt site, UInt extra);
 /// An event that `bytes` of data and then `text_bytes` of text follow.
 void emit_with(enum TracerKind kind, ULong value, UInt site, const void* data, SizeT bytes,
                const HChar* text, SizeT text_bytes);
+void report_work(void);
 void flush_output(void);
 
 // accesses.c
@@ -73,6 +77,20 @@ typedef struct {
 } Instruction;
 
 Instruction decode(Addr address);
+
+// chains.c
+
+enum { kMostInputs = 6 };
+
+typedef struct {
+  IROp op;
+  IRExpr* inputs[kMostInputs + 1];  ///< Up to a null.
+} Operation;
+
+/// It has no inputs if it reads a register or memory.
+Operation operation_of(const IRExpr* value);
+/// 0 unless the block, which begins at `start`, is a loop.
+UInt cycles_of_round(const IRSB* block, Addr start);
 
 // instrument.c
 

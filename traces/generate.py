@@ -6,6 +6,7 @@ python generate.py FORMAT LINES [--pattern sequential|random] [--writes SHARE] >
 
 import argparse
 import random
+import struct
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -94,7 +95,10 @@ LINES: dict[str, Callable[[Access], str]] = {
 }
 HEADERS = {"xpsim": "xpsim-trace 1\n", "nvmain": "NVMV1\n", "lackey": "==1== Lackey\n"}
 SUFFIXES = {"dramsys-relative": ".rstl"}
-FORMATS = [*LINES, "gem5"]
+# ChampSim's two records: the instruction's address, branch flags, registers written and read,
+# and addresses written and read.
+CHAMPSIM = {"champsim": "<Q2x2s4sQ8xQ24x", "champsim-cloudsuite": "<Q2x4s4s6xQ24xQ24x8x"}
+FORMATS = [*LINES, "gem5", *CHAMPSIM]
 
 
 def accesses(count: int, pattern: str, writes: float, region: int) -> Iterator[Access]:
@@ -110,6 +114,17 @@ def encode(name: str, stream: Iterator[Access]) -> Iterator[bytes]:
         yield b"gem5" + message(10**12, prefix=b"\x0a\x07example", first=3)
         for a in stream:
             yield message(500 * a.cycle, 4 if a.write else 1, a.address, LINE)
+        return
+    if name in CHAMPSIM:
+        pack = struct.Struct(CHAMPSIM[name]).pack
+        for a in stream:  # Register 3 is counted up, and is the address of a move of register 4.
+            yield pack(a.pc, b"\3", b"\3", 0, 0)
+            move = (
+                (b"", b"\3\4", HEAP + a.address, 0)
+                if a.write
+                else (b"\4", b"\3", 0, HEAP + a.address)
+            )
+            yield pack(a.pc + 2, *move)
         return
     yield HEADERS.get(name, "").encode()
     while lines := [LINES[name](access) for access in islice(stream, 4096)]:

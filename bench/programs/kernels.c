@@ -1,13 +1,12 @@
-// kernels NAME N STEPS: runs a kernel on N x N arrays of doubles, swept in row order. The three are
-// those that PolyBench calls atax, jacobi-2d-imper and fdtd-2d.
+// kernels NAME N: runs a kernel on N x N arrays of doubles, swept in row order. The three are
+// those that PolyBench calls atax, jacobi-2d-imper and fdtd-2d. The last two make many steps there,
+// so here one that is not timed leaves the caches as they would be.
 #include <stdlib.h>
-#include <string.h>
 
-#define TIMED __attribute__((noipa)) static
+#define APART __attribute__((noipa)) static
 
 /// y = Aᵀ(Ax)
-TIMED void timed_atax(long n, double a[restrict n][n], const double* restrict x,
-                      double* restrict y) {
+APART void atax(long n, double a[restrict n][n], const double* restrict x, double* restrict y) {
   for (long row = 0; row < n; ++row) {
     double dot = 0;
     for (long column = 0; column < n; ++column) dot += a[row][column] * x[column];
@@ -15,32 +14,28 @@ TIMED void timed_atax(long n, double a[restrict n][n], const double* restrict x,
   }
 }
 
-TIMED void timed_jacobi(long n, long steps, double a[restrict n][n], double b[restrict n][n]) {
-  while (steps-- > 0) {
-    for (long i = 1; i < n - 1; ++i) {
-      for (long j = 1; j < n - 1; ++j) {
-        b[i][j] = 0.2 * (a[i][j] + a[i][j - 1] + a[i][j + 1] + a[i + 1][j] + a[i - 1][j]);
-      }
+APART void jacobi(long n, double a[restrict n][n], double b[restrict n][n]) {
+  for (long i = 1; i < n - 1; ++i) {
+    for (long j = 1; j < n - 1; ++j) {
+      b[i][j] = 0.2 * (a[i][j] + a[i][j - 1] + a[i][j + 1] + a[i + 1][j] + a[i - 1][j]);
     }
-    for (long i = 1; i < n - 1; ++i) {
-      for (long j = 1; j < n - 1; ++j) a[i][j] = b[i][j];
-    }
+  }
+  for (long i = 1; i < n - 1; ++i) {
+    for (long j = 1; j < n - 1; ++j) a[i][j] = b[i][j];
   }
 }
 
-TIMED void timed_fdtd(long n, long steps, double ex[restrict n][n], double ey[restrict n][n],
-                      double hz[restrict n][n]) {
-  while (steps-- > 0) {
-    for (long i = 1; i < n; ++i) {
-      for (long j = 0; j < n; ++j) ey[i][j] -= 0.5 * (hz[i][j] - hz[i - 1][j]);
-    }
-    for (long i = 0; i < n; ++i) {
-      for (long j = 1; j < n; ++j) ex[i][j] -= 0.5 * (hz[i][j] - hz[i][j - 1]);
-    }
-    for (long i = 0; i < n - 1; ++i) {
-      for (long j = 0; j < n - 1; ++j) {
-        hz[i][j] -= 0.7 * (ex[i][j + 1] - ex[i][j] + ey[i + 1][j] - ey[i][j]);
-      }
+APART void fdtd(long n, double ex[restrict n][n], double ey[restrict n][n],
+                double hz[restrict n][n]) {
+  for (long i = 1; i < n; ++i) {
+    for (long j = 0; j < n; ++j) ey[i][j] -= 0.5 * (hz[i][j] - hz[i - 1][j]);
+  }
+  for (long i = 0; i < n; ++i) {
+    for (long j = 1; j < n; ++j) ex[i][j] -= 0.5 * (hz[i][j] - hz[i][j - 1]);
+  }
+  for (long i = 0; i < n - 1; ++i) {
+    for (long j = 0; j < n - 1; ++j) {
+      hz[i][j] -= 0.7 * (ex[i][j + 1] - ex[i][j] + ey[i + 1][j] - ey[i][j]);
     }
   }
 }
@@ -51,13 +46,24 @@ static void* filled(long count) {
   return values;
 }
 
+APART void step(const char* name, long n, void* first, void* second, void* third) {
+  if (name[0] == 'a') atax(n, first, second, third);
+  if (name[0] == 'j') jacobi(n, first, second);
+  if (name[0] == 'f') fdtd(n, first, second, third);
+}
+
+APART void timed_step(const char* name, long n, void* first, void* second, void* third) {
+  step(name, n, first, second, third);
+}
+
 int main(int words, char** word) {
-  if (words != 4) return 2;
-  const long n = atol(word[2]), steps = atol(word[3]);
-  if (strcmp(word[1], "atax") == 0) timed_atax(n, filled(n * n), filled(n), filled(n));
-  if (strcmp(word[1], "jacobi-2d-imper") == 0) timed_jacobi(n, steps, filled(n * n), filled(n * n));
-  if (strcmp(word[1], "fdtd-2d") == 0) {
-    timed_fdtd(n, steps, filled(n * n), filled(n * n), filled(n * n));
-  }
+  if (words != 3) return 2;
+  const char* const name = word[1];
+  const long n = atol(word[2]);
+  void* const first = filled(n * n);
+  void* const second = filled(name[0] == 'a' ? n : n * n);
+  void* const third = filled(name[0] == 'f' ? n * n : n);
+  if (name[0] != 'a') step(name, n, first, second, third);
+  timed_step(name, n, first, second, third);
   return 0;
 }

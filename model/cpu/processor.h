@@ -52,6 +52,7 @@ class Processor final : private Client {
   /// Only speeds up the simulator: see Cache::expect().
   void expect(int thread, const Access& access);
 
+  const Core& core_of(int thread) { return threads_[thread].core(); }
   MemorySystem& memory() { return memory_; }
   [[nodiscard]] const CpuParameters& parameters() const { return parameters_; }
   /// Of the memory system and the cores, since the statistics were reset.

@@ -18,8 +18,9 @@ void require(bool condition) {
 
 auto meaning(const Record& record) {
   const bool addressed = has_address(record.op);
-  return std::tuple(record.op, addressed ? record.address : 0, addressed ? record.size : 0,
-                    record.delay, record.earliest, record.instructions);
+  return std::tuple(record.op, has_operand(record.op) ? record.address : 0,
+                    addressed ? record.size : 0, record.delay, record.earliest, record.instructions,
+                    record.chain, record.depends_on);
 }
 
 struct Reading {
@@ -30,7 +31,7 @@ struct Reading {
     std::vector<Record> batch;
     for (source.read(batch); !batch.empty(); source.read(batch)) {
       for (Record& record : batch) {
-        require(record.size >= 1 && record.size <= kMaxAccessBytes);
+        require(!has_address(record.op) || (record.size >= 1 && record.size <= kMaxAccessBytes));
         require(std::min(record.delay, record.earliest) >= 0);
         require(std::max(record.delay, record.earliest) <= kMaxTime);
         require(record.instructions <= kMaxInstructions);

@@ -59,6 +59,26 @@ TEST(Core, DependentLoadsDoNotOverlap) {
   EXPECT_NEAR(period({load}), 300, 3);
 }
 
+TEST(Core, ChainsThatDependOnEarlierLoadsOverlap) {
+  Access load = op(Op::kLoad);
+  load.dependent = true;
+  for (const int chains : {2, 5}) {
+    load.distance = chains;
+    EXPECT_NEAR(period({load}), 300.0 / chains, 3);
+  }
+  load.distance = 60000;
+  EXPECT_EQ(period({load}), period({op(Op::kLoad)}));
+}
+
+TEST(Core, ManyLoadsMayWaitForOne) {
+  Accesses accesses = repeat({op(Op::kLoad)}, 6);
+  for (int index = 1; index < 6; index += 2) {
+    accesses[index].dependent = true;
+    accesses[index].distance = index;
+  }
+  EXPECT_NEAR(nanoseconds(execute(accesses, kAmple).end()), 600, 40);
+}
+
 TEST(Core, APieceOfADependentLoadMayFollowAFence) {
   Access first = op(Op::kLoad, kMiB);
   first.dependent = true;

@@ -1,6 +1,7 @@
 """Every format is read as its own simulator reads it, however the file was saved."""
 
 import gzip
+import lzma
 import re
 
 import pytest
@@ -11,7 +12,7 @@ import xpsim
 from xpsim import InputError
 
 FORMATS = list(xpsim.trace_formats())
-TEXT_FORMATS = [name for name in FORMATS if name != "gem5"]
+TEXT_FORMATS = [name for name in FORMATS if name != "gem5" and "champsim" not in name]
 ZEROS = "0" * 128
 
 
@@ -147,6 +148,7 @@ SAVED = {
     "no last newline": lambda text: text.rstrip().encode(),
     "csv": lambda text: as_csv(text).encode(),
     "quoted csv": lambda text: as_csv(text, ";", '"').encode(),
+    "xz": lambda text: lzma.compress(text.encode(), preset=0),
     "gzip in two members": lambda text: b"".join(
         gzip.compress(part.encode()) for part in (text[:99], text[99:])
     ),
@@ -175,7 +177,7 @@ def test_line_numbers_hold_across_chunks(run, ending):
         ("", "t: the trace is empty"),
         ("# nothing\n\n", "t: the trace is empty"),
         ("xpsim-trace 1\n", "t: the trace is empty"),
-        ("xpsim-trace 2\n0 load 0\n", "t:1: found '2'; expected version 1"),
+        ("xpsim-trace 3\n0 load 0\n", "t:1: found '3'; expected version 1 or 2"),
         ("op address\nLD 0x40\n", "t:1: found 'op'; expected LD or ST"),
         ("LD 0x40\nLD\n", "t:2: found the end of the line; expected an address"),
         ("LD 0x40\nLD 0x4g\n", "t:2: found '0x4g'"),
@@ -213,7 +215,7 @@ def test_line_numbers_hold_across_chunks(run, ending):
         ("0 0 0 8 1\n0 0 36028797018963968 8 1\n", "expected a sector's number"),
         ("?\n", "vans (HEX_ADDRESS"),
         (b"\x7fELF\0\0\n", "t:1: binary data"),
-        (b"\xfd7zXZ\0", "packed with xz"),
+        (b"\xfd7zXZ\0", "damaged xz data"),
         (gzip.compress(b"LD 0x40\n" * 99, mtime=0)[:-9], "damaged gzip data"),
         ("LD 0x40\n#" + "x" * 70_000, "t:2: longer than the limit of 64 KiB"),
         ("".join(f"{n} fence\n" for n in range(1025)), "more threads than the limit of 1024"),

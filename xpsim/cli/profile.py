@@ -26,7 +26,9 @@ def command(
         list[str] | None,
         option("LIST", f"Memories to compare, of {', '.join(MEMORIES)}.  [default: dram,pmem]"),
     ] = None,
-    far: Annotated[bool, flag("--far", "Memories other than DRAM are on the other socket.")] = False,
+    far: Annotated[
+        bool, flag("--far", "Memories other than DRAM are on the other socket.")
+    ] = False,
     move: programs.Move = None,
     function: programs.Function = None,
     skip: programs.Skip = 0,

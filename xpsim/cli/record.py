@@ -37,7 +37,16 @@ def command(
     No persistent memory is needed. Without --loads, ordinary loads and stores cannot be seen: a
     flushed range counts as stored. The exit status is the program's.
     """
-    recording = record(program, trace, loads=loads, move=programs.listed(move), function=function, skip=skip, length=length, cold=cold)
+    recording = record(
+        program,
+        trace,
+        loads=loads,
+        move=programs.listed(move),
+        function=function,
+        skip=skip,
+        length=length,
+        cold=cold,
+    )
     output.note(
         f"Wrote {trace}: {recording.write_bytes} bytes written "
         f"({format_size(recording.write_bytes)}), {recording.flushes} flushes and "

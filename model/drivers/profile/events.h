@@ -14,9 +14,10 @@ struct TracerPacket {
 };
 
 struct TracerEvent {
-  uint64_t value;         ///< An address, unless its kind says otherwise.
-  uint32_t site;          ///< Of an access. Each process counts its own, from 0.
-  uint16_t instructions;  ///< Since the thread's last event, with the one that makes the access.
+  uint64_t value;        ///< An address, unless its kind says otherwise.
+  uint32_t site;         ///< Of an access. Each process counts its own, from 0.
+  uint8_t instructions;  ///< Since the thread's last event, with the one that makes the access.
+  uint8_t cycles;        ///< That chains of slow operations needed meanwhile.
   uint8_t kind;
   /// Of an access: how many loads back its address comes from, or 0. Of any other event: how many
   /// events' worth of bytes follow it.
@@ -38,7 +39,7 @@ enum TracerKind {  // NOLINT(performance-enum-size)
   kEventAtomicClears,  ///< It left a zero.
   kLastAccess = kEventAtomicClears,
 
-  kEventWork,         ///< `value` further instructions.
+  kEventWork,         ///< `value` further instructions, and `site` cycles.
   kEventPause,        ///< The instruction that marks a spinning loop.
   kEventSite,         ///< Declares the next site. A TracerSite follows.
   kEventMap,          ///< A TracerMapping follows.

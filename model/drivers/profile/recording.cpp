@@ -84,7 +84,7 @@ void Recording::read_packet(const TracerPacket& packet, std::string_view events)
     const std::string_view data = events.substr(0, event.extra * sizeof event);
     events.remove_prefix(data.size());
     if (thread == nullptr) continue;
-    thread->stream.add_work(event.instructions);
+    thread->stream.add_work({event.instructions, event.cycles});
     handle(process, *thread, event, data);
     if (event.kind == kEventThreadEnd) {
       process.alive.erase(packet.thread);
@@ -143,7 +143,7 @@ void Recording::access(Process& process, Thread& thread, const TracerEvent& even
     record.address = process.space.translate(event.value & kVirtualAddress);
   }
   // The core counts the access itself as an instruction.
-  thread.stream.add_work(std::max<std::uint16_t>(event.instructions, 1) - 1);
+  thread.stream.add_work({std::max<std::uint64_t>(event.instructions, 1) - 1, event.cycles});
   threads_.access(thread, record, static_cast<TracerKind>(event.kind));
 }
 
@@ -154,7 +154,7 @@ void Recording::handle(Process& process, Thread& thread, const TracerEvent& even
   };
   switch (event.kind) {
     case kEventWork:
-      return threads_.work(thread, event.value);
+      return threads_.work(thread, {event.value, event.site});
     case kEventPause:
       return threads_.pause(thread);
     case kEventSite: {

@@ -1,7 +1,6 @@
 #include "drivers/profile/stream.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace xpsim::profile {
@@ -24,19 +23,27 @@ void Stream::access(Record record) {
   put(record);
 }
 
-void Stream::drop() { work_ = loads_in_a_row_ = 0; }
+void Stream::drop() {
+  work_ = {};
+  loads_in_a_row_ = 0;
+}
 
 void Stream::put(Record record) {
   record.thread = number_;
-  for (; work_ > trace::kMaxInstructions; work_ -= trace::kMaxInstructions) {
-    Record part = record;
-    part.op = Operation::kWork;
-    part.depends_on = 0;
-    part.instructions = trace::kMaxInstructions;
-    part_.add(part);
+  const auto take = [](std::uint64_t& from) {
+    const std::uint64_t taken = std::min(from, trace::kMaxInstructions);
+    from -= taken;
+    return static_cast<float>(taken);
+  };
+  while (true) {
+    record.instructions = take(work_.instructions);
+    record.chain = take(work_.cycles);
+    if (work_.instructions == 0 && work_.cycles == 0) return part_.add(record);
+    Record work = record;
+    work.op = Operation::kWork;
+    work.depends_on = 0;
+    part_.add(work);
   }
-  record.instructions = static_cast<float>(take_work());
-  part_.add(record);
 }
 
 void Stream::combine(const Record& store) {
@@ -54,7 +61,7 @@ void Stream::combine(const Record& store) {
     open->size = within;
     open->depends_on = 0;  // Other loads may pass before the line is sent.
   } else {
-    ++work_;
+    ++work_.instructions;
     open->size = std::min<std::uint32_t>(open->size + within, kLineBytes);
     open->address = std::min({open->address, store.address, (line + 1) * kLineBytes - open->size});
   }
@@ -77,7 +84,7 @@ void Stream::close_lines() {
 bool Stream::repeats(const Record& record) {
   Step& step = loop_[held_ % loop_.size()];
   if (!same(record, step.record)) return false;
-  step.work += static_cast<double>(take_work());
+  step.work.add(take_work());
   ++held_;
   return true;
 }
@@ -94,7 +101,7 @@ bool Stream::finds_loop(const Record& record, bool idle) {
   history_[steps_++ % kLongestLoop] = record;
   idle_steps_ = idle ? idle_steps_ + 1 : 0;
   if (period_ == 0 || ++matches_ < period_ || idle_steps_ < period_) return false;
-  for (std::uint64_t steps = period_; steps > 0; --steps) loop_.push_back({back(steps)});
+  for (std::uint64_t steps = period_; steps > 0; --steps) loop_.push_back({back(steps), {}});
   return true;
 }
 
@@ -107,15 +114,18 @@ std::vector<Record> Stream::recent() const {
 
 void Stream::end_loop() {
   if (!holds_loop()) return;
-  const std::uint64_t after = take_work();
+  const Work after = take_work();
   const std::uint64_t length = loop_.size();
   if (std::exchange(spinning_, false)) {
     drop();
   } else {
     for (std::uint64_t step = 0; step < held_; ++step) {
-      const std::uint64_t rounds = (held_ - step % length + length - 1) / length;
-      add_work(std::llround(loop_[step % length].work / static_cast<double>(rounds)));
-      access(loop_[step % length].record);
+      auto& [record, work] = loop_[step % length];
+      const std::uint64_t rounds_left = (held_ - step + length - 1) / length;
+      const Work share{work.instructions / rounds_left, work.cycles / rounds_left};
+      work = {work.instructions - share.instructions, work.cycles - share.cycles};
+      add_work(share);
+      access(record);
     }
   }
   add_work(after);

@@ -11,16 +11,27 @@
 
 namespace xpsim::profile {
 
+/// What comes between two accesses.
+struct Work {
+  std::uint64_t instructions = 0;
+  std::uint64_t cycles = 0;  ///< See Record::chain.
+
+  void add(Work more) {
+    instructions += more.instructions;
+    cycles += more.cycles;
+  }
+};
+
 class Stream {
  public:
   Stream(Part& part, std::uint32_t number) : part_(part), number_(number) {}
 
   [[nodiscard]] std::uint32_t number() const { return number_; }
-  [[nodiscard]] std::uint64_t work() const { return work_; }
+  [[nodiscard]] std::uint64_t work() const { return work_.instructions; }
 
-  /// Instructions that come before the next record.
-  void add_work(std::uint64_t instructions) { work_ += instructions; }
-  std::uint64_t take_work() { return std::exchange(work_, 0); }
+  /// It comes before the next record.
+  void add_work(Work work) { work_.add(work); }
+  Work take_work() { return std::exchange(work_, {}); }
   void access(trace::Record record);
   /// Leaves out an access, and the instructions before it.
   void drop();
@@ -49,7 +60,7 @@ class Stream {
 
   struct Step {
     trace::Record record;
-    double work = 0;  ///< Before it, in all its repetitions.
+    Work work;  ///< Before it, in all its repetitions.
   };
 
   struct Seen {
@@ -66,7 +77,7 @@ class Stream {
 
   Part& part_;
   std::uint32_t number_;
-  std::uint64_t work_ = 0;
+  Work work_;
   std::uint64_t loads_in_a_row_ = 0;  ///< Since one was left out.
   std::vector<trace::Record> open_lines_;
 

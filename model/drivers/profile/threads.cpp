@@ -42,7 +42,7 @@ void owe(Thread& thread, Signal signal) {
 void pay(Thread& thread) {
   if (thread.owed.empty()) return;
   // The instructions since the last access came after the waiting.
-  const std::uint64_t work = thread.stream.take_work();
+  const Work work = thread.stream.take_work();
   for (const Signal signal : thread.owed) thread.stream.wait(signal);
   thread.stream.add_work(work);
   thread.owed.clear();
@@ -117,8 +117,8 @@ void Threads::settle(Thread& thread) {
   pay(thread);
 }
 
-void Threads::work(Thread& thread, std::uint64_t instructions) {
-  thread.stream.add_work(instructions);
+void Threads::work(Thread& thread, Work work) {
+  thread.stream.add_work(work);
   if (thread.stream.work() > kLongestPoll && thread.call == kCallNone) settle(thread);
 }
 

@@ -41,7 +41,7 @@ struct Thread {
   std::uint64_t counter = 0;           ///< The last other word that it changed atomically.
   std::vector<trace::Record> watched;  ///< The loads whose words it may be waiting on.
   std::uint64_t woken_by = 0;          ///< The one of them that was written.
-  std::uint64_t since_woken = 0;  ///< Instructions.
+  std::uint64_t since_woken = 0;       ///< Instructions.
   std::vector<Signal> owed;            ///< What it must wait for before it goes on.
 };
 
@@ -60,7 +60,7 @@ class Threads {
   void join(Thread* joiner, Thread& ended);
   void end_all();
 
-  void work(Thread& thread, std::uint64_t instructions);
+  void work(Thread& thread, Work work);
   void access(Thread& thread, const trace::Record& record, TracerKind kind);
   void pause(Thread& thread);
   /// On a futex, or for a while if that is 0.

@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 #include <string>
+#include <utility>
 
 #include "cpu/processor.h"
 #include "drivers/trace/ordering.h"
@@ -11,6 +12,9 @@
 
 namespace xpsim::trace {
 namespace {
+
+/// In GHz: the clock for which cpu.instruction_rate is given.
+constexpr double kRatedClock = 4;
 
 /// What a record executes first.
 Op first_op(Operation op) {
@@ -100,7 +104,20 @@ class TraceProgram final : public Program {
       busy_until_ += record.delay;
     }
     if (busy_until_ > kMaxTime) throw too_long();
+    slack_ += record.instructions + 1;
+    if (record.chain > 0) access.delay += hold_up(record.chain);
     return true;
+  }
+
+  /// A chain runs beside the other instructions in the window, and delays them by what is left.
+  Time hold_up(float cycles) {
+    const CpuParameters& cpu = processor_.parameters();
+    const Core& core = processor_.core_of(thread_);
+    const double per_cycle = cpu.instruction_rate / kRatedClock / core.sharers();
+    slack_ = std::min<double>(slack_, cpu.window / core.sharers()) - cycles * per_cycle;
+    if (slack_ >= 0) return 0;
+    return static_cast<Time>(-std::exchange(slack_, 0) * core.sharers() / core.rate() *
+                             kNanosecond);
   }
 
   /// The core asks for more only once the record's mfence is over, so this is the time to act.
@@ -148,6 +165,7 @@ class TraceProgram final : public Program {
   Op op_ = Op::kLoad;
   std::uint32_t left_ = 0;  ///< Bytes of the current record that lie in later pages.
   Time busy_until_ = 0;     ///< The thread cannot get past its records so far before this.
+  double slack_ = 0;        ///< Instructions whose time no chain has used yet.
   Time asleep_since_ = 0;
   /// It stands for a thread of an operating system, which frees its share of the core at its end.
   bool ordered_ = false;

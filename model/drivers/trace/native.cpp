@@ -57,12 +57,15 @@ Operation read_operation(Fields& fields) {
 bool at_named_field(Fields fields) { return fields.letters() != 0 && fields.take('='); }
 
 void read_named_field(Fields& fields, Record& record) {
-  constexpr const char* kExpected = "work=INSTRUCTIONS or dep=LOADS, each at most once";
+  constexpr const char* kExpected =
+      "work=INSTRUCTIONS, chain=CYCLES or dep=LOADS, each at most once";
   fields.allow_empty_cells();
   const std::uint64_t name = fields.letters();
   fields.take('=');
   if (name == word("work") && record.instructions == 0) {
     record.instructions = fields.decimal("work=0 to work=1000000000", kMaxInstructions);
+  } else if (name == word("chain") && record.chain == 0) {
+    record.chain = fields.decimal("chain=0 to chain=1000000000", kMaxInstructions);
   } else if (name == word("dep") && record.depends_on == 0) {
     if (!has_address(record.op) || record.op == Operation::kDependentLoad) {
       fields.fail("no dep= here: only an access has one, and a dload is a load with dep=1");
@@ -205,6 +208,7 @@ void write_native(const Record& record, std::string& text) {
     write_number(text, waits ? " " : " 0x", record.address, waits ? 10 : 16);
   if (has_address(record.op) || waits) write_number(text, " ", record.size);
   if (record.instructions != 0) write_number(text, " work=", record.instructions);
+  if (record.chain != 0) write_number(text, " chain=", record.chain);
   if (record.depends_on != 0) write_number(text, " dep=", record.depends_on);
   text += '\n';
 }

@@ -59,6 +59,7 @@ struct Record {
   std::uint32_t size = kLineBytes;
   std::uint32_t thread = 0;
   float instructions = 0;  ///< Other instructions that come before it.
+  float chain = 0;         ///< Cycles that operations before it need which each wait for the last.
   std::uint32_t site = 0;  ///< If not 0, its place in the program's code.
   /// If not 0, its address needs the data of the thread's load that many loads back.
   std::uint16_t depends_on = 0;

@@ -63,7 +63,7 @@ void Spool::Thread::add(const Record& record) {
   if (shape_of(record) != shape_of(last)) head |= kShape;
   if (stride != site.stride) head |= kStride;
   if (record.depends_on != last.depends_on) head |= kDependency;
-  if (record.instructions != last.instructions) head |= kInstructions;
+  if (record.instructions != last.instructions || record.chain != last.chain) head |= kInstructions;
   if (record.delay != last.delay) head |= kDelay;
   if (record.earliest != last.earliest) head |= kEarliest;
 
@@ -77,7 +77,10 @@ void Spool::Thread::add(const Record& record) {
   if ((head & kShape) != 0) put_varint(tail, shape_of(record));
   if ((head & kStride) != 0) put_varint(tail, zigzag(stride));
   if ((head & kDependency) != 0) put_varint(tail, record.depends_on);
-  if ((head & kInstructions) != 0) put_varint(tail, record.instructions);
+  if ((head & kInstructions) != 0) {
+    put_varint(tail, record.instructions);
+    put_varint(tail, record.chain);
+  }
   if ((head & kDelay) != 0) put_varint(tail, record.delay);
   if ((head & kEarliest) != 0) put_varint(tail, zigzag(record.earliest - last.earliest));
 
@@ -149,7 +152,10 @@ class Spool::Reader final : public Source {
     if ((head & kStride) != 0) site.stride = unzigzag(next());
     if (has_operand(record.op)) record.address += site.stride;
     if ((head & kDependency) != 0) record.depends_on = next();
-    if ((head & kInstructions) != 0) record.instructions = next();
+    if ((head & kInstructions) != 0) {
+      record.instructions = next();
+      record.chain = next();
+    }
     if ((head & kDelay) != 0) record.delay = next();
     if ((head & kEarliest) != 0) record.earliest += static_cast<Time>(unzigzag(next()));
     return record;

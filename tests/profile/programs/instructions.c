@@ -36,6 +36,12 @@ PART void three_chains(char* data) {
       : "r8", "r9", "r10");
 }
 
+PART double slow_chain(const double* values, long count) {
+  double sum = 0;
+  for (long i = 0; i < count; ++i) sum = sum * sum + values[i];
+  return sum;
+}
+
 /// Every variable lives on the stack, and is loaded again each time.
 PART __attribute__((optimize("O0"))) long unoptimised_chase(const long* links) {
   long at = 0;
@@ -66,6 +72,7 @@ int main(int words, char** word) {
   char* const data = mmap(NULL, 15 << 20, PROT_READ | PROT_WRITE, MAP_SHARED, file, 4096);
   every_kind(data);
   three_chains(data + 8192);
+  slow_chain((double*)data + 2048, 10);
   unoptimised_chase((long*)data + 4096);
   costs((long*)data);
   return 7;

@@ -151,8 +151,7 @@ def replay_json(replay: Replay) -> dict[str, object]:
         "caveats": replay.caveats,
         "thread_ns": replay.thread_ns,
         "hot_ranges": [
-            asdict(hot)
-            | {"start": hex(hot.start), "write_amplification": hot.write_amplification}
+            asdict(hot) | {"start": hex(hot.start), "write_amplification": hot.write_amplification}
             for hot in replay.hot_ranges
         ],
         "crash": replay.crash and _crash_json(replay.crash),

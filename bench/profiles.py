@@ -1,0 +1,159 @@
+"""Checks `xpsim profile` on the programs in bench/programs, and measures what it costs."""
+
+import json
+import math
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import xpsim
+from bench.measure import CHECKOUT, Report, Target, run
+from xpsim.engine.workload import GIB, Memory
+
+PROGRAMS = CHECKOUT / "bench" / "programs"
+_FLAGS = {
+    "patterns": "-O2 -mavx2 -mclwb",
+    "kernels": "-O3",
+    "hash_table": "-O2 -lpmemobj",
+}
+
+
+class Pattern(NamedTuple):
+    """A kind of access in patterns.c, and the sweep that is like it."""
+
+    size: int
+    op: str
+    order: str
+
+
+PATTERNS = {
+    "chase": Pattern(64, "load", "chase"),
+    "gather": Pattern(64, "load", "random"),
+    "scan": Pattern(256, "load", "individual"),
+    "log": Pattern(256, "ntstore", "individual"),
+    "flushed-log": Pattern(256, "clwb", "individual"),
+}
+REGION = 2 * GIB
+
+
+class Kernel(NamedTuple):
+    """The rates are in Gflop/s, rounded from the measurements that docs/measurements.md names."""
+
+    arrays: int
+    flops: int
+    within_dram: float
+    beyond_twice_dram: float
+
+
+KERNELS = {
+    "atax": Kernel(1, 4, 2.05, 0.97),
+    "jacobi-2d-imper": Kernel(2, 5, 1.70, 0.47),
+    "fdtd-2d": Kernel(3, 11, 2.17, 0.60),
+}
+_DRAM = 32 << 20
+_FOOTPRINTS = (0.6, 2.5)
+
+
+def build(name: str, folder: Path) -> Path:
+    """Compiles one of the programs."""
+    run(["cc", "-g", PROGRAMS / f"{name}.c", "-o", folder / name, *_FLAGS[name].split()])
+    return folder / name
+
+
+@contextmanager
+def _built(name: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="xpsim-") as folder:
+        yield build(name, Path(folder))
+
+
+def pattern_rates(program: Path, kind: str, count: int) -> dict[Memory, tuple[float, float]]:
+    """For each memory, the GB/s of the program and of the sweep."""
+    size, op, order = PATTERNS[kind]
+    command = [str(program), kind, str(program.with_name("file")), str(REGION), str(count)]
+    rates = {}
+    for each in xpsim.profile(command, function="timed_*", cold=True).runs:
+        swept = xpsim.sweep(op, order, size=size, region=REGION, memory=each.memory)
+        rates[each.memory] = count * size / each.simulated_ns, swept.rows[0]["bandwidth_gb_s"]
+    return rates
+
+
+def patterns() -> Report:
+    """Programs against the sweeps that make the same accesses."""
+    rows: list[list[Any]] = []
+    with _built("patterns") as program:
+        for kind in PATTERNS:
+            for memory, (own, swept) in pattern_rates(program, kind, 50_000).items():
+                rows.append([kind, memory, own, swept, 100 * (own / swept - 1)])
+    worst = max(abs(row[-1]) for row in rows)
+    return Report(
+        ["Program", "Memory", "Profile, GB/s", "Sweep, GB/s", "Difference, %"],
+        rows,
+        Target("Profiled programs against sweeps, largest difference", worst, "%", at_most=15),
+    )
+
+
+def kernels() -> Report:
+    """Slowdowns in a scaled-down Memory Mode against those of a real server."""
+    server = xpsim.Machine.load(CHECKOUT / "calibration" / "servers" / "polybench.machine")
+    machine = server.replace({"dram.capacity": _DRAM})
+    rows: list[list[Any]] = []
+    with _built("kernels") as program:
+        for name, kernel in KERNELS.items():
+            rates = []
+            for footprint in _FOOTPRINTS:
+                n = math.isqrt(int(_DRAM * footprint) // 8 // kernel.arrays) // 8 * 8
+                command = [str(program), name, str(n)]
+                done = xpsim.profile(command, machine, memories=["pmem"], function="timed_step")
+                rates.append(kernel.flops * n * n / done.runs[0].simulated_ns)
+            own, measured = rates[0] / rates[1], kernel.within_dram / kernel.beyond_twice_dram
+            within, beyond = (rates[0], kernel.within_dram), (rates[1], kernel.beyond_twice_dram)
+            rows.append([name, *within, *beyond, own, measured, 100 * (own / measured - 1)])
+    worst = max(abs(row[-1]) for row in rows)
+    figures = ("Within DRAM, Gflop/s", "Beyond, Gflop/s", "Slowdown")
+    return Report(
+        ["Kernel", *(name for each in figures for name in (each, "Measured")), "Error, %"],
+        rows,
+        Target("Profiled slowdowns in Memory Mode, largest error", worst, "%", at_most=20),
+    )
+
+
+def speed() -> Report:
+    """Whole runs on two memories, from the start of the command to its end."""
+    runs = {
+        "Hash table, mostly transactions": ("hash_table", "pool 20000 100000"),
+        "Hash table, mostly look-ups": ("hash_table", "pool 2000 5000000"),
+        "Jacobi": ("kernels", "jacobi-2d-imper 2000"),
+        "Scan": ("patterns", f"scan file {REGION} 1000000"),
+        "Log": ("patterns", f"log file {REGION} 1000000"),
+    }
+    rows = [[title, *_cost(*words)] for title, words in runs.items()]
+    slowest = min(row[_COSTS.index("Million instructions a CPU-s") + 1] for row in rows)
+    target = Target(
+        "Profiled instructions per CPU-second, slowest", slowest, " million", at_least=3
+    )
+    return Report(["Program", *_COSTS], rows, target)
+
+
+def memory() -> Report:
+    """A billion accesses, nearly all of them to random places."""
+    costs = _cost("hash_table", "pool 20000 240000000", "--memory", "pmem")
+    target = Target("Peak memory of a profile of a billion accesses", costs[-1], " MB", at_most=500)
+    return Report(_COSTS, [costs], target)
+
+
+_COSTS = ["Million instructions", "Million accesses", "CPU-s", "Million instructions a CPU-s", "MB"]
+
+
+def _cost(name: str, words: str, *options: str) -> list[Any]:
+    with _built(name) as program:
+        command = [sys.executable, "-m", "xpsim", "profile", *options, "--json", "out.json", "--"]
+        used = run(
+            [*command, program, *words.split()], program.parent, {"PYTHONPATH": str(CHECKOUT)}
+        )
+        document = json.loads(program.with_name("out.json").read_text())
+    millions = document["instructions"] / 1e6
+    accesses = (document["runs"][0]["reads"] + document["runs"][0]["writes"]) / 1e6
+    return [millions, accesses, used.cpu_s, millions / used.cpu_s, used.peak_mb]
