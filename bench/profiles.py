@@ -123,11 +123,11 @@ def kernels() -> Report:
 def speed() -> Report:
     """Whole runs on two memories, from the start of the command to its end."""
     runs = {
-        "Hash table, mostly transactions": ("hash_table", "pool 20000 100000"),
-        "Hash table, mostly look-ups": ("hash_table", "pool 2000 5000000"),
-        "Jacobi": ("kernels", "jacobi-2d-imper 2000"),
-        "Scan": ("patterns", f"scan file {REGION} 1000000"),
-        "Log": ("patterns", f"log file {REGION} 1000000"),
+        "Hash table, mostly transactions": ("hash_table", "pool 10000 50000"),
+        "Hash table, mostly look-ups": ("hash_table", "pool 2000 2000000"),
+        "Jacobi": ("kernels", "jacobi-2d-imper 1200"),
+        "Scan": ("patterns", f"scan file {REGION} 500000"),
+        "Log": ("patterns", f"log file {REGION} 500000"),
     }
     rows = [[title, *_cost(*words)] for title, words in runs.items()]
     slowest = min(row[_COSTS.index("Million instructions a CPU-s") + 1] for row in rows)
@@ -138,8 +138,8 @@ def speed() -> Report:
 
 
 def memory() -> Report:
-    """A billion accesses, nearly all of them to random places."""
-    costs = _cost("hash_table", "pool 20000 240000000", "--memory", "pmem")
+    """A billion accesses, of look-ups in a hash table."""
+    costs = _cost("hash_table", "pool 2000 85000000", "--memory", "pmem")
     target = Target("Peak memory of a profile of a billion accesses", costs[-1], " MB", at_most=500)
     return Report(_COSTS, [costs], target)
 

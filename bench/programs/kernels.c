@@ -6,7 +6,7 @@
 #define APART __attribute__((noipa)) static
 
 /// y = Aᵀ(Ax)
-APART void atax(long n, double a[restrict n][n], const double* restrict x, double* restrict y) {
+APART void atax(long n, double a[n][n], const double* x, double* y) {
   for (long row = 0; row < n; ++row) {
     double dot = 0;
     for (long column = 0; column < n; ++column) dot += a[row][column] * x[column];
@@ -14,7 +14,7 @@ APART void atax(long n, double a[restrict n][n], const double* restrict x, doubl
   }
 }
 
-APART void jacobi(long n, double a[restrict n][n], double b[restrict n][n]) {
+APART void jacobi(long n, double a[n][n], double b[n][n]) {
   for (long i = 1; i < n - 1; ++i) {
     for (long j = 1; j < n - 1; ++j) {
       b[i][j] = 0.2 * (a[i][j] + a[i][j - 1] + a[i][j + 1] + a[i + 1][j] + a[i - 1][j]);
@@ -25,8 +25,7 @@ APART void jacobi(long n, double a[restrict n][n], double b[restrict n][n]) {
   }
 }
 
-APART void fdtd(long n, double ex[restrict n][n], double ey[restrict n][n],
-                double hz[restrict n][n]) {
+APART void fdtd(long n, double ex[n][n], double ey[n][n], double hz[n][n]) {
   for (long i = 1; i < n; ++i) {
     for (long j = 0; j < n; ++j) ey[i][j] -= 0.5 * (hz[i][j] - hz[i - 1][j]);
   }

@@ -50,4 +50,6 @@ def test_fio_moves_the_bytes_that_it_reports(tmp_path):
     (area,) = (area for area in done.areas if area.moved)
     assert (area.name, done.status) == (str(pool), 0)
     assert area.write_bytes == told["write"]["io_bytes"] > 0
-    assert area.read_bytes == told["read"]["io_bytes"] > 0
+    # fio reads with the C library's memcpy, which loads a few vectors at the ends twice.
+    assert 0 <= area.read_bytes - told["read"]["io_bytes"] <= 128 * told["read"]["total_ios"]
+    assert area.read_bytes > 0

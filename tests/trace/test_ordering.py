@@ -49,8 +49,9 @@ def test_clflushes_do_not_overlap(run):
     def result(flush):
         return run("".join(f"0 store {at}\n0 {flush} {at}\n" for at in ADDRESSES))
 
-    assert result("clflush").flushes == 600
-    assert result("clflush").simulated_ns > 2 * result("clflushopt").simulated_ns
+    old, new = result("clflush"), result("clflushopt")
+    assert old.flushes == 600
+    assert old.simulated_ns > 600 * old.counters["write.latency"] > new.simulated_ns
 
 
 def test_a_thread_waits_for_so_many_signals_and_works_afterwards(run):
