@@ -15,15 +15,16 @@ def record_every_access(command: Command, output: Path, part: Part, move: Sequen
     """What does not move is placed in DRAM, so a replay's --memory chooses that of the rest."""
     check_output(output)
     traced = trace_program(command, part, move, MAX_THREADS, {})
-    with atomic_output(output) as path, path.open("wb") as file:
-        # These traces are long, and the higher levels take several times as long to gain a fifth.
-        with (
-            gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0)
-            if output.suffix.lower() == ".gz"
-            else nullcontext(file)
-        ) as text:
-            text.write("".join(_header(traced.areas)).encode())
-            traced.native.write(text.write)
+    with (
+        atomic_output(output) as path,
+        path.open("wb") as file,
+        # These traces are long, so they get the quickest level.
+        gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0)
+        if output.suffix.lower() == ".gz"
+        else nullcontext(file) as text,
+    ):
+        text.write("".join(_header(traced.areas)).encode())
+        traced.native.write(text.write)
     return traced
 
 

@@ -54,8 +54,8 @@ def record(
 ) -> Recording:
     """Runs the command and writes its trace, packed with gzip if the name ends in .gz.
 
-    The program and its children are told that their files are persistent memory. With `loads`, every
-    access is recorded, and the other keywords mean what they do for `profile`.
+    The program and its children are told that their files are persistent memory.
+    With `loads`, every access is recorded, and the other keywords are those of `profile`.
     """
     part = Part(function, skip, length, cold)
     if loads:

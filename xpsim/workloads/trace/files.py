@@ -60,7 +60,7 @@ def replay(
     ensemble: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Replay:
-    """Runs a trace to its end: a file, which may be packed, "-" for standard input, or one per core.
+    """Runs a trace to its end: a plain or packed file, "-" for standard input, or one per core.
 
     docs/traces.md describes the arguments. `progress` is told the work done, and of how much.
     """

@@ -255,7 +255,8 @@ def _notes(run: dict[str, Any], delays: bool) -> Iterator[str]:
     if far := sum(displaced for _, displaced, _, _ in run["threads"]):
         yield f"Socket 0 has too few hardware threads, so {_count(far, 'thread')} ran on socket 1."
     if run["warm_up"]:
-        yield f"Times and counts start after a warm-up of {format_time(run['warm_up'] / PS_PER_NS)}."
+        time = format_time(run["warm_up"] / PS_PER_NS)
+        yield f"Times and counts start after a warm-up of {time}."
     if run["dirty_at_end"]:
         lines = _count(run["dirty_at_end"], "line")
         yield f"At the end, {lines} of persistent memory had not left the caches."
@@ -284,8 +285,9 @@ def _caveats(run: dict[str, Any]) -> Iterator[str]:
             "or write-backs of a cache. gem5's binary trace says which, so replay that instead."
         )
     if run["broken_locks"]:
+        deadlocks = _count(run["broken_locks"], "deadlock")
         yield (
-            f"Threads took their locks in an order that ended in {_count(run['broken_locks'], 'deadlock')}. "
+            f"Threads took their locks in an order that ended in {deadlocks}. "
             "Each time, one was let into a lock that was taken, so the time may be too short."
         )
     for index, (name, count) in enumerate(run["counters"].items()):
