@@ -39,6 +39,7 @@ def test_work_runs_side_by_side_or_in_turn(program, kind, in_a_row):
     # The clock is a little lower with several cores.
     assert in_a_row <= units(done) < 1.1 * in_a_row
     assert done.instructions == pytest.approx(6 * UNIT, rel=0.02)  # No spinning is among them.
+    assert done.runs[0].replay.explanation.bottleneck == "software"
     assert done.threads == (2 if kind == "one-by-one" else 5)
     waits_for_locks = done.runs[0].lock_wait_ns > done.runs[0].simulated_ns / 2
     assert waits_for_locks == (kind.endswith("inside") and in_a_row == 6)

@@ -54,6 +54,7 @@ class TraceProgram final : public Program {
   void waited(std::uint32_t site, Time time) override { run_.blame().waited(site, time); }
 
   void wake() {
+    slept += processor_.now() - asleep_since_;
     if (record().op >= Operation::kLock) lock_wait += processor_.now() - asleep_since_;
     state_ = State::kWoken;
     processor_.set_asleep(thread_, false);
@@ -63,13 +64,16 @@ class TraceProgram final : public Program {
   /// What was done so far was a warm-up.
   void restart() {
     clocks.clear();
-    lock_wait = 0;
+    slept = lock_wait = 0;
     asleep_since_ = processor_.now();
     run_.count({batch_.begin() + static_cast<std::ptrdiff_t>(index_), batch_.end()});
   }
 
   std::vector<Time> clocks;
-  Time lock_wait = 0;
+  Time slept = 0;
+  Time lock_wait = 0;  ///< A part of that.
+  /// It stands for a thread of an operating system, which frees its share of the core at its end.
+  bool ordered = false;
 
  private:
   /// What follows once the core has taken the last access.
@@ -84,7 +88,7 @@ class TraceProgram final : public Program {
       index_ = 0;
       if (batch_.empty()) {
         ordering_.end(thread_);
-        if (ordered_) processor_.set_asleep(thread_, true);
+        if (ordered) processor_.set_asleep(thread_, true);
         return false;
       }
     }
@@ -122,7 +126,7 @@ class TraceProgram final : public Program {
 
   /// The core asks for more only once the record's mfence is over, so this is the time to act.
   bool passes() {
-    ordered_ = true;
+    ordered = true;
     if (ordering_.pass(thread_, record())) return true;
     state_ = State::kAsleep;
     asleep_since_ = processor_.now();
@@ -167,9 +171,16 @@ class TraceProgram final : public Program {
   Time busy_until_ = 0;     ///< The thread cannot get past its records so far before this.
   double slack_ = 0;        ///< Instructions whose time no chain has used yet.
   Time asleep_since_ = 0;
-  /// It stands for a thread of an operating system, which frees its share of the core at its end.
-  bool ordered_ = false;
 };
+
+/// Threads that sleep would make the cores look idle, and hide what limits those that work.
+void leave_out_sleep(std::vector<Statistic>& statistics, double awake_share) {
+  for (Statistic& statistic : statistics) {
+    if (statistic.name.rfind("thread.", 0) == 0 || statistic.name.rfind("core.", 0) == 0) {
+      statistic.value = std::min(1.0, statistic.value / awake_share);
+    }
+  }
+}
 
 /// The socket of each thread.
 Pins seat(const std::map<std::uint32_t, Source*>& threads, const Pins& pins, int seats) {
@@ -229,12 +240,19 @@ Outcome replay_on_cores(const Machine& machine, const std::map<std::uint32_t, So
   ordering.require_no_waits();
 
   outcome.broken_locks = broken_locks;
+  double awake = 0;
+  bool ordered = false;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const Time finished = processor.finished_at(static_cast<int>(i));
     outcomes[i].finished = std::max<Time>(0, finished - outcome.warm_up);
     for (const Time time : programs[i].clocks) outcomes[i].clocks.push_back(time - outcome.warm_up);
     outcome.finished = std::max(outcome.finished, outcomes[i].finished);
     outcome.lock_wait += programs[i].lock_wait;
+    awake += static_cast<double>(outcomes[i].finished - programs[i].slept);
+    ordered = ordered || programs[i].ordered;
+  }
+  if (ordered && awake > 0) {
+    leave_out_sleep(outcome.statistics, awake / outcome.finished / outcomes.size());
   }
   outcome.threads = std::move(outcomes);
   return outcome;

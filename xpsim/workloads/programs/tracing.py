@@ -76,8 +76,8 @@ class Site(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Its function, or else its binary."""
-        return self.function or f"({Path(self.binary).name or 'unknown'})"
+        """Its function without a symbol's version, or else its binary."""
+        return self.function.partition("@")[0] or f"({Path(self.binary).name or 'unknown'})"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ MAX_ERROR_LINES = 20
 _PLATFORM = "amd64-linux"
 _PRELOAD = f"vgpreload_core-{_PLATFORM}.so"
 _HOW_TO_GET_IT = (
-    "Install Valgrind 3.16 or later: `sudo apt-get install valgrind` on Debian and Ubuntu, "
+    "Get Valgrind with `sudo apt-get install valgrind` on Debian and Ubuntu, "
     "`sudo dnf install valgrind valgrind-devel valgrind-tools-devel` on Fedora, or without root "
     "`conda install -c conda-forge valgrind`"
 )
