@@ -129,7 +129,7 @@ def speed() -> Report:
         "Scan": ("patterns", f"scan file {REGION} 500000"),
         "Log": ("patterns", f"log file {REGION} 500000"),
     }
-    rows = [[title, *_cost(*words)] for title, words in runs.items()]
+    rows: list[list[Any]] = [[title, *_cost(*words)] for title, words in runs.items()]
     slowest = min(row[_COSTS.index("Million instructions a CPU-s") + 1] for row in rows)
     target = Target(
         "Profiled instructions per CPU-second, slowest", slowest, " million", at_least=3

@@ -93,12 +93,14 @@ def added_up(
     """One cost for each function, line and callee that `place` gives."""
     sums = (
         Cost(
-            *where,
+            function,
+            line,
+            callee,
             sum(cost.waiting_ns for cost in group),
             sum(cost.write_bytes for cost in group),
             sum(cost.media_write_bytes for cost in group),
         )
-        for where, group in grouped(list(costs), place).items()
+        for (function, line, callee), group in grouped(list(costs), place).items()
     )
     return tuple(sorted(sums, key=lambda cost: -cost.waiting_ns))
 

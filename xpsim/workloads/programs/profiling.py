@@ -67,7 +67,7 @@ def profile(
         outcomes = Runner(jobs=jobs).map(simulate, chosen)
     runs = [_run(traced, machine, *each) for each in zip(chosen, outcomes, strict=True)]
     return Profile(
-        tuple(map(fspath, command)),
+        tuple(fspath(word) for word in command),
         machine.name,
         traced.status,
         traced.instructions,

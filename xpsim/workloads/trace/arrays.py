@@ -91,7 +91,7 @@ def replay_arrays(
 
 
 def _native(accesses: Accesses, place: str) -> dict[str, Any]:
-    if np.ndim(accesses.socket) or accesses.socket not in (None, 0, 1):
+    if isinstance(accesses.socket, np.ndarray) or accesses.socket not in (None, 0, 1):
         raise InputError(f"{place}: socket is {accesses.socket!r}; expected 0, 1 or None")
     socket = None if accesses.socket is None else int(accesses.socket)
     return {**_columns(accesses, place), "socket": socket}
