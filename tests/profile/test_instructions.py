@@ -1,6 +1,7 @@
 """What is recorded of known instructions, and what they are blamed for."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,7 @@ def lines_of(command, tmp_path, function):
     """Those that touch the file or no address."""
     xpsim.record(command, tmp_path / "t", loads=True, function=function, cold=True)
     lines = [line for line in (tmp_path / "t").read_text().splitlines() if line[0] == "0"]
-    return [line[2:] for line in lines if " 0x3000000" not in line]
+    return [line[2:] for line in lines if not re.search("0x[0-9a-f]{16}", line)]
 
 
 def line_with(comment):
