@@ -141,9 +141,8 @@ void Threads::access(Thread& thread, const Record& record, TracerKind kind) {
     if (soon && kind >= kEventAtomic && record.address == thread.woken_by) thread.owed.clear();
     if (!soon || !on_stack) pay(thread);
   }
-  if (alive_ == 1 && thread.locks.empty()) {
-    stream.access(record);
-  } else if (reads || fences || (kind >= kEventClwb && kind <= kEventClflush)) {
+  const bool alone = alive_ == 1 && thread.locks.empty();
+  if (alone || reads || fences || (kind >= kEventClwb && kind <= kEventClflush)) {
     stream.access(record);
   } else {
     write(thread, record, kind);

@@ -118,7 +118,8 @@ class TraceProgram final : public Program {
     const CpuParameters& cpu = processor_.parameters();
     const Core& core = processor_.core_of(thread_);
     const double per_cycle = cpu.instruction_rate / kRatedClock / core.sharers();
-    slack_ = std::min<double>(slack_, cpu.window / core.sharers()) - cycles * per_cycle;
+    slack_ =
+        std::min(slack_, static_cast<double>(cpu.window) / core.sharers()) - cycles * per_cycle;
     if (slack_ >= 0) return 0;
     return static_cast<Time>(-std::exchange(slack_, 0) * core.sharers() / core.rate() *
                              kNanosecond);

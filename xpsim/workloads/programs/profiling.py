@@ -81,10 +81,8 @@ def profile(
 def _memories(memories: Sequence[Memory] | None, machine: Machine, far: bool) -> list[Memory]:
     """Finds out before the program runs whether the machine has them."""
     if memories is None:
-        memories = [
-            "dram",
-            "pmem" if machine["pmem.dimms"] or not machine["cxl.devices"] else "cxl",
-        ]
+        only_cxl = machine["cxl.replaces_pmem"] or not machine["pmem.dimms"]
+        memories = ["dram", "cxl" if machine["cxl.devices"] and only_cxl else "pmem"]
     if isinstance(memories, str) or not memories:
         raise InputError(f"expected a list of memories, of {', '.join(MEMORIES)}")
 
