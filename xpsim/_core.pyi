@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 SOURCE_DIGEST: str
+LIBPMEM_FLAGS: dict[str, int]
 
 class Machine:
     def copy(self) -> Machine: ...
@@ -49,3 +50,5 @@ def replay_files(
 def replay_arrays(
     machine: Machine, threads: list[dict[str, Any]], settings: dict[str, Any], /
 ) -> dict[str, Any]: ...
+def capacities(machine: Machine, /) -> dict[str, int]: ...
+def libpmem_copy(size: int, flags: int, eadr: bool, /) -> dict[str, Any]: ...

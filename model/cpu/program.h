@@ -48,6 +48,7 @@ struct Access {
   float instructions = 0;       ///< Other instructions that come before it.
   float line_instructions = 0;  ///< Other instructions for each of its lines.
   Time delay = 0;               ///< Time for which the thread is busy before it.
+  Time idle = 0;                ///< Time for which it sleeps before it.
   std::uint32_t site = 0;       ///< If not 0, its place in the code; see Program::waited().
   std::uint16_t distance = 1;   ///< How many loads back the one is on which it is dependent.
 };

@@ -93,6 +93,7 @@ bool Thread::fetch() {
   ended_ = fetched == Program::Fetch::kEnd;
   if (fetched != Program::Fetch::kReady) return false;
 
+  front_ += access_.idle;
   line_ = access_.address / kLineBytes;
   lines_left_ =
       access_.op >= Op::kSfence ? 1 : (access_.address + access_.size - 1) / kLineBytes - line_ + 1;
@@ -233,7 +234,7 @@ void Thread::start_loads() {
 void Thread::start(Slot& slot) {
   slot.ready_at = std::max(slot.ready_at, context_.now());
   slot.ready_at += core_.tlb().translate(slot.line, slot.ready_at) - context_.now();
-  const Time time = core_.load(slot.line, slot);
+  const Time time = core_.load(slot.line, slot, slot.ready_at);
   if (time != Core::kPending) finish(slot, time);
 }
 

@@ -58,6 +58,8 @@ void HomeAgent::send_data(Job& job) {
 
 // Later writes queue behind those that were turned away, so that none of these starves.
 void HomeAgent::take_data(Job& job) {
+  // A write needs no buffer if it need not become durable, or waits for a link's credits instead.
+  if (!persistent() || memory_.behind_link()) return write(job);
   if (turned_away_.empty() && buffered_writes_ < parameters_.write_buffers) return write(job);
   ++retries_;
   turned_away_.push(&relay_.wait_for_call(job, &HomeAgent::write));

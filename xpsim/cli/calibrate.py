@@ -4,8 +4,8 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from xpsim.cli import destinations, output
-from xpsim.cli.arguments import option
+from xpsim.cli import output
+from xpsim.cli.arguments import option, path_option
 from xpsim.cli.options import Options, StoreDirectory, simulating
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import write_text
@@ -18,13 +18,8 @@ if TYPE_CHECKING:
 @simulating
 def command(
     options: Options,
-    data: Annotated[Path, option("DIR|FILE", "Measurements: your CSV or PerMA-Bench results.")],
-    out: Annotated[
-        Path,
-        option(
-            "FILE|DIR", "The machine file, or a joint fit's directory.", parser=destinations.name
-        ),
-    ],
+    data: Annotated[Path, path_option("DIR|FILE", "Your CSV, PerMA-Bench results, or the data.")],
+    out: Annotated[Path, path_option("FILE|DIR", "The machine file, or a joint fit's directory.")],
     part: Annotated[
         list[str] | None, option("NAME", "A part that the server of a CSV has. Repeatable.")
     ] = None,
@@ -100,9 +95,9 @@ def _leave_out(
         table = left_out_errors(
             dataset, out, patterns, plan or JOINT_PLAN, options.changes(), runner, output.note
         )
-    output.write(out, lambda path: write_text(path, markdown(table)))
     output.table(table.columns, table.rows)
-    output.wrote(out)
+    write_text(out, markdown(table))
+    output.note(f"wrote {out}")
 
 
 def _show(fit: "Calibration") -> None:

@@ -1,17 +1,19 @@
 """`xpsim run`."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from xpsim.cli import output, ssb, why, ycsb
+from xpsim.cli import destinations, output, ssb, why, ycsb
 from xpsim.cli.arguments import FILES, Ensemble, Far, FullReads, MemoryName, TraceFormat
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.engine.table import ranged
-from xpsim.workloads.kinds import subject_of
+from xpsim.workloads.kinds import from_command_line, subject_of
+from xpsim.workloads.subject import Subject
 
 if TYPE_CHECKING:
     from xpsim.workloads.fio.subject import FioResults
@@ -40,7 +42,11 @@ _FIGURES = {
 @simulating
 def command(
     options: Options,
-    path: Annotated[Path, typer.Argument(metavar="FILE|DIR", help=f"{FILES}.")],
+    context: typer.Context,
+    path: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE|DIR", help=f"{FILES}. Or fio's options, from --name on."),
+    ],
     memory: MemoryName = "pmem",
     far: Far = False,
     format: TraceFormat = None,
@@ -56,7 +62,7 @@ def command(
     """Run PerMA-Bench workloads, a fio job, a YCSB workload or a trace, unchanged."""
     machine = options.machine()
     flags = {"far": far, "format": format, "full_reads": full_reads, "property": properties or None}
-    subject = subject_of(path, memory=memory.lower(), **flags)
+    subject = _subject(context, path, {"memory": memory.lower(), **flags})
     with options.runner(store=store) as runner:
         results = ranged(*runner.carry_out([subject.tables(runner.setup(machine), ensemble)]))
     output.save(results, json=json, csv=csv, plot=plot)
@@ -64,7 +70,33 @@ def command(
     output.wrote(json, csv, plot)
 
 
+class _AlsoFio(TyperCommand):
+    """Hands on the options that are not xpsim's own, since they may be fio's."""
+
+    ignore_unknown_options = True
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # fio also takes its options with one dash, which would be read here letter by letter.
+        if any(re.match("--?name(=|$)", word) for word in args):
+            args = [re.sub("^-(?=[a-z]{2})", "--", word) for word in args]
+        return super().parse_args(ctx, args)
+
+
+command.cls = _AlsoFio  # type: ignore[attr-defined]
+
+
+def _subject(context: typer.Context, words: list[str], choices: dict[str, Any]) -> Subject:
+    if len(words) == 1 and not words[0].startswith("-"):
+        return subject_of(destinations.name(words[0]), **choices)
+    from xpsim.workloads.fio.commandline import CommandLine
+
+    own = [flag for each in context.command.params for flag in each.opts if flag.startswith("--")]
+    return from_command_line(CommandLine.parse(words, own), **choices)
+
+
 def _show_fio(results: "FioResults", name: str, explain: bool) -> None:
+    from xpsim.workloads.fio.flows import HELD
+
     errors = [row["relative_error"] for row in results.rows]
     columns = why.with_ends(_FIO_COLUMNS, results.rows)
     why.table(
@@ -78,9 +110,13 @@ def _show_fio(results: "FioResults", name: str, explain: bool) -> None:
     # Jobs that run at the same time share one simulation, and so one explanation.
     names: dict[int, dict[str, None]] = {}
     for row, result in zip(results.rows, results.results, strict=True):
-        names.setdefault(id(result), {})[row["job"]] = None
-    runs = {id(result): result for result in results.results}
+        if row["bottleneck"] != HELD or explain:
+            names.setdefault(id(result), {})[row["job"]] = None
+    runs = {id(result): result for result in results.results if id(result) in names}
     why.show([(", ".join(names[key]), run) for key, run in runs.items()], every=explain)
+    for job, row in zip(results.names, results.rows, strict=True):
+        if row["bottleneck"] == HELD:
+            output.say(f"{job}: {row['explanation']}")
 
 
 def _show_trace(results: "TraceResults", name: str, explain: bool) -> None:

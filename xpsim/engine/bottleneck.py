@@ -5,6 +5,7 @@ A slow resource fills every queue in front of it, so the search goes from the me
 
 from typing import NamedTuple
 
+from xpsim.engine.hypotheses import hypothetical_wait
 from xpsim.engine.result import Counters
 from xpsim.engine.workload import LINE
 
@@ -57,6 +58,8 @@ def limit_of(counters: Counters) -> Limit:
     """The resource of which more would speed the run up."""
     if limit := _link(counters) or _memory(counters):
         return _added_traffic(counters, limit) or limit
+    if wait := hypothetical_wait(counters):
+        return Limit(*wait)
     if limit := _queue(counters):
         return limit
     limit = _cores(counters) if "thread.busy" in counters.values else _trace(counters)

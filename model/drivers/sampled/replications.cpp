@@ -29,6 +29,17 @@ double delay_of(const Group& group) {
   return delay / weight;
 }
 
+constexpr double kTrickle = 0.05;
+
+/// Whether a group keeps a pace of its own, and moves only a small share of all bytes. A sample has
+/// few of its operations, so their number scatters, but that says nothing about the run.
+bool trickles(const Workload& workload, const Window& window, std::size_t group) {
+  double all = 0;
+  for (std::size_t other = 0; other < workload.size(); ++other) all += window.group_bytes(other);
+  return workload[group].operations.front().period > 0 &&
+         window.group_bytes(group) < kTrickle * all;
+}
+
 }  // namespace
 
 Replications::Replications(const Workload& workload)
@@ -56,7 +67,9 @@ void Replications::measure(Run& run, double lines) {
 
 double Replications::relative_error() const {
   double largest = 0;
-  for (const auto& [rate, drift] : rates_) {
+  for (std::size_t group = 0; group < rates_.size(); ++group) {
+    if (trickles(*workload_, total_, group)) continue;
+    const auto& [rate, drift] = rates_[group];
     if (rate.value() == 0) return 1;
     // Replications may agree by luck. They cannot truly agree much better than their halves.
     const double scatter = std::max(rate.error() / rate.value(), drift.error() / 3);
@@ -71,13 +84,15 @@ double Replications::relative_error() const {
 
 std::optional<std::string> Replications::unsteadiness() const {
   for (std::size_t number = 0; rates_.size() > 1 && number < rates_.size(); ++number) {
-    if (hardly_ran(number)) return "group " + std::to_string(number + 1) + " had hardly run";
+    if (trickles(*workload_, total_, number) || !hardly_ran(number)) continue;
+    return "group " + std::to_string(number + 1) + " had hardly run";
   }
   for (const auto& [name, kept] : kept_) {
     if (kept.value() > 0 && kept.exceeds(kSteadyBacklog)) return name + " had not filled";
   }
-  for (const Rate& rate : rates_) {
-    if (!rate.drift.exceeds(kSteadyDrift)) continue;
+  for (std::size_t group = 0; group < rates_.size(); ++group) {
+    const Rate& rate = rates_[group];
+    if (!rate.drift.exceeds(kSteadyDrift) || trickles(*workload_, total_, group)) continue;
     return rate.drift.value() > 0 ? "the rate was still rising" : "the rate was still falling";
   }
   return std::nullopt;

@@ -16,7 +16,7 @@ constexpr unsigned kShape = 0x02;
 constexpr unsigned kStride = 0x04;
 constexpr unsigned kDependency = 0x08;
 constexpr unsigned kInstructions = 0x10;
-constexpr unsigned kDelay = 0x20;
+constexpr unsigned kHasDelay = 0x20;
 constexpr unsigned kEarliest = 0x40;
 constexpr unsigned kRun = 0x80;
 constexpr unsigned kLongestRun = 0xFF;
@@ -64,7 +64,7 @@ void Spool::Thread::add(const Record& record) {
   if (stride != site.stride) head |= kStride;
   if (record.depends_on != last.depends_on) head |= kDependency;
   if (record.instructions != last.instructions || record.chain != last.chain) head |= kInstructions;
-  if (record.delay != last.delay) head |= kDelay;
+  if (record.delay != last.delay) head |= kHasDelay;
   if (record.earliest != last.earliest) head |= kEarliest;
 
   if (head == 0 && in_run && static_cast<unsigned char>(tail.back()) != kLongestRun) {
@@ -81,7 +81,7 @@ void Spool::Thread::add(const Record& record) {
     put_varint(tail, record.instructions);
     put_varint(tail, record.chain);
   }
-  if ((head & kDelay) != 0) put_varint(tail, record.delay);
+  if ((head & kHasDelay) != 0) put_varint(tail, record.delay);
   if ((head & kEarliest) != 0) put_varint(tail, zigzag(record.earliest - last.earliest));
 
   const std::uint64_t address = has_operand(record.op) ? record.address : last.address;
@@ -156,7 +156,7 @@ class Spool::Reader final : public Source {
       record.instructions = next();
       record.chain = next();
     }
-    if ((head & kDelay) != 0) record.delay = next();
+    if ((head & kHasDelay) != 0) record.delay = next();
     if ((head & kEarliest) != 0) record.earliest += static_cast<Time>(unzigzag(next()));
     return record;
   }

@@ -3,14 +3,18 @@
 A fit is seeded, so after a kill it asks for the same trials again, and finds them here.
 """
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pydantic
+
 from xpsim.formats.errors import InputError
-from xpsim.formats.files import check_output
 from xpsim.studies.calibrate.seal import read_sealed, write_sealed
+
+
+class _State(pydantic.BaseModel):
+    trials: dict[str, list[float]] = {}
 
 
 class Checkpoint:
@@ -19,7 +23,7 @@ class Checkpoint:
     def __init__(self, path: Path | None = None) -> None:
         """Without a path, the trials are kept only in memory."""
         self.path = path
-        self.trials: dict[str, list[float]] = read_sealed(path).get("trials", {}) if path else {}
+        self.trials = _State(**read_sealed(path)).trials if path else {}
 
     def add(self, trials: Mapping[str, list[float]]) -> None:
         """Keeps each trial's log ratios."""
@@ -31,8 +35,7 @@ class Checkpoint:
 @contextmanager
 def resuming(out: Path) -> Iterator[Checkpoint]:
     """The checkpoint beside an output. It goes once the output is written."""
-    path = Path(f"{os.path.realpath(out)}.resume")
-    check_output(path, out)
+    path = Path(f"{out.resolve()}.resume")
     checkpoint = Checkpoint(path)
     checkpoint.add({})  # An output that cannot be written should fail now.
     try:

@@ -32,7 +32,8 @@ def _header(areas: Sequence[Area]) -> Iterator[str]:
     yield "xpsim-trace 2\n# Every access of a program.\n"
     for area in areas:
         name = ascii(area.name) if area.kind == "file" else area.name
+        span = f"{area.start:#x} {area.size:#x}"
         if area.moved:
-            yield f"# {area.start:#x} is the start of {name}\n"
+            yield f"# {span} goes to the memory of the replay: {name}\n"
         else:
-            yield f"place {area.start:#x} {area.size:#x} dram  # {name}\n"
+            yield f"place {span} dram  # {name}\n"

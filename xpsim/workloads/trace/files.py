@@ -120,7 +120,7 @@ def _replay(
 
     with ExitStack() as stack:
         readers = [partial(read, stack.enter_context(closing(each.chunks()))) for each in sources]
-        return _core.replay_files(
+        run = _core.replay_files(
             machine.native,
             [(source.name, reader) for source, reader in zip(sources, readers, strict=True)],
             format,
@@ -128,6 +128,7 @@ def _replay(
             os.fsencode(Path(tempfile.gettempdir(), f"xpsim-{uuid4().hex}")),
             settings | {"poll": simulated},
         )
+    return run | {"heads": [source.head for source in sources]}
 
 
 def native_settings(
