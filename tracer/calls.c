@@ -51,14 +51,22 @@ void init_calls(const HChar* chosen_function) {
   frames = VG_(calloc)("frames", VG_N_THREADS, sizeof *frames);
 }
 
+/// What follows C++'s nameless namespace, whose brackets hold no arguments.
+static HChar* own_part(HChar* name) {
+  const HChar* const nameless = "(anonymous namespace)::";
+  HChar* const found = VG_(strstr)(name, nameless);
+  return found != NULL ? found + VG_(strlen)(nameless) : name;
+}
+
 /// Whether the name fits as it is, or without its arguments, version or a suffix such as ".part.0".
 static Bool fits(const HChar* pattern, const HChar* name) {
   if (VG_(string_match)(pattern, name)) return True;
   HChar bare[512];
   VG_(strncpy)(bare, name, sizeof bare - 1);
   bare[sizeof bare - 1] = '\0';
-  bare[VG_(strcspn)(bare, "(@.")] = '\0';
-  return VG_(string_match)(pattern, bare);
+  HChar* const last = own_part(bare);
+  last[VG_(strcspn)(last, "(@.")] = '\0';
+  return VG_(string_match)(pattern, bare) || VG_(string_match)(pattern, last);
 }
 
 ULong role_of(Addr address) {

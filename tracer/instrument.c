@@ -268,7 +268,7 @@ static void end_block(Block* block) {
     // Valgrind would raise SIGILL, or search its translations for the flushed line.
     out->jumpkind = Ijk_Boring;
     out->next = constant(block->address + block->instruction.length);
-  } else if (out->jumpkind == Ijk_NoDecode) {
+  } else if (out->jumpkind == Ijk_NoDecode && block->instruction.sort != kTrap) {
     report(block, kEventUndecodable, site(block, 1));
   } else if (out->jumpkind == Ijk_Ret) {
     IRExpr* const open = binary(block, Iop_CmpNE64, read_variable(block, &open_calls), constant(0));

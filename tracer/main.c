@@ -2,6 +2,7 @@
 #include "tracer.h"
 // The line above must come first.
 #include "pub_tool_aspacemgr.h"
+#include "pub_tool_libcfile.h"
 #include "pub_tool_libcprint.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_machine.h"
@@ -12,6 +13,10 @@
 
 // Flags of mmap that Valgrind's headers lack. Only the dynamic loader uses the first.
 enum { kMapDenyWrite = 0x800, kMapStack = 0x20000 };
+enum { kLargeMappingGib = 8 };
+
+// This belongs to Valgrind's core, which has no public way to choose it for each library.
+extern Bool VG_(clo_read_inline_info);
 
 static const HChar* pipe_path;
 static const HChar* chosen_function;
@@ -55,6 +60,18 @@ static void after_mmap(Addr start, SizeT size, UWord protection, UWord flags, UW
   }
 }
 
+static Bool is_system_descriptor(Int file) {
+  HChar link[32], path[32] = "";  // The start of the path is enough.
+  VG_(sprintf)(link, "/proc/self/fd/%d", file);
+  return VG_(readlink)(link, path, sizeof path - 1) > 0 && is_system_file(path);
+}
+
+static void explain_failed_mmap(SizeT size) {
+  const SizeT gib = size >> 30;
+  if (gib < kLargeMappingGib) return;
+  VG_(umsg)("It could not map %lu GiB; Valgrind has room for about 60 GiB in all.\n", gib);
+}
+
 // System calls
 
 static void before_call(ThreadId thread, UInt number, UWord* arguments, UInt count) {
@@ -65,12 +82,17 @@ static void before_call(ThreadId thread, UInt number, UWord* arguments, UInt cou
   } else if (number == __NR_sched_yield || number == __NR_nanosleep ||
              number == __NR_clock_nanosleep) {
     emit(kEventSleep, 0, 0, 0);
+  } else if (number == __NR_mmap && is_system_descriptor(arguments[4])) {
+    // Only the program's own lines need that, and reading it for the C library takes long.
+    VG_(clo_read_inline_info) = False;
   }
   // The call may wake another process, whose events must come after these, or replace this one.
   flush_output();
 }
 
 static void after_call(ThreadId thread, UInt number, UWord* arguments, UInt count, SysRes outcome) {
+  VG_(clo_read_inline_info) = True;
+  if (sr_isError(outcome) && number == __NR_mmap) explain_failed_mmap(arguments[1]);
   if (sr_isError(outcome)) return;
   switch_to(thread);
   const UWord result = sr_Res(outcome);

@@ -63,7 +63,7 @@ UInt declare_site(Addr instruction, UInt size);
 
 // x86.c
 
-typedef enum { kPlain, kNonTemporal, kFlush, kFence, kLocked, kExchange, kPause } Sort;
+typedef enum { kPlain, kNonTemporal, kFlush, kFence, kLocked, kExchange, kPause, kTrap } Sort;
 
 typedef struct {
   Sort sort;

@@ -65,6 +65,8 @@ Instruction decode(Addr address) {
     found.sort = exchanges ? kExchange : kLocked;
   } else if (at[0] == 0x90 && repeated) {
     found.sort = kPause;
+  } else if (at[0] == 0x0F && at[1] == 0x0B) {
+    found.sort = kTrap;  // ud2, with which a program stops itself.
   } else if ((at[0] == 0x0F && is_non_temporal(at[1])) ||
              (at[0] == 0xC5 && is_non_temporal(at[2])) ||
              (at[0] == 0xC4 && (at[1] & 0x1F) == 1 && is_non_temporal(at[3]))) {
