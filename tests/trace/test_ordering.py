@@ -101,6 +101,12 @@ def test_times_and_counters_start_after_the_warm_up():
     assert "after a warm-up of 1 ms" in result.notes[0]
 
 
+def test_a_lock_that_is_held_at_the_start_keeps_no_thread_in_its_warm_up(run):
+    holder = "0 lock 1\n0 start\n0 unlock 1\n0 work 100us\n"
+    result = run(holder + "1 lock 1 1us\n1 unlock 1\n1 start\n1 work 5us")
+    assert microseconds(result) == [100, 5] and not result.caveats
+
+
 def test_a_thread_can_be_pinned_to_a_socket(run):
     chase = "".join(f"0 dload {at}\n" for at in ADDRESSES)
     pinned = run("pin 0 1\n" + chase)

@@ -16,6 +16,9 @@ namespace {
 /// In GHz: the clock for which cpu.instruction_rate is given.
 constexpr double kRatedClock = 4;
 
+/// Copying this is several times as fast as what GCC makes of `access = {}`.
+constexpr Access kBlank;
+
 /// What a record executes first.
 Op first_op(Operation op) {
   constexpr std::array<Op, 11> kOps = {Op::kLoad,  Op::kLoad,       Op::kStore,  Op::kNtStore,
@@ -30,7 +33,7 @@ class TraceProgram final : public Program {
       : thread_(thread), source_(source), run_(run), processor_(processor), ordering_(ordering) {}
 
   Fetch next(Access& access) override {
-    access = {};
+    access = kBlank;
     if (left_ != 0) {
       access.continues = op_ == Op::kLoad;
     } else if (state_ == State::kReady || (state_ == State::kOrdering && passes())) {
@@ -227,16 +230,18 @@ Outcome replay_on_cores(const Machine& machine, const std::map<std::uint32_t, So
 
   std::uint64_t broken_locks = 0;
   Outcome outcome = run.simulate(processor, [&] {
-    if (ordering.start()) {
-      processor.reset_statistics();
-      run.restart(processor.now());
-      for (TraceProgram& program : programs) program.restart();
-      broken_locks = 0;
+    // A thread may hold a lock at its start that another needs in order to get to its own. Starting
+    // now would end the warm-up twice, and forget all that the first thread does in between.
+    if (ordering.break_lock()) {
+      ++broken_locks;
       return true;
     }
-    const bool broken = ordering.break_lock();
-    broken_locks += broken ? 1 : 0;
-    return broken;
+    if (!ordering.start()) return false;
+    processor.reset_statistics();
+    run.restart(processor.now());
+    for (TraceProgram& program : programs) program.restart();
+    broken_locks = 0;
+    return true;
   });
   ordering.require_no_waits();
 
