@@ -47,7 +47,9 @@ class Cache {
   State flush(Line line, bool keep);
 
   /// Only speeds up the simulator: the computer that runs it starts to load the line's set.
-  void expect(Line line) const { __builtin_prefetch(&sets_[place_of(line).set]); }
+  void expect(Line line) const {
+    if (used_) __builtin_prefetch(&sets_[place_of(line).set]);
+  }
 
   [[nodiscard]] std::uint64_t lines() const { return sets_.size() * LruSet::kWays; }
   /// Tags suffice for memories up to this size.

@@ -9,6 +9,8 @@ namespace {
 constexpr std::uint64_t kEviction = ~std::uint64_t{0};
 /// The same for one that may hold a fill buffer.
 constexpr std::uint64_t kSafeFlush = kEviction - 1;
+/// How far ahead of the prefetcher the simulator gets ready for a line; see Cache::expect().
+constexpr Line kExpectedLines = 8;
 
 }  // namespace
 
@@ -100,6 +102,7 @@ void Core::prefetch(Line line) {
   if (prefetcher_.holds_back(reads, recent_latency_) || free_fills_.empty() || !victims_.empty()) {
     return;
   }
+  expect(line + kExpectedLines);
   enter_l2(line);
   if (fill_index_.find(line) == TagIndex::kAbsent && look_up(line) != TagIndex::kAbsent) {
     ++prefetches_;

@@ -188,7 +188,7 @@ void Thread::enter_window() {
     entered.done_at =
         front_ + (access_.op < Op::kSfence ? core_.tlb().translate(line_, front_) : 0);
     ++stores_dispatched_;
-    if (access_.op == Op::kStore) core_.expect(line_);
+    if (access_.op <= Op::kNtStore) core_.expect(line_);
     return;
   }
   core_.expect(line_);

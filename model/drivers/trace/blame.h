@@ -24,7 +24,7 @@ class Blame {
 
   void stored(std::uint32_t site, Address address) {
     if (sets_.empty()) sets_.resize(kSets);
-    const std::uint64_t hash = scramble(address / kBlockBytes);
+    const std::uint64_t hash = hash_of(address);
     Set& set = sets_[hash % kSets];
     auto* const way = std::find_if(set.begin(), set.end() - 1, Matches{hash});
     std::move_backward(set.begin(), way, way + 1);
@@ -34,7 +34,7 @@ class Blame {
   /// Site 0 gets the writes of blocks that were stored to too long ago.
   void written(Address address, std::uint64_t sent, std::uint64_t stored) {
     if (sets_.empty()) return;
-    const std::uint64_t hash = scramble(address / kBlockBytes);
+    const std::uint64_t hash = hash_of(address);
     const Set& set = sets_[hash % kSets];
     const auto* const way = std::find_if(set.begin(), set.end(), Matches{hash});
     Cost& writer = cost(way == set.end() ? 0 : way->site);
@@ -57,6 +57,13 @@ class Blame {
   /// The latest comes first.
   using Set = std::array<Writer, 8>;
 
+  /// Neighbouring blocks get neighbouring sets, so that a stream of stores finds them in the caches
+  /// of the computer that runs this.
+  static std::uint64_t hash_of(Address address) {
+    constexpr std::uint64_t kNeighbours = 256;
+    const std::uint64_t block = address / kBlockBytes;
+    return scramble(block / kNeighbours) + block % kNeighbours;
+  }
   static std::uint32_t tag_of(std::uint64_t hash) { return hash >> 32U; }
   struct Matches {
     bool operator()(const Writer& writer) const { return writer.tag == tag_of(hash); }

@@ -1,5 +1,6 @@
 #include "drivers/trace/spool.h"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "drivers/trace/varint.h"
@@ -8,7 +9,7 @@ namespace xpsim::trace {
 namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{1} << 15U;
-constexpr std::size_t kPredictedSites = 512;
+constexpr std::size_t kPredictedSites = 2048;
 
 // A record's first byte says which varints follow, or counts records that are just as predicted.
 constexpr unsigned kSite = 0x01;
@@ -114,8 +115,9 @@ class Spool::Reader final : public Source {
       : spool_(spool), number_(number), thread_(thread), left_(thread.records) {}
 
   void read(std::vector<Record>& batch) override {
-    batch.clear();
-    for (; left_ > 0 && batch.size() < kBatch; --left_) batch.push_back(decode(next_head()));
+    batch.resize(std::min<std::uint64_t>(left_, kBatch));
+    left_ -= batch.size();
+    for (Record& record : batch) decode(next_head(), record);
   }
 
  private:
@@ -137,28 +139,33 @@ class Spool::Reader final : public Source {
     return 0;
   }
 
-  const Record& decode(unsigned head) {
+  // Copying a record just after a part of it was written stalls the computer that runs this. So the
+  // copy comes first, and each change goes into both.
+  void decode(unsigned head, Record& record) {
     const auto next = [&] { return take_varint(unread_).value_or(0); };
     const std::uint32_t number = (head & kSite) != 0 ? next() : predictor_.previous().successor;
     Predictor::Site& site = predictor_.enter(number);
-    Record& record = site.last;
+    Record& last = site.last;
+    record = last;
     record.site = number;
     record.thread = number_;
     if ((head & kShape) != 0) {
       const std::uint64_t shape = next();
-      record.op = static_cast<Operation>(shape % (1U << kOperationBits));
-      record.size = shape >> kOperationBits;
+      record.op = last.op = static_cast<Operation>(shape % (1U << kOperationBits));
+      record.size = last.size = shape >> kOperationBits;
     }
     if ((head & kStride) != 0) site.stride = unzigzag(next());
-    if (has_operand(record.op)) record.address += site.stride;
-    if ((head & kDependency) != 0) record.depends_on = next();
+    if (has_operand(last.op)) record.address = last.address += site.stride;
+    if ((head & kDependency) != 0) record.depends_on = last.depends_on = next();
     if ((head & kInstructions) != 0) {
-      record.instructions = next();
-      record.chain = next();
+      record.instructions = last.instructions = next();
+      record.chain = last.chain = next();
     }
-    if ((head & kHasDelay) != 0) record.delay = next();
-    if ((head & kEarliest) != 0) record.earliest += static_cast<Time>(unzigzag(next()));
-    return record;
+    if ((head & kHasDelay) != 0) record.delay = last.delay = next();
+    if ((head & kEarliest) != 0) {
+      last.earliest += static_cast<Time>(unzigzag(next()));
+      record.earliest = last.earliest;
+    }
   }
 
   Spool& spool_;
