@@ -176,8 +176,12 @@ py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, 
 py::dict capacities(const Machine& machine) {
   Context context({});
   Topology topology(context, machine, Seed(0));
-  return py::dict("pmem"_a = topology.entrance(Memory::kPmem, 0, 0)->capacity(),
-                  "dram"_a = topology.entrance(Memory::kDram, 0, 0)->capacity());
+  const auto bytes = [&](Memory memory) -> std::uint64_t {
+    const Tier* const tier = topology.entrance(memory, 0, 0);
+    return tier != nullptr ? tier->capacity() : 0;
+  };
+  return py::dict("pmem"_a = bytes(Memory::kPmem), "dram"_a = bytes(Memory::kDram),
+                  "cxl"_a = bytes(Memory::kCxl));
 }
 
 /// The fields of a Step for one call of libpmem's copy, under this process's environment.

@@ -12,8 +12,7 @@ import xpsim
 from xpsim.engine.caveats import CaveatWarning
 from xpsim.engine.explanation import explain
 from xpsim.workloads.ssb.study import StarQuery
-from xpsim.workloads.ssb.threads import Group, groups, seated
-from xpsim.workloads.ssb.timing import AVERAGE
+from xpsim.workloads.ssb.threads import Group, groups
 
 pytestmark = pytest.mark.filterwarnings("ignore::xpsim.CalibrationWarning")
 
@@ -62,16 +61,8 @@ def test_far_and_unpinned_threads_cross_the_link_and_are_slower(sockets):
         assert 1.05 < slower.figures["runtime_s"] / near.figures["runtime_s"] < 2.5
 
 
-def test_the_idle_threads_that_fill_socket_0_do_not_slow_the_clock():
-    machine = xpsim.Machine.load("apache-128", {"cpu.turbo": 1})
-    teams = groups(10, 1, "unpinned", machine)
-    assert teams == [Group(0, 0, 5), Group(1, 0, 5)]
-    changed, idle = seated(teams, machine)
-    work, nothing = xpsim.Accesses([0], instructions=1e7), xpsim.Accesses([])
-    both = xpsim.replay_arrays([work] * 5 + [nothing] * idle + [work] * 5, changed)
-    assert both.notes == ("Socket 0 has too few hardware threads, so 5 threads ran on socket 1.",)
-    alone = xpsim.replay_arrays([work] * 5, machine)
-    assert both.simulated_ns == pytest.approx(alone.simulated_ns, rel=0.01)
+def test_unpinned_threads_are_dealt_to_both_sockets():
+    assert groups(10, 1, "unpinned", xpsim.Machine.load()) == [Group(0, 0, 5), Group(1, 0, 5)]
 
 
 def test_the_query_waits_for_the_threads_that_share_a_core():
@@ -104,12 +95,6 @@ def test_a_short_sample_agrees_with_one_that_turns_an_lru_cache_over_many_times(
     for name in "cache_hit_rate", "rpq_occupancy", "latency_ns":
         few, many = (explain(each.result.counters).figures[name] for each in (short, long))
         assert few == pytest.approx(many, rel=0.15), name
-
-
-def test_every_counter_that_is_subtracted_as_a_total_is_one():
-    counters = run(machine="cxl-optane", memory="cxl", placement="unpinned").result.counters.values
-    totals = {name for name in counters if not AVERAGE.search(name) and ".latency" not in name}
-    assert len(totals) > 20 and [name for name in totals if counters[name] % 1] == []
 
 
 def test_the_stated_error_is_the_scatter_over_seeds():

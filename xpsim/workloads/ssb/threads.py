@@ -1,6 +1,5 @@
 """Where the threads of a query run, and whose data they read."""
 
-import math
 from collections import Counter
 from typing import Literal, NamedTuple
 
@@ -38,19 +37,3 @@ def groups(threads: int, sockets: int, placement: Pinning, machine: Machine) -> 
             "most (cpu.cores x cpu.threads_per_core)"
         )
     return [Group(*place, count) for place, count in sorted(Counter(places).items())]
-
-
-def seated(groups: list[Group], machine: Machine) -> tuple[Machine, int]:
-    """A machine that runs the groups on their sockets, and how many idle threads that takes.
-
-    A replay fills socket 0 before it uses socket 1. So the idle threads take the seats that are
-    left on socket 0, and the clock must not fall on their account.
-    """
-    if not groups[-1].socket:
-        return machine, 0
-    busy = sum(group.threads for group in groups if not group.socket)
-    cores = int(machine["cpu.cores"])
-    per_core = math.ceil(busy / cores)
-    turbo = machine["cpu.turbo"] * min(1, (busy - 1) / max(1, cores - 1))
-    changes = {"cpu.threads_per_core": per_core, "cpu.turbo": turbo}
-    return machine.replace(changes), cores * per_core - busy

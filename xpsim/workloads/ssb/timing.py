@@ -1,7 +1,6 @@
 """Deals a sample's tuples to threads, and simulates them with warm caches."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,26 +9,22 @@ import pydantic
 from numpy.typing import NDArray
 
 from xpsim.engine.jobs import Setup
-from xpsim.engine.result import Counters, GroupResult, Result
+from xpsim.engine.result import GroupResult, Result
 from xpsim.engine.simulation import poll
 from xpsim.engine.table import grouped
 from xpsim.engine.workload import GIB, LINE, Memory
 from xpsim.workloads.ssb.index import Numbers
 from xpsim.workloads.ssb.sample import Sample
 from xpsim.workloads.ssb.tables import ROW
-from xpsim.workloads.ssb.threads import Group, seated
+from xpsim.workloads.ssb.threads import Group
 from xpsim.workloads.trace.arrays import Accesses, Op, replay_arrays
 from xpsim.workloads.trace.files import Placement
-from xpsim.workloads.trace.result import Replay
 
 # Each socket has an address space of its own: the dimensions, the results, then the facts.
 _RESULTS, _FACTS, _SOCKET = 4 * GIB, 8 * GIB, 1 << 44
 
 BLOCKS = 12
 """A thread's tuples are timed in so many parts. In the first and the last, not all threads run."""
-
-AVERAGE = re.compile(r"utilisation\d?$|occupancy|in_flight|waiting_|busy|_wait|\.open|\.leaving")
-"""The counters that are averages over time. Apart from latencies, the others are totals."""
 
 
 class Costs(pydantic.BaseModel, extra="forbid"):
@@ -61,8 +56,6 @@ def time_sample(
     """The result has one group: the slowest threads, as if all were like them."""
     each = sample.tuples // sum(group.threads for group in groups) // BLOCKS * BLOCKS
     threads = list(_threads(sample, groups, layout, costs, each, setup))
-    machine, idle = seated(groups, setup.machine)
-    on_first = sum(not thread.group.socket for thread in threads)
     places = [
         Placement(home * _SOCKET + start, size, memory, home)
         for home in sorted({group.home for group in groups})
@@ -71,30 +64,22 @@ def time_sample(
             (_FACTS, _SOCKET - _FACTS, layout.memory),
         )
     ]
+    programs = list(map(_program, threads))
+    replay = replay_arrays(programs, setup.machine, placements=places, seed=setup.seed)
 
-    def replay(programs: list[Accesses]) -> tuple[Replay, NDArray[np.float64]]:
-        programs[on_first:on_first] = [Accesses([])] * idle
-        done = replay_arrays(programs, machine, placements=places, seed=setup.seed)
-        return done, np.array([clocks for clocks in done.clocks_ns if clocks])
-
-    # Threads cannot wait for each other, so a first run finds out how long each has to pause.
-    warm_up, ends = replay([_warming(thread.cached) for thread in threads])
-    pauses = ends.max() - ends[:, 0]
-    whole, clocks = replay(list(map(_program, threads, pauses)))
-
-    blocks = np.diff(clocks[:, 2:-1]) / (each // BLOCKS)
-    kinds = grouped(range(len(threads)), _kinds(threads, int(machine["cpu.cores"])).__getitem__)
+    blocks = np.diff(np.array(replay.clocks_ns)[:, 1:-1]) / (each // BLOCKS)
+    cores = int(setup.machine["cpu.cores"])
+    kinds = grouped(range(len(threads)), _kinds(threads, cores).__getitem__)
     slowest = max((blocks[members] for members in kinds.values()), key=np.mean)
     rate = 1e9 / float(slowest.mean())
-    counters = _since(warm_up, whole)
     return Result(
         (GroupResult((rate * ROW,) * len(threads), (rate * len(threads),), (None,)),),
-        counters,
-        whole.simulated_ns - warm_up.simulated_ns,
-        whole.reads + whole.writes - warm_up.reads,
-        warm_up.reads,
+        replay.counters,
+        replay.simulated_ns,
+        replay.reads + replay.writes,
+        sum(len(thread.cached) for thread in threads),
         _relative_error(slowest),
-        whole.caveats,
+        replay.caveats,
     )
 
 
@@ -143,21 +128,15 @@ def _timed(
     )
 
 
-def _warming(addresses: Numbers) -> Accesses:
-    return Accesses(np.append(addresses, 0), np.append(np.full(len(addresses), Op.LOAD), Op.CLOCK))
-
-
-def _program(thread: _Thread, pause_ns: float) -> Accesses:
-    before, timed = _warming(thread.cached), thread.accesses
-    count = len(thread.cached) + 1
-    delays = np.zeros(count + np.size(timed.address))
-    delays[count] = pause_ns
+def _program(thread: _Thread) -> Accesses:
+    """Its warm-up, and then its tuples."""
+    count, timed = len(thread.cached), thread.accesses
     return Accesses(
-        np.append(before.address, timed.address),
-        np.append(before.op, timed.op),
-        np.append(np.full(count, LINE), timed.size),
-        delays,
-        np.append(np.zeros(count), timed.instructions),
+        np.concatenate([thread.cached, [0], timed.address]),
+        np.concatenate([np.full(count, Op.LOAD), [Op.START], timed.op]),
+        np.append(np.full(count + 1, LINE), timed.size),
+        instructions=np.append(np.zeros(count + 1), timed.instructions),
+        socket=thread.group.socket,
     )
 
 
@@ -176,20 +155,3 @@ def _relative_error(blocks: NDArray[np.float64]) -> float:
     views = blocks.ravel(), blocks.mean(axis=0), blocks.mean(axis=1)
     errors = [view.std(ddof=1) / math.sqrt(len(view)) for view in views if len(view) > 1]
     return float(max(errors) / blocks.mean())
-
-
-def _since(start: Replay, whole: Replay) -> Counters:
-    """The counters of what a replay did after its start. Percentiles cannot be told apart."""
-
-    def later(name: str) -> float:
-        part, _, figure = name.rpartition(".")
-        if figure == "latency":
-            weights = [each.counters[f"{part}.count"] for each in (start, whole)]
-        elif AVERAGE.search(name):
-            weights = [start.simulated_ns, whole.simulated_ns]
-        else:
-            return math.nan if "latency" in figure else whole.counters[name] - start.counters[name]
-        total = whole.counters[name] * weights[1] - start.counters[name] * weights[0]
-        return max(0, total / (weights[1] - weights[0])) if weights[1] > weights[0] else 0
-
-    return Counters({name: later(name) for name in whole.counters.values})
