@@ -57,9 +57,9 @@ _DRAM = 32 << 20
 _FOOTPRINTS = (0.6, 2.5)
 
 
-def build(name: str, folder: Path) -> Path:
+def build(name: str, folder: Path, *flags: str) -> Path:
     """Compiles one of the programs."""
-    run(["cc", "-g", PROGRAMS / f"{name}.c", "-o", folder / name, *_FLAGS[name].split()])
+    run(["cc", "-g", PROGRAMS / f"{name}.c", "-o", folder / name, *_FLAGS[name].split(), *flags])
     return folder / name
 
 

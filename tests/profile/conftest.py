@@ -11,21 +11,21 @@ from xpsim.workloads.programs.valgrind import launcher
 
 @pytest.fixture(scope="session")
 def program(tmp_path_factory):
-    """Compiles a program of this folder or of bench/."""
+    """Compiles a program of this folder or of bench/. Valgrind starts a static one much sooner."""
     try:
         launcher()
     except InputError as error:
         pytest.skip(str(error))
     if "avx2" not in Path("/proc/cpuinfo").read_text():
         pytest.skip("needs a processor with AVX2")
-    folder = tmp_path_factory.mktemp("programs")
 
     @cache
-    def build(name):
+    def build(name, static=False):
+        folder, linking = tmp_path_factory.mktemp("programs"), ["-static"] * static
         source = Path(__file__).parent / "programs" / f"{name}.c"
         if not source.exists():
-            return profiles.build(name, folder)
-        flags = ["-O2", "-g", "-mavx2", "-mclwb", "-pthread"]
+            return profiles.build(name, folder, *linking)
+        flags = ["-O2", "-g", "-mavx2", "-mclwb", "-pthread", *linking]
         subprocess.run(["cc", *flags, source, "-o", folder / name], check=True)
         return folder / name
 

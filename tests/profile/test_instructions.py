@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ SOURCE = Path(__file__).parent / "programs" / "instructions.c"
 
 @pytest.fixture
 def command(program, tmp_path):
-    return [str(program("instructions")), str(tmp_path / "data")]
+    return [str(program("instructions", static=True)), str(tmp_path / "data")]
 
 
 def lines_of(command, tmp_path, function):
@@ -63,7 +64,8 @@ def test_a_chase_through_variables_on_the_stack_waits_for_each_load(command):
     assert 490 * latency < done.runs[0].simulated_ns < 560 * latency
 
 
-def test_costs_go_to_the_lines_that_cause_them(cli, command, tmp_path):
+def test_costs_go_to_the_lines_that_cause_them(cli, program, tmp_path):
+    command = [program("instructions"), "data"]  # With the C library as a library of the system.
     shown = cli("profile", "--json", "out.json", "--", *command, status=7).stdout
     dram, pmem = json.loads((tmp_path / "out.json").read_text())["runs"]
     assert (dram["memory"], pmem["memory"]) == ("dram", "pmem")
@@ -93,6 +95,7 @@ def test_a_kept_trace_replays_as_the_profile_ran(cli, command, tmp_path):
     assert "warmed the caches" in done.notes[0]
     assert (kept.writes, kept.flushes) == (profiled.writes, profiled.flushes) and kept.flushes
     assert kept.simulated_ns == pytest.approx(profiled.simulated_ns, rel=0.01)
+    assert not any("loads are missing" in note for note in kept.notes)
 
 
 def test_files_move_unless_options_say_otherwise(command):
@@ -110,7 +113,8 @@ def test_files_move_unless_options_say_otherwise(command):
 
 def test_a_program_without_files_has_its_heap_and_static_data_moved(program):
     # The shell shows that a program is followed into the one that replaces it.
-    done = xpsim.profile(["sh", "-c", f"exec {program('kernels')} atax 100"], function="atax")
+    kernels = program("kernels", static=True)
+    done = xpsim.profile(["sh", "-c", f"exec {kernels} atax 100"], function="atax")
     areas = {area.name: area for area in done.areas}
     assert {name for name in areas if areas[name].moved} == {"heap", "static"}
     assert (areas["heap"].read_bytes, areas["heap"].write_bytes) == (4 * 80_000, 80_000)
@@ -123,11 +127,32 @@ def test_a_program_without_files_has_its_heap_and_static_data_moved(program):
         (["--skip", "99000000"], [], "expected more than the 99,000,000 to skip"),
         (["--memory", "cxl"], [], "cxl memory, and this machine has none"),
         (["--memory", "dram,tape"], [], "tape"),
-        ([], ["avx512"], "cannot run an instruction in main at"),
+        ([], ["avx512"], "cannot run an instruction in (anonymous namespace)::fail() at"),
     ],
 )
 def test_what_cannot_work_is_one_error(cli, command, options, more, message):
     assert message in cli("profile", *options, "--", *command, *more, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("how", "status", "message"),
+    [
+        ("child", 7, "cannot run an instruction in (anonymous namespace)::fail() at"),
+        ("trap", 128 + signal.SIGILL, "ended with status"),
+        ("huge", 1, "could not map 1024 GiB"),
+    ],
+)
+def test_a_program_that_fails_gets_its_profile_and_the_cause(cli, command, how, status, message):
+    # The symbol of fail() is that of a C++ function in a nameless namespace.
+    done = cli("profile", "--function", "fail", "--cold", "--", *command, how, status=status)
+    assert message in done.stderr and "limited by" in done.stdout
+
+
+def test_no_result_replaces_a_file_of_the_program(cli, command, tmp_path):
+    (tmp_path / "pool").touch()
+    for start in (["profile", "--json"], ["record", "--loads", "-o"]):
+        for rest in (["--", *command, "pool"], ["--move", "pool", "--", *command]):
+            assert "names that file twice" in cli(*start, "pool", *rest, status=2).stderr
 
 
 def test_without_valgrind_it_says_how_to_get_it(cli, command, monkeypatch):

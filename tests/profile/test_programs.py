@@ -10,9 +10,11 @@ import xpsim
 from bench.profiles import pattern_rates
 
 
+@pytest.mark.filterwarnings("ignore::xpsim.CalibrationWarning")
 def test_a_chase_a_scan_and_a_log_agree_with_their_sweeps(program):
     counts = {"chase": 5000, "gather": 5000, "scan": 10_000, "log": 5000}
-    rates = {kind: pattern_rates(program("patterns"), kind, n) for kind, n in counts.items()}
+    patterns = program("patterns", static=True)
+    rates = {kind: pattern_rates(patterns, kind, n) for kind, n in counts.items()}
     for memory in ("dram", "pmem"):
         for kind in counts:
             profiled, swept = rates[kind][memory]
@@ -45,7 +47,9 @@ def test_fio_moves_the_bytes_that_it_reports(tmp_path):
     pool, report = tmp_path / "pool", tmp_path / "report"
     job = "--name=j --ioengine=libpmem --rw=randrw --bs=4k --size=2m --direct=1 --sync=1"
     files = [f"--filename={pool}", f"--output={report}", "--output-format=json"]
-    done = xpsim.profile(["fio", *job.split(), *files], memories=["pmem"])
+    # From its first I/O to its last. Its start-up is most of its run.
+    command = ["fio", *job.split(), *files]
+    done = xpsim.profile(command, memories=["pmem"], function="td_io_queue", cold=True)
     (told,) = json.loads(report.read_text())["jobs"]
     (area,) = (area for area in done.areas if area.moved)
     assert (area.name, done.status) == (str(pool), 0)

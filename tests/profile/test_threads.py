@@ -4,8 +4,10 @@ import pytest
 
 import xpsim
 
-UNIT = 4_000_000
+UNIT = 2_000_000
 """The instructions of a unit of work in threads.c, whose runs have six in all."""
+SHARED_LIBRARY = ("mutex-inside", "reader-inside", "barrier", "semaphore", "condition")
+"""These find each family of functions in the shared C library, whose symbols have versions."""
 
 
 def units(done):
@@ -35,7 +37,8 @@ def units(done):
     ],
 )
 def test_work_runs_side_by_side_or_in_turn(program, kind, in_a_row):
-    done = xpsim.profile([program("threads"), kind], memories=["dram"], function="main")
+    command = [program("threads", static=kind not in SHARED_LIBRARY), kind]
+    done = xpsim.profile(command, memories=["dram"], function="main")
     # The clock is a little lower with several cores.
     assert in_a_row <= units(done) < 1.1 * in_a_row
     assert done.instructions == pytest.approx(6 * UNIT, rel=0.02)  # No spinning is among them.
@@ -48,4 +51,4 @@ def test_work_runs_side_by_side_or_in_turn(program, kind, in_a_row):
 def test_more_threads_than_the_machine_has_are_refused(program):
     small = xpsim.Machine.load().replace({"cpu.cores": 1})
     with pytest.raises(xpsim.InputError, match="more than 4 threads at once"):
-        xpsim.profile([program("threads"), "barrier"], small)
+        xpsim.profile([program("threads", static=True), "barrier"], small)

@@ -1,10 +1,11 @@
-// Known instructions on the mapped file that its argument names.
+// Known instructions on the mapped file that its argument names. A second one makes it fail.
 #include <fcntl.h>
 #include <immintrin.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define PART __attribute__((noipa))
@@ -64,8 +65,19 @@ PART void costs(long* words) {
   source[0] = at;
 }
 
+int fail(const char* how) __asm__("_ZN12_GLOBAL__N_14failEv");
+PART int fail(const char* how) {
+  if (strcmp(how, "trap") == 0) __builtin_trap();
+  if (strcmp(how, "huge") == 0) {
+    return mmap(NULL, 1L << 40, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
+  }
+  if (strcmp(how, "child") == 0 && fork() != 0) return wait(NULL), 7;
+  __asm__ volatile("vpaddd %zmm0, %zmm0, %zmm0");
+  return 0;
+}
+
 int main(int words, char** word) {
-  if (words > 2) __asm__ volatile("vpaddd %zmm0, %zmm0, %zmm0");
+  if (words > 2) return fail(word[2]);
   const int file = open(word[1], O_RDWR | O_CREAT | O_TRUNC, 0600);
   if (ftruncate(file, 16 << 20) != 0) return 1;
   // The file's first page is left out, so that addresses are offsets and not distances.

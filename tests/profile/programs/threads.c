@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { kThreads = 4, kUnit = 2000000, kPieces = 500 };
+enum { kThreads = 4, kUnit = 1000000, kPieces = 250 };
 
 static const char* kind;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;

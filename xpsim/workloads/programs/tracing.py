@@ -170,18 +170,21 @@ def _drain(pipe: int, into: _core.Recording, ended: Event, abandoned: Event) -> 
 def _check(
     program: str, status: int, found: dict[str, Any], native: _core.Recording, part: Part, log: str
 ) -> None:
-    if status == -signal.SIGILL and found["undecodable"]:
+    if found["undecodable"]:
         site, _ = sites_of(native, found["undecodable"])
-        raise InputError(
+        problem = (
             f"{program}: Valgrind cannot run an instruction in {site.name}"
             f"{f' at {site.line}' if site.line else ''}. It knows no AVX-512, so compile without "
             "-march=native, or with -mno-avx512f"
         )
+        if status == -signal.SIGILL:
+            raise InputError(problem)
+        warnings.warn(problem, stacklevel=2)  # A child died of it, or the program caught it.
     ending = f", and ended with status {status}" if status else ""
     if not found["called"]:
         raise InputError(
             f"{program} never called {quoted(part.function)}{ending}; expected a function that "
-            "has a symbol and is not inlined"
+            "has a symbol and is not inlined, with its class and namespaces or * for them"
         )
     if not found["begun"]:
         raise InputError(
