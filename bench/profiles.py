@@ -69,13 +69,15 @@ def _built(name: str) -> Iterator[Path]:
         yield build(name, Path(folder))
 
 
-def pattern_rates(program: Path, kind: str, count: int) -> dict[Memory, tuple[float, float]]:
+def pattern_rates(
+    program: Path, kind: str, count: int, precision: float = 1
+) -> dict[Memory, tuple[float, float]]:
     """For each memory, the GB/s of the program and of the sweep."""
     size, op, order = PATTERNS[kind]
     command = [str(program), kind, str(program.with_name("file")), str(REGION), str(count)]
-    rates = {}
+    rates, runner = {}, xpsim.Runner(precision=precision)
     for each in xpsim.profile(command, function="timed_*", cold=True).runs:
-        swept = xpsim.sweep(op, order, size=size, region=REGION, memory=each.memory)
+        swept = xpsim.sweep(op, order, size=size, region=REGION, memory=each.memory, runner=runner)
         rates[each.memory] = count * size / each.simulated_ns, swept.rows[0]["bandwidth_gb_s"]
     return rates
 

@@ -47,7 +47,8 @@ class Cache {
   State flush(Line line, bool keep);
 
   /// Only speeds up the simulator: the computer that runs it starts to load the line's set.
-  void expect(Line line) const {
+  /// GCC drops the calls of a function that only prefetches, unless it has inlined it first.
+  [[gnu::always_inline]] void expect(Line line) const {
     if (used_) __builtin_prefetch(&sets_[place_of(line).set]);
   }
 

@@ -83,7 +83,7 @@ class Core {
   Posted store_non_temporal(Line line, int thread);
   Posted flush(Line line, bool keep, int thread);
 
-  void expect(Line line) const { cache_.expect(line); }
+  [[gnu::always_inline]] void expect(Line line) const { cache_.expect(line); }
   void complete(const Request& request);
 
   /// Has the effect of the access on caches and memory, and takes no time. Returns its misses.

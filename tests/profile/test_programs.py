@@ -14,7 +14,7 @@ from bench.profiles import pattern_rates
 def test_a_chase_a_scan_and_a_log_agree_with_their_sweeps(program):
     counts = {"chase": 5000, "gather": 5000, "scan": 10_000, "log": 5000}
     patterns = program("patterns", static=True)
-    rates = {kind: pattern_rates(patterns, kind, n) for kind, n in counts.items()}
+    rates = {kind: pattern_rates(patterns, kind, n, 0.2) for kind, n in counts.items()}
     for memory in ("dram", "pmem"):
         for kind in counts:
             profiled, swept = rates[kind][memory]
