@@ -12,7 +12,14 @@ Part::Part(const Choice& choice, std::string spool_path)
 void Part::keep(const trace::Record& record) {
   if (record.thread >= threads_.size()) threads_.resize(record.thread + 1);
   Thread& thread = threads_[record.thread];
-  thread.warms = thread.warms || phase_ != Phase::kTimed;
+  if (phase_ == Phase::kTimed && !thread.warms && threads_.front().warms) {
+    // The signal that creates a thread can be the last record of the warm-up.
+    trace::Record start;
+    start.op = trace::Operation::kStart;
+    start.thread = record.thread;
+    spool_.add(start);
+  }
+  thread.warms = threads_.front().warms || phase_ != Phase::kTimed;
   if (record.op == trace::Operation::kSignal && ++thread.signals == 0) {
     throw Error("a thread wakes others more often than the limit of 2^32 times");
   }
