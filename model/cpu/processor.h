@@ -29,6 +29,10 @@ class Processor final : private Client {
 
   /// Has a thread whose program answered kWait ask again. May be called from Program::next().
   void wake(int thread);
+  /// Gives the thread's share of its core to its siblings, or takes it back.
+  void set_asleep(int thread, bool asleep) {
+    threads_[thread].core().add_sleepers(asleep ? 1 : -1);
+  }
 
   /// Simulates up to `time`. Returns false, with now() at the last event, if nothing is left to do.
   bool run_until(Time time);
@@ -48,6 +52,7 @@ class Processor final : private Client {
   /// Only speeds up the simulator: see Cache::expect().
   void expect(int thread, const Access& access);
 
+  const Core& core_of(int thread) { return threads_[thread].core(); }
   MemorySystem& memory() { return memory_; }
   [[nodiscard]] const CpuParameters& parameters() const { return parameters_; }
   /// Of the memory system and the cores, since the statistics were reset.

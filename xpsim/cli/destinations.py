@@ -11,7 +11,7 @@ from xpsim.formats.errors import InputError
 from xpsim.formats.files import check_output, check_plot_path
 
 _RESULTS = ("csv", "json", "html", "plot", "out", "output")
-_MAY_NAME_INPUTS = ("traces", "path", "names", "machine_name", "plan", "program")
+_MAY_NAME_INPUTS = ("traces", "path", "names", "machine_name", "plan", "program", "move")
 """The arguments that come as text, since they can be something else than a file."""
 
 

@@ -25,6 +25,7 @@ struct Text {
   std::uint64_t unnamed = 0;   ///< Requests so far of which the text does not say what they are.
   std::ptrdiff_t margin = -1;  ///< Empty cells before the numbers of a row; -1 before the first.
   std::vector<Placement> placements;
+  Pins pins;
 
   /// Moves `at` to the line after the one that holds `from`.
   void next_line(const char* from) {

@@ -16,7 +16,8 @@ def recorder_notes(start: bytes, flushes: int, machine: Machine) -> Iterator[str
         return
     yield (
         "The program's own loads are missing: `xpsim record` sees only its calls of libpmem. "
-        "A program that reads much is slower on this memory than the replay shows."
+        "A program that reads much is slower on this memory than the replay shows; "
+        "`xpsim profile` and `xpsim record --loads` see every access."
     )
     if flushes and machine["cpu.eadr"]:
         yield (
