@@ -105,6 +105,18 @@ CASES = [
         "wear.threshold=20",
         "wear.threshold=1000000",
     ),
+    (
+        "media settling",
+        threads(1, "store", addresses=Range(256), flush="clflushopt", fence="sfence"),
+        "media.settling=4000",
+        "media.settling=0",
+    ),
+    (
+        "far write retries",
+        threads(16, "ntstore", 4 * KIB, socket=1),
+        "upi.write_buffers=32 upi.retry=200",
+        "upi.write_buffers=65536",
+    ),
     ("memory bus", threads(16, addresses=DRAM), "bus.mts=200", "bus.mts=400"),
     ("DRAM banks", threads(16, "load", 64, DRAM), "dram.banks=1", "dram.banks=8"),
     ("RPQ", threads(8, addresses=RANDOM), "controller.rpq=2", "controller.rpq=8"),
