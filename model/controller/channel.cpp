@@ -78,6 +78,7 @@ void Channel::report(Report& report) const {
   report.average("wpq.drain_utilisation", "ratio",
                  "Share of its highest rate at which a WPQ drains",
                  static_cast<Time>(writes_) * parameters_.write_interval);
+  bus_.report_lines(report, reads_ + writes_);
   report.backlog("the WPQs", wpq_level_.value(), writes_);
 }
 

@@ -59,6 +59,7 @@ class OptaneMemory final : public Tier {
     report.total(name_ + ".bytes", "B",
                  "Read from and written to the DIMMs of this socket or CXL device",
                  accesses_ * kLineBytes);
+    report.start_memory(accesses_);
   }
 
  private:

@@ -8,6 +8,7 @@ ReadBuffer::ReadBuffer(Context& context, const DimmParameters& parameters, XPoin
                        const Geometry& geometry, Seed seed)
     : context_(context),
       media_(media),
+      line_energy_(parameters.buffer_energy * kLineBytes),
       latency_(parameters.latency),
       replay_interval_(parameters.replay_interval),
       xplines_(geometry.xplines),
@@ -95,6 +96,9 @@ void ReadBuffer::report(Report& report) const {
   report.total("read_buffer.prefetches", "count", "XPLines that a DIMM reads ahead", prefetches_);
   report.total("read_buffer.prefetch_hits", "count", "Those of them that a read then uses",
                prefetch_hits_);
+  report.energy("read_buffer", "Spent in the read buffers",
+                static_cast<double>(hits_ + misses_) * line_energy_);
+  report.buffer("read_buffer", "Data that the read buffers can hold", buffer_.bytes());
   report.backlog("the DIMMs' read buffers", buffer_.in_use(), misses_ + prefetches_);
 }
 

@@ -52,6 +52,7 @@ class ReadBuffer {
 
   Context& context_;
   XPoint& media_;
+  double line_energy_;
   Time latency_;
   Time replay_interval_;
   std::uint64_t xplines_;

@@ -8,6 +8,7 @@ WriteBuffer::WriteBuffer(Context& context, const DimmParameters& parameters, XPo
                          const Geometry& geometry, Seed seed)
     : context_(context),
       media_(media),
+      line_energy_(parameters.buffer_energy * kLineBytes),
       forwarding_(parameters.forwarding),
       most_leaving_(parameters.write_queue),
       buffer_(parameters.write_buffer, parameters.write_policy, geometry, seed),
@@ -100,6 +101,9 @@ void WriteBuffer::report(Report& report) const {
                  full_.integral(report.now()));
   report.average("media.slot_utilisation", "ratio", "Share of a DIMM's write slots in use",
                  writing_.integral(report.now()) / media_.write_slots());
+  report.energy("write_buffer", "Spent in the write buffers",
+                static_cast<double>(hits_ + misses_ + forwarded_) * line_energy_);
+  report.buffer("write_buffer", "Data that the write buffers can hold", buffer_.bytes());
   report.backlog("the DIMMs' write buffers", open_.value() + leaving_.value(), misses_);
 }
 

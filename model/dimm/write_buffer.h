@@ -50,6 +50,7 @@ class WriteBuffer {
 
   Context& context_;
   XPoint& media_;
+  double line_energy_;
   bool forwarding_;
   int most_leaving_;
   XpLineBuffer buffer_;

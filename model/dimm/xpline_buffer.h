@@ -29,6 +29,7 @@ class XpLineBuffer {
 
   XpLineBuffer(int entries, const PolicyChoice& policy, Geometry geometry, Seed seed)
       : all_lines_(~std::uint64_t{0} >> (64 - geometry.xpline_lines)),
+        bytes_(std::uint64_t{kLineBytes} * geometry.xpline_lines * entries),
         entries_(entries),
         index_(entries),
         candidates_(entries),
@@ -38,6 +39,7 @@ class XpLineBuffer {
 
   /// A bit for each line of an XPLine.
   [[nodiscard]] std::uint64_t all_lines() const { return all_lines_; }
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
   [[nodiscard]] int find(std::uint64_t xpline) const { return index_.find(xpline); }
   const BufferEntry& operator[](int entry) const { return entries_[entry]; }
   [[nodiscard]] int in_use() const {
@@ -113,6 +115,7 @@ class XpLineBuffer {
   }
 
   std::uint64_t all_lines_;
+  std::uint64_t bytes_;
   std::vector<BufferEntry> entries_;
   TagIndex index_;
   IndexSet candidates_;

@@ -60,6 +60,8 @@ struct Context {
   /// If set, it hears of the bytes that are sent to an Optane DIMM, and of those that a DIMM
   /// writes to its media.
   std::function<void(Location, std::uint64_t sent, std::uint64_t stored)> write_watcher;
+  /// The address by which the workload knows a place. A trace's pages may have been moved.
+  std::function<std::uint64_t(Location)> workload_address = [](Location at) { return at.offset; };
 
  private:
   RoundTrips trips_;

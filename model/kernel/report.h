@@ -6,8 +6,10 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "kernel/wearing.h"
 #include "xpsim.h"
 
 namespace xpsim {
@@ -51,6 +53,18 @@ class Report {
   /// same name and were in use.
   void average(std::string name, const char* unit, const char* meaning, Time integral);
 
+  // What a design costs. A result gathers these by the endings that they add to `part`.
+
+  /// The nanojoules that the part has spent on its work.
+  void energy(const std::string& part, const char* meaning, double nanojoules);
+  /// Starts the parts of another memory or link. Their idle power and their buffers count only in a
+  /// period in which `use` grows, so a run is not charged for memory that it leaves alone.
+  void start_memory(std::uint64_t use) { use_ = static_cast<double>(use); }
+  void idle_power(const std::string& part, const char* meaning, double watts);
+  void buffer(const std::string& part, const char* meaning, std::uint64_t bytes);
+  /// Of the parts that report the same name, the one with the shortest life is shown.
+  void wear(std::string part, Wearing wearing);
+
   /// Parts that report the same name are summed. It is for the sampler, and no statistic.
   void backlog(const char* name, std::int64_t held, std::uint64_t entered);
   [[nodiscard]] const std::vector<Backlog>& backlogs() const { return backlogs_; }
@@ -79,20 +93,29 @@ class Report {
   [[nodiscard]] std::vector<Statistic> statistics() const;
 
  private:
+  /// The last two are fixed amounts. Their `value` only tells whether their memory was in use.
+  enum class Kind : std::uint8_t { kTotal, kAverage, kPower, kSize };
+
   struct Entry {
     std::string name;
     const char* unit;
     const char* meaning;
     double value;
-    bool averaged;
+    Kind kind;
+    double amount = 0;
   };
 
   Report& add(const Report& other, int sign);
   void add(const Backlog& backlog, int sign);
+  /// What the entry adds to its statistic.
+  [[nodiscard]] double share_of(const Entry& entry) const;
+  void add_lifetimes(std::vector<Statistic>& statistics) const;
 
   Time now_;
   std::vector<Entry> entries_;
   std::vector<Backlog> backlogs_;
+  std::vector<std::pair<std::string, Wearing>> wearings_;
+  double use_ = 0;
   double stalls_due_ = 0;
   Time longest_stall_ = 0;
 };

@@ -16,6 +16,8 @@ Cxl::Cxl(Context& context, const CxlParameters& parameters, const Stripes& strip
          const std::vector<Tier*>& media)
     : Tier(stripes.capacity(media.front()->capacity()), media.front()->persistent()),
       context_(context),
+      lane_watts_(2 * parameters.rate / 8 * parameters.link_energy),
+      lanes_(parameters.devices * parameters.lanes),
       stripes_(stripes) {
   for (Tier* held : media) {
     devices_.push_back(
@@ -61,6 +63,8 @@ Time Cxl::idle_latency(const Request& request) const {
 }
 
 void Cxl::report(Report& report) const {
+  report.start_memory(reads_ + writes_);
+  report.idle_power("cxl", "Spent on the CXL links", lanes_ * lane_watts_);
   const Time now = report.now();
   report.total("cxl.read_bytes", "B", "Read from CXL devices", reads_ * kLineBytes);
   report.total("cxl.write_bytes", "B", "Written to CXL devices", writes_ * kLineBytes);

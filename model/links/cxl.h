@@ -46,6 +46,8 @@ class Cxl final : public Tier {
   void reply(Job& job);
 
   Context& context_;
+  double lane_watts_;  ///< In both directions.
+  int lanes_;          ///< Of all links.
   Stripes stripes_;
   std::deque<Device> devices_;
   Relay<Cxl> relay_{context_, *this};

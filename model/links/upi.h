@@ -15,7 +15,9 @@ namespace xpsim {
 class Upi final : public Part {
  public:
   explicit Upi(const UpiParameters& parameters)
-      : wires_{wire(parameters), wire(parameters)}, trackers_(parameters.trackers) {}
+      : wires_{wire(parameters), wire(parameters)},
+        trackers_(parameters.trackers),
+        watts_(2 * parameters.bandwidth * parameters.energy) {}
 
   Wire& towards(unsigned socket) { return wires_[socket]; }
   Credits& trackers() { return trackers_; }
@@ -27,6 +29,8 @@ class Upi final : public Part {
     report.average("upi.tracker_utilisation", "ratio", "Share of UPI's trackers in use",
                    trackers_.busy(report.now()));
     trackers_.report("UPI's trackers", report);
+    report.start_memory(wires_[0].busy(report.now()) + wires_[1].busy(report.now()));
+    report.idle_power("upi", "Spent on the links between the sockets", watts_);
   }
 
  private:
@@ -36,6 +40,7 @@ class Upi final : public Part {
 
   std::array<Wire, 2> wires_;
   Credits trackers_;
+  double watts_;
 };
 
 }  // namespace xpsim

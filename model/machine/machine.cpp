@@ -44,8 +44,16 @@ void Machine::check() const {
   };
 
   for (const std::string in : {"", kInDevice}) {
-    for (const char* key : {"pmem.interleave", "dimm.xpline", "dram.row"}) {
+    for (const char* key :
+         {"pmem.interleave", "dimm.xpline", "media.reference_xpline", "dram.row"}) {
       require_power_of_two(in + key);
+    }
+    for (const char* key : {"dimm.read_buffer", "dimm.write_buffer"}) {
+      const double entries =
+          get(in + key) * get(in + "media.reference_xpline") / get(in + "dimm.xpline");
+      require(get(in + "dimm.buffers_keep_bytes") == 0 ||
+                  (entries >= 1 && entries <= catalogue()[key].maximum),
+              in + key, "room for 1 to 65536 XPLines of " + other(in + "dimm.xpline"));
     }
     const std::string capacity = in + "pmem.dimm_capacity";
     require(get(in + "pmem.interleave") <= get(capacity), in + "pmem.interleave",

@@ -13,7 +13,10 @@ class Bus final : public Part, public Resource {
  public:
   /// `counter` names its utilisation. A channel that only one kind of memory uses has no switch.
   Bus(const BusParameters& parameters, const char* counter, Time mode_switch = 0)
-      : mts_(parameters.mts), counter_(counter), mode_switch_(mode_switch) {}
+      : mts_(parameters.mts),
+        line_energy_(parameters.energy * kLineBytes),
+        counter_(counter),
+        mode_switch_(mode_switch) {}
 
   /// How long that many transfers take.
   [[nodiscard]] Time time_of(double transfers) const {
@@ -26,6 +29,11 @@ class Bus final : public Part, public Resource {
     return now < writing_dram_until_ ? mode_switch_ : 0;
   }
 
+  /// The channel does not count lines, so the memories that it serves say how many it has carried.
+  void report_lines(Report& report, std::uint64_t lines) const {
+    report.energy("bus", "Spent on the memory channels", static_cast<double>(lines) * line_energy_);
+  }
+
   void report(Report& report) const override {
     report.average(counter_, "ratio", "Share of time for which a channel is busy",
                    busy(report.now()));
@@ -33,6 +41,7 @@ class Bus final : public Part, public Resource {
 
  private:
   int mts_;
+  double line_energy_;
   const char* counter_;
   Time mode_switch_;
   Time writing_dram_until_ = 0;

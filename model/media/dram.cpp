@@ -69,6 +69,7 @@ void Dram::report(Report& report) const {
   report.total("dram.read_bytes", "B", "Read from DRAM", reads_ * kLineBytes);
   report.total("dram.write_bytes", "B", "Written to DRAM", writes_ * kLineBytes);
   report.total("dram.row_misses", "count", "DRAM accesses that open a row", row_misses_);
+  report_energy(report);
   Time busy = 0;
   for (const Bank& bank : banks_) busy += bank.cycle.busy(report.now());
   report.average("dram.bank_utilisation", "ratio", "Share of the DRAM's banks that open a row",
@@ -76,6 +77,17 @@ void Dram::report(Report& report) const {
   std::int64_t waiting = 0;
   for (const Bus* bus : buses_) waiting += std::max<Time>(0, bus->free_at() - report.now());
   report.backlog("the DRAM's queues", waiting / write_transfer_, reads_ + writes_);
+}
+
+void Dram::report_energy(Report& report) const {
+  report.energy("dram", "Spent on reading, writing and opening DRAM's rows",
+                static_cast<double>(reads_ * kLineBytes) * parameters_.read_energy +
+                    static_cast<double>(writes_ * kLineBytes) * parameters_.write_energy +
+                    static_cast<double>(row_misses_) * parameters_.row_energy);
+  buses_.front()->report_lines(report, reads_ + writes_);
+  report.start_memory(reads_ + writes_);
+  report.idle_power("dram", "Spent on DRAM's standby and refresh",
+                    parameters_.idle_power * static_cast<double>(capacity()) / kGiB);
 }
 
 }  // namespace xpsim

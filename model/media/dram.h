@@ -34,6 +34,7 @@ class Dram final : public Tier {
 
   /// When the row is open.
   Time open(std::size_t channel, std::uint64_t row);
+  void report_energy(Report& report) const;
 
   Context& context_;
   DramParameters parameters_;

@@ -41,6 +41,8 @@ class Wear final : public Part {
   }
 
   [[nodiscard]] Time stalled_until() const { return stalled_until_; }
+  [[nodiscard]] std::uint64_t moves() const { return stalls_; }
+  [[nodiscard]] int threshold() const { return parameters_.threshold; }
 
   void report(Report& report) const override {
     report.total("wear.stalls", "count", "Blocks moved for wear levelling", stalls_);

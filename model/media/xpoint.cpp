@@ -8,24 +8,42 @@
 namespace xpsim {
 
 XPoint::XPoint(Context& context, const XPointParameters& parameters, Ait& ait, Wear& wear,
-               const Geometry& geometry, Seed seed, Locator locate)
+               const Geometry& geometry, Seed seed, Locator locate, std::string name)
     : context_(context),
       parameters_(parameters),
       ait_(ait),
       wear_(wear),
       locate_(std::move(locate)),
+      name_(std::move(name)),
+      xplines_(geometry.xplines),
       block_bits_(log2_of(kPageBytes / parameters.xpline)),
+      read_latency_(scaled(parameters.read_latency, parameters.read_rate)),
       read_(cost(parameters.read_energy, parameters.read_rate, parameters.read_busy)),
       write_(cost(parameters.write_energy, parameters.write_rate, parameters.write_busy)),
       banks_(parameters.banks),
       bank_count_(banks_.size()),
       scheduler_(parameters.scheduler, geometry, seed) {}
 
+double XPoint::energy(double nanojoules_per_byte) const {
+  const auto bytes = static_cast<double>(parameters_.xpline);
+  const auto reference = static_cast<double>(parameters_.reference_xpline);
+  return nanojoules_per_byte * (bytes + parameters_.fixed_energy * (reference - bytes));
+}
+
+Time XPoint::scaled(Time time, double rate) const {
+  const auto bytes = static_cast<double>(parameters_.xpline);
+  const auto reference = static_cast<double>(parameters_.reference_xpline);
+  // A smaller XPLine saves most where the whole time is transfer.
+  const double least = static_cast<double>(time) * std::min(1.0, bytes / reference);
+  return std::max<Time>(time + std::llround((bytes - reference) / rate * kNanosecond),
+                        std::llround(least));
+}
+
 XPoint::Cost XPoint::cost(double nanojoules_per_byte, double rate, Time bank) const {
   const double watts = parameters_.power - parameters_.idle_power;
   const auto bytes = static_cast<double>(parameters_.xpline);
-  return {std::llround(nanojoules_per_byte * bytes / watts * kNanosecond),
-          std::llround(bytes / rate * kNanosecond), bank};
+  return {std::llround(energy(nanojoules_per_byte) / watts * kNanosecond),
+          std::llround(bytes / rate * kNanosecond), scaled(bank, rate)};
 }
 
 void XPoint::access(MediaAccess& access) {
@@ -71,7 +89,7 @@ Time XPoint::read(const MediaAccess& access, Time time) {
     started = last.settled_at;
   }
   read_wait_ += started - access.arrives_at;
-  return started + parameters_.read_latency;
+  return started + read_latency_;
 }
 
 Time XPoint::write(const MediaAccess& access, Time time) {
@@ -82,6 +100,7 @@ Time XPoint::write(const MediaAccess& access, Time time) {
     context_.write_watcher(locate_(access.xpline * parameters_.xpline), 0, parameters_.xpline);
   }
   wear_.count_write(access.xpline >> block_bits_, context_.now());
+  hot_.count_write(access.xpline);
   Cost cost = write_;
   if (partial) cost.bank += read_.bank;
   const Time end = start(access.xpline, std::max(time, stalled_until()), cost) + cost.bank;
@@ -126,6 +145,33 @@ void XPoint::report(Report& report) const {
   const Time owed = std::max(power_.free_at() - report.now(), -parameters_.power_window);
   report.backlog("the DIMMs' power budgets", owed / std::max({read_.power, write_.power, Time{1}}),
                  reads_ + writes_);
+  report_costs(report);
+}
+
+void XPoint::report_costs(Report& report) const {
+  // To move a block is to read and to write each of its XPLines.
+  const std::uint64_t moved = wear_.moves() << block_bits_;
+  report.energy("media", "Spent on reading and writing the media",
+                static_cast<double>(reads_ + moved) * energy(parameters_.read_energy) +
+                    static_cast<double>(writes_ + moved) * energy(parameters_.write_energy));
+  report.idle_power("media", "Spent by the Optane DIMMs whatever they do", parameters_.idle_power);
+  report.wear(name_, wearing(writes_ + moved));
+}
+
+Wearing XPoint::wearing(std::uint64_t writes) const {
+  const double endurance = parameters_.endurance;
+  Wearing wearing{static_cast<double>(writes) / static_cast<double>(xplines_) / endurance,
+                  std::min(1.0, wear_.threshold() / endurance)};
+  // A walk that only passes by can write an XPLine twice for each line: its mark and its data.
+  const std::uint64_t in_passing = 2 * std::max<std::uint64_t>(parameters_.xpline / kLineBytes, 4);
+  for (const HotXpLines::Count& count : hot_.counts()) {
+    if (count.writes <= in_passing) continue;
+    const std::uint64_t address =
+        context_.workload_address(locate_(count.xpline * parameters_.xpline));
+    double& wear = wearing.hot_blocks[address / kPageBytes * kPageBytes];
+    wear = std::max(wear, static_cast<double>(count.writes) / endurance);
+  }
+  return wearing;
 }
 
 }  // namespace xpsim

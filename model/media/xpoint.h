@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "kernel/chosen.h"
@@ -14,6 +15,7 @@
 #include "kernel/ring.h"
 #include "machine/parameters.h"
 #include "media/ait.h"
+#include "media/hot_xplines.h"
 #include "media/wear.h"
 
 namespace xpsim {
@@ -33,8 +35,9 @@ struct MediaAccess {
 
 class XPoint final : public Part {
  public:
+  /// `name` is that of its DIMM in the counters.
   XPoint(Context& context, const XPointParameters& parameters, Ait& ait, Wear& wear,
-         const Geometry& geometry, Seed seed, Locator locate);
+         const Geometry& geometry, Seed seed, Locator locate, std::string name);
 
   void access(MediaAccess& access);
   /// The XPLine has begun its way here, so a read of it has to wait.
@@ -42,7 +45,7 @@ class XPoint final : public Part {
 
   void warm(std::uint64_t xpline) { ait_.translate(xpline >> block_bits_, 0); }
   [[nodiscard]] Time stalled_until() const { return wear_.stalled_until(); }
-  [[nodiscard]] Time idle_latency() const { return parameters_.read_latency; }
+  [[nodiscard]] Time idle_latency() const { return read_latency_; }
   /// How many writes it takes at once.
   [[nodiscard]] int write_slots() const { return parameters_.write_slots; }
   void report(Report& report) const override;
@@ -61,6 +64,11 @@ class XPoint final : public Part {
     Time settled_at = 0;
   };
 
+  /// The nanojoules of one access.
+  [[nodiscard]] double energy(double nanojoules_per_byte) const;
+  /// What a time that is stated for the reference XPLine is for this one, whose data moves at
+  /// `rate`.
+  [[nodiscard]] Time scaled(Time time, double rate) const;
   [[nodiscard]] Cost cost(double nanojoules_per_byte, double rate, Time bank) const;
   [[nodiscard]] Time free_at() const { return std::max(power_.free_at(), channels_.free_at()); }
   void serve_next();
@@ -71,6 +79,8 @@ class XPoint final : public Part {
   /// When the access starts in its bank.
   Time start(std::uint64_t xpline, Time time, const Cost& cost);
   void unsettle(std::uint64_t xpline, Time written_at);
+  void report_costs(Report& report) const;
+  [[nodiscard]] Wearing wearing(std::uint64_t writes) const;
   Written& written(std::uint64_t xpline) {
     return written_[scale(xpline * kGoldenRatio, written_.size())];
   }
@@ -80,7 +90,10 @@ class XPoint final : public Part {
   Ait& ait_;
   Wear& wear_;
   Locator locate_;
+  std::string name_;
+  std::uint64_t xplines_;
   int block_bits_;  ///< The log2 of the XPLines in a 4 KiB block.
+  Time read_latency_;
   Cost read_;
   Cost write_;
   Resource power_;
@@ -96,6 +109,7 @@ class XPoint final : public Part {
   int in_a_row_ = 0;
   Alarm<XPoint, &XPoint::serve_next> next_{*this};
 
+  HotXpLines hot_;
   Time read_wait_ = 0;
   std::uint64_t reads_ = 0;
   std::uint64_t writes_ = 0;

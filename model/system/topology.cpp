@@ -23,6 +23,17 @@ Geometry geometry_of(const Scope& scope) {
   return {dimms.dimms, dimms.dimm_capacity / xpline, static_cast<int>(xpline / kLineBytes)};
 }
 
+/// With the buffers in entries of the machine's own XPLine.
+DimmParameters dimm_of(const Scope& scope) {
+  DimmParameters dimm(scope);
+  if (dimm.buffers_keep_bytes) {
+    const double scale = scope.get("media.reference_xpline") / scope.get("dimm.xpline");
+    dimm.read_buffer = static_cast<int>(dimm.read_buffer * scale);
+    dimm.write_buffer = static_cast<int>(dimm.write_buffer * scale);
+  }
+  return dimm;
+}
+
 }  // namespace
 
 template <typename Kind, typename... Arguments>
@@ -130,28 +141,29 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, const Control
   const int sockets_before = std::min(set, static_cast<int>(socket_count_));
   const int first_dimm = sockets_before * OptaneMemoryParameters({site.scope.machine}).dimms +
                          (set - sockets_before) * own.dimms;
-  const DimmParameters of_dimm(site.scope);
+  const DimmParameters of_dimm = dimm_of(site.scope);
   std::vector<OptaneMemory::Route> routes;
   for (int number = 0; number < own.dimms; ++number) {
     const auto locate = [&interleave, outer = site.locate, way = routes.size()](auto offset) {
       return outer(interleave.address_of({way, offset}));
     };
+    const std::string name = "dimm" + std::to_string(first_dimm + number);
     auto& ait = add<Ait>(site, AitParameters(site.scope));
     auto& wear = add<Wear>(site, WearParameters(site.scope), site.seed.of("wear", number));
     wears_.push_back(&wear);
     auto& media = add<XPoint>(site, context_, xpoint, ait, wear, geometry,
-                              site.seed.of("media", number), locate);
+                              site.seed.of("media", number), locate, name);
     auto& dimm = add<Dimm>(site, context_, of_dimm, media, geometry, site.seed.of("dimm", number));
     Controller& controller = *controllers[number % controllers.size()];
     auto& channel = add<Channel>(site, context_, ChannelParameters(site.scope), controller,
-                                 *buses[number % buses.size()], dimm, number,
-                                 "dimm" + std::to_string(first_dimm + number));
+                                 *buses[number % buses.size()], dimm, number, name);
     controller.attach(channel);
     routes.push_back({&controller, &channel});
   }
   Tier& memory = add<OptaneMemory>(site, context_, interleave, routes,
                                    "dimm_set" + std::to_string(set), site.locate);
-  // Its counter goes before those of its DIMMs, which tells a reader which DIMMs belong to it.
+  // Its counter goes before those of its DIMMs, which tells a reader which DIMMs belong to it,
+  // and the report whether they are in use.
   std::rotate(parts_.begin() + first_part, parts_.end() - 1, parts_.end());
   return memory;
 }

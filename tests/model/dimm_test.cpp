@@ -181,6 +181,7 @@ TEST(Media, ABankDoesOneThingAtATime) {
 
 /// Every access is an XPLine of its own, and takes the media's channels for 1000 ns.
 const Changes kSlowMedia = {{"dimm.xpline", "64"},
+                            {"media.reference_xpline", "64"},
                             {"pmem.power", "1000"},
                             {"media.read_rate", "0.064"},
                             {"media.write_rate", "0.064"}};

@@ -174,8 +174,14 @@ std::string send_random_requests(std::uint64_t seed, bool plain) {
     // Every XPLine that was written has reached the media, or is in a buffer.
     const double at_media = statistic(statistics, "media.write_bytes") / machine.get("dimm.xpline");
     EXPECT_LE(at_media, statistic(statistics, "pmem.write_bytes") / kLineBytes);
-    EXPECT_GE(at_media + machine.get("pmem.dimms") * machine.get("dimm.write_buffer"),
-              xplines_written.size());
+    const double room = statistic(statistics, "write_buffer.buffer_bytes");
+    EXPECT_GE(at_media + room / machine.get("dimm.xpline"), xplines_written.size());
+    // The DIMMs wear out exactly if their media is written.
+    double years = 0;
+    for (int dimm = 0; dimm < machine.get("pmem.dimms"); ++dimm) {
+      years += statistic(statistics, "dimm" + std::to_string(dimm) + ".lifetime_years");
+    }
+    EXPECT_EQ(years > 0, at_media > 0);
   }
   write_down(rig.log, statistics);
   return rig.log.str();

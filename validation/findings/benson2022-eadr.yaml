@@ -62,7 +62,7 @@ rules:
 
 broken:
   what: media that writes single 64 B lines
-  set: {dimm.xpline: 64}
+  set: {dimm.xpline: 64, media.reference_xpline: 64}
   fails: Sequential writes are several times slower without it
 
 figures:

@@ -103,7 +103,7 @@ rules:
 
 broken:
   what: media that writes single 64 B lines
-  set: {dimm.xpline: 64}
+  set: {dimm.xpline: 64, media.reference_xpline: 64}
   where: {case: apache-128}
   fails: Sequential ntstore is several times as fast as no flush
 

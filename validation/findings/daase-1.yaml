@@ -68,7 +68,7 @@ rules:
 
 broken:
   what: media that reads single lines instead of XPLines
-  set: {dimm.xpline: 64}
+  set: {dimm.xpline: 64, media.reference_xpline: 64}
   fails: Grouped 64 B reads get about 30% of that
 
 figures:

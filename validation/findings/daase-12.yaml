@@ -65,7 +65,7 @@ rules:
 
 broken:
   what: media that reads and writes single lines instead of XPLines
-  set: {dimm.xpline: 64}
+  set: {dimm.xpline: 64, media.reference_xpline: 64}
   fails: Random 64 B writes get a quarter to a half of 256 B ones
 
 figures:

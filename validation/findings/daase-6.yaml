@@ -62,7 +62,7 @@ rules:
 
 broken:
   what: media that writes single lines, so that there is nothing to combine
-  set: {dimm.xpline: 64}
+  set: {dimm.xpline: 64, media.reference_xpline: 64}
   fails: With 36 threads, grouped 64 B writes get about a quarter of 256 B ones
 
 figures:

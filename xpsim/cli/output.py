@@ -18,7 +18,7 @@ from rich.text import Text
 from xpsim.formats.errors import InputError
 from xpsim.formats.text import printable
 
-_FIGURE = re.compile(r"-|[-+±]?[0-9][0-9.,e+-]*( ?[A-Za-z%/×]{1,5})?")
+_FIGURE = re.compile(r"-|inf|[-+±]?[0-9][0-9.,e+-]*( ?[A-Za-z%/×]{1,5})?")
 
 unwritten: dict[Path, str] = {}
 """Why each file that failed did. The command goes on, and ends with these errors."""
@@ -75,7 +75,7 @@ def error(text: str) -> None:
 
 def figure(value: object) -> str:
     """A cell's text: floats to three digits or as whole numbers, and "-" for None and NaN."""
-    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+    if value is None or (isinstance(value, float) and math.isnan(value)):
         return "-"
     if isinstance(value, float):
         return f"{value:.0f}" if abs(value) >= 99.95 or not value else f"{value:#.3g}"

@@ -127,6 +127,7 @@ def show(result: Replay, explain: bool) -> None:
     output.say(result.explanation.sentence)
     if explain:
         why.show_figures(result.explanation)
+    why.show_costs(result, by_part=explain)
     for note in result.notes:
         output.say(note)
     if result.hot_ranges:

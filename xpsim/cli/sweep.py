@@ -122,4 +122,5 @@ def _show(result: grid.Sweep, axes: list[str]) -> None:
 
 def cell(column: str, value: Any) -> Any:
     """A value for a table, which shows sizes with their units."""
-    return format_size(value) if column in grid.SIZE_COLUMNS and value is not None else value
+    sized = column in (*grid.SIZE_COLUMNS, "buffer_bytes") and isinstance(value, int)
+    return format_size(value) if sized else value

@@ -6,17 +6,20 @@ from typing import Annotated
 
 from xpsim.cli import output
 from xpsim.cli.arguments import flag
+from xpsim.engine.costs import Costed
 from xpsim.engine.ensemble import ENDS
 from xpsim.engine.explanation import Explanation, explain
 from xpsim.engine.result import Result
 from xpsim.engine.table import PrintedTable, Row
 from xpsim.engine.uncertainty import STANDARD_ERRORS
+from xpsim.formats.units import format_size
 from xpsim.studies import intervals
 
 Flag = Annotated[bool, flag("--why", "Explain every result in full.")]
 
 RANGE_LEGEND = "low and high span the fits that explain the measurements about equally well."
 _RANGED = ("bandwidth_gb_s", "bandwidth_gib_s", "ops_per_second", "gain_percent", "objective")
+_SECONDS = {"years": 365.25 * 86400, "days": 86400, "hours": 3600, "seconds": 1}
 
 
 def columns(rows: Sequence[Row]) -> dict[str, str]:
@@ -82,11 +85,39 @@ def show_figures(explanation: Explanation) -> None:
         output.say(f"  {'dimm_load':<28}{shares}")
 
 
+def show_costs(run: Costed, by_part: bool) -> None:
+    """Says what a run costs, if it uses any memory."""
+    if not run.watts > 0:
+        return
+    text = f"It takes {output.figure(run.watts)} W"
+    if math.isfinite(run.energy_nj_per_byte):
+        text += f", or {output.figure(run.energy_nj_per_byte)} nJ for each byte"
+    if by_part:
+        parts = sorted(run.watts_by_part.items(), key=lambda part: -part[1])
+        text += f" ({', '.join(f'{name} {output.figure(watts)} W' for name, watts in parts)})"
+    if run.buffer_bytes:
+        text += f", with {format_size(run.buffer_bytes)} of buffers"
+    if run.wears_fastest:
+        text += (
+            f". It lasts {_years(run.lifetime_years)}; the fastest wear is in {run.wears_fastest}"
+        )
+    if math.isfinite(run.hot_block_years):
+        text += f", which would last {_years(run.hot_block_years)} without wear levelling"
+    output.say("  " * by_part + text + ".")
+
+
+def _years(years: float) -> str:
+    seconds = years * _SECONDS["years"]
+    unit = next((unit for unit, length in _SECONDS.items() if seconds >= length), "seconds")
+    return f"{output.figure(seconds / _SECONDS[unit])} {unit}"
+
+
 def _in_full(name: str, result: Result) -> None:
     explanation = explain(result.counters)
     output.say()
     output.say(f"{name}: {explanation.sentence}")
     show_figures(explanation)
+    show_costs(result, by_part=True)
     time = f"{output.figure(result.simulated_ns / 1000)} µs"
     if math.isnan(result.relative_error):
         output.say(f"  Replayed {result.simulated_accesses:,} accesses in {time}.")

@@ -6,6 +6,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from xpsim.engine.buffers import resized_buffers
 from xpsim.engine.machine import CalibrationWarning, Machine
 from xpsim.engine.workload import Workload
 from xpsim.formats.units import format_size
@@ -54,8 +55,9 @@ def outside_calibration(machine: Machine, workload: Workload | None = None) -> t
 
 
 def calibration_warnings(machine: Machine, workload: Workload | None = None) -> list[Warning]:
-    """Those sentences, ready to be issued."""
-    return [CalibrationWarning(text) for text in outside_calibration(machine, workload)]
+    """Those sentences and any about resized buffers, ready to be issued."""
+    texts = (*outside_calibration(machine, workload), *resized_buffers(machine))
+    return [CalibrationWarning(text) for text in texts]
 
 
 def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, float]]:

@@ -32,7 +32,8 @@ def warn_of_equal_rows(
     for key in machines[0].changed:
         found: dict[object, list[object]] = {}
         for row, result in zip(rows, results, strict=True):
-            found.setdefault(row.get(key), []).append((result.simulated_ns, result.groups))
+            figures = (result.simulated_ns, result.groups, result.watts, result.lifetime_years)
+            found.setdefault(row.get(key), []).append(figures)
         first, *others = found.values()
         if key not in idle and others and all(each == first for each in others):
             warnings.warn(

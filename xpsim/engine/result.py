@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from xpsim.engine.costs import Costed
+
 
 @dataclass(frozen=True)
 class Latency:
@@ -56,7 +58,7 @@ class Counters:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Costed):
     """A sampled run: its rates, how much was simulated to find them, and the counters."""
 
     groups: tuple[GroupResult, ...]
@@ -70,8 +72,14 @@ class Result:
     """The standard error of the least steady group's rate over independent seeds, as a share."""
     caveats: tuple[str, ...] = ()
     """Sentences that say where this sample may not stand for the whole run."""
+    asked_gb_s: float | None = None
+    """What the workload asked for, where its groups move other bytes too, as a kernel does."""
 
     @property
     def bandwidth_gb_s(self) -> float:
         """The sum over all groups, in 10^9 bytes a second."""
         return sum(group.bandwidth_gb_s for group in self.groups)
+
+    def _cost_basis(self) -> tuple[dict[str, float], float, float]:
+        asked = self.bandwidth_gb_s if self.asked_gb_s is None else self.asked_gb_s
+        return self.counters.values, self.simulated_ns, asked

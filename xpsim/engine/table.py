@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from xpsim.engine.costs import cost_columns
 from xpsim.engine.ensemble import ranges
 from xpsim.engine.explanation import explain
 from xpsim.engine.presentation import Plottable
@@ -31,10 +32,11 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Any]) -> dict[Any, list
 
 
 def reasons(result: Result) -> Row:
-    """The columns that say why a result is what it is, and how well it was sampled."""
+    """The columns that say why a result is what it is, what it costs, and how well it was sampled."""
     explanation = explain(result.counters)
     return {
         **explanation.figures,
+        **cost_columns(result),
         "bottleneck": explanation.bottleneck,
         "explanation": explanation.sentence,
         "dimm_load": " ".join(f"{share:.3f}" for share in explanation.dimm_load),

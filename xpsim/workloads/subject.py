@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from xpsim.engine.costs import BUFFER, cost_columns, costs_in_turn
 from xpsim.engine.ensemble import over_fits
 from xpsim.engine.explanation import explain
 from xpsim.engine.jobs import Plan, Setup, sampling
@@ -88,6 +89,7 @@ class Subject(ABC):
         sentence = f"It limits {times} of the {len(whys)} runs." if whys[1:] else whys[0].sentence
         means = {name: _mean(name, [row.get(name, math.nan) for row in rows]) for name in rows[0]}
         caveats = " ".join(all_caveats(outcome.result for outcome in outcomes))
+        means |= costs_in_turn([outcome.result for outcome in outcomes])
         return means | {"bottleneck": bottleneck, "explanation": sentence, "caveats": caveats}
 
     def _judged(self, outcome: Outcome) -> Row:
@@ -120,6 +122,7 @@ def _outcome(result: Result, clock_ns: float) -> Outcome:
         "simulated_ns": result.simulated_ns,
         "bottleneck": explanation.bottleneck,
         "why": explanation.sentence,
+        **cost_columns(result),
     }
     for number, group in enumerate(result.groups, 1):
         figures[f"group{number}_gb_s"] = group.bandwidth_gb_s
@@ -128,9 +131,9 @@ def _outcome(result: Result, clock_ns: float) -> Outcome:
         figures["clocked_ns"] = timed.mean + clock_ns
     counters = {name.replace(".", "_"): n for name, n in result.counters.values.items()}
     rates = {
-        name.removesuffix("bytes") + "gb_s": count / result.simulated_ns
-        for name, count in counters.items()
-        if name.endswith("_bytes")
+        name.replace(".", "_").removesuffix("bytes") + "gb_s": count / result.simulated_ns
+        for name, count in result.counters.values.items()
+        if name.endswith(("_bytes", ".bytes")) and not name.endswith(BUFFER)
     }
     return Outcome({**counters, **rates, **explanation.figures, **figures}, result)
 

@@ -32,6 +32,9 @@ Run::Run(MemorySystem& memory, const Settings& settings)
                                                  std::uint64_t stored) {
     hot_ranges_.add(address_of(at.memory, at.home, at.offset), sent, stored);
   };
+  memory.impl().context().workload_address = [this](Location at) {
+    return map_.original(address_of(at.memory, at.home, at.offset)).address;
+  };
 }
 
 void Run::read(Source& source, std::vector<Record>& batch) {

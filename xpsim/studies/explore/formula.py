@@ -9,6 +9,8 @@ from xpsim.formats.expression import Expression
 from xpsim.studies.explore.ties import Estimate
 
 MAX_LENGTH = 500
+FOR_EVER = 1e12
+"""The years that formulas see for an endless life, so that such designs can still be ranked."""
 
 Columns = Mapping[str, Any]
 
@@ -16,6 +18,8 @@ Columns = Mapping[str, Any]
 def columns_of(row: Columns, machine: Machine | None = None) -> Columns:
     """What formulas see: the row, each parameter in its declared unit, and text in lower case."""
     columns = dict(row)
+    if columns.get("lifetime_years") == math.inf:
+        columns["lifetime_years"] = FOR_EVER
     if machine:
         for key, parameter in machine.parameters().items():
             columns[key] = machine.text(key) if parameter.kind == "choice" else machine[key]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from xpsim._version import __version__
+from xpsim.engine.costs import cost_columns
 from xpsim.engine.result import Latency
 from xpsim.workloads.fio.flows import Calls, TeamResult, mixture, percent_below, why
 from xpsim.workloads.fio.job import FIO_VERSION
@@ -83,6 +84,7 @@ def _job(results: Sequence[TeamResult], number: int, group: Sequence[TeamResult]
             "caveats": " ".join(run.caveats),
             "write_amplification": run.counters.write_amplification,
             "read_amplification": run.counters.read_amplification,
+            **cost_columns(run),
         },
     }
 

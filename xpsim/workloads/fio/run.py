@@ -21,6 +21,7 @@ from xpsim.workloads.fio.job import Job, read_jobs
 from xpsim.workloads.fio.jobfile import Section
 from xpsim.workloads.fio.placement import Allocator, place
 from xpsim.workloads.fio.server import Server
+from xpsim.workloads.fio.transfers import DIRECTIONS
 from xpsim.workloads.fio.translate import Translator
 
 _PILOT_PRECISION = 0.2
@@ -68,11 +69,7 @@ def simulate_jobs(sections: Sequence[Section], setup: Setup) -> Plan[Simulated]:
         return Plan([_simulation(phase, short, trial=True) for phase in unsettled], after_pilots)
 
     def finish(results: list[Result]) -> Plan[Simulated]:
-        # Equal phases share a simulation, but each gets a copy, so that they are reported apart.
-        teams = [
-            [crew.result(group, run) for crew, group in zip(phase, run.groups, strict=True)]
-            for phase, run in zip(phases, map(replace, results), strict=True)
-        ]
+        teams = [_teams(phase, run) for phase, run in zip(phases, results, strict=True)]
         late = [note for team in chain(*teams) for note in _few_samples(team)]
         simulated = Simulated(teams, list(dict.fromkeys(notes + late)))
         return Plan([], lambda _: simulated, list(map(UserWarning, late)))
@@ -80,6 +77,13 @@ def simulate_jobs(sections: Sequence[Section], setup: Setup) -> Plan[Simulated]:
     # Only the machine is checked: the kernel's small accesses would warn of uncalibrated sizes.
     warnings = [*calibration_warnings(setup.machine), *map(UserWarning, notes)]
     return replace(next_runs(), warnings=warnings)
+
+
+def _teams(phase: Sequence[Crew], run: Result) -> list[TeamResult]:
+    teams = [crew.result(group, run) for crew, group in zip(phase, run.groups, strict=True)]
+    # Equal phases share a simulation, but each gets a copy, so that they are reported apart.
+    own = replace(run, asked_gb_s=Calls(teams, *DIRECTIONS).bytes_per_second / 1e9)
+    return [replace(team, run=own) for team in teams]
 
 
 def _few_samples(result: TeamResult) -> Iterator[str]:

@@ -9,6 +9,7 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
+from xpsim.engine.costs import BUFFER, HOT_BLOCK, HOT_BLOCK_LIFETIME, IDLE_ENERGY, LIFETIME
 from xpsim.engine.jobs import Setup
 from xpsim.engine.result import Counters, GroupResult, Result
 from xpsim.engine.simulation import poll
@@ -30,6 +31,9 @@ BLOCKS = 12
 
 AVERAGE = re.compile(r"utilisation\d?$|occupancy|in_flight|waiting_|busy|_wait|\.open|\.leaving")
 """The counters that are averages over time. Apart from latencies, the others are totals."""
+_IN_PROPORTION = (IDLE_ENERGY, LIFETIME, HOT_BLOCK_LIFETIME)
+"""These grow with the time that is counted. The lives do so since a warm-up writes nothing."""
+_FIXED = (BUFFER, HOT_BLOCK)
 
 
 class Costs(pydantic.BaseModel, extra="forbid"):
@@ -183,6 +187,10 @@ def _since(start: Replay, whole: Replay) -> Counters:
 
     def later(name: str) -> float:
         part, _, figure = name.rpartition(".")
+        if name.endswith(_IN_PROPORTION):
+            return whole.counters[name] * (1 - start.simulated_ns / whole.simulated_ns)
+        if name.endswith(_FIXED):
+            return whole.counters[name]
         if figure == "latency":
             weights = [each.counters[f"{part}.count"] for each in (start, whole)]
         elif AVERAGE.search(name):

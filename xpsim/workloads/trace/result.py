@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from xpsim.engine.costs import Costed, cost_columns
 from xpsim.engine.ensemble import ENDS, other_fits, span
 from xpsim.engine.explanation import Explanation, explain
 from xpsim.engine.machine import Machine
@@ -79,7 +80,7 @@ class Crash:
 
 
 @dataclass(frozen=True)
-class Replay(Plottable):
+class Replay(Plottable, Costed):
     """A whole trace. Each access, flush and fence counts once, whatever its size."""
 
     trace_format: str
@@ -123,6 +124,9 @@ class Replay(Plottable):
         """Likewise the highest."""
         return self._span()[1]
 
+    def _cost_basis(self) -> tuple[dict[str, float], float, float]:
+        return self.counters.values, self.simulated_ns, self.bandwidth_gb_s
+
     def _span(self) -> tuple[float, float]:
         return span(each.bandwidth_gb_s for each in (self, *self.other_fits) if self.other_fits)
 
@@ -140,6 +144,7 @@ class Replay(Plottable):
             "format": FORMAT,
             **{name: getattr(self, name) for name in (*scalars, *ends)},
             **why.figures,
+            **cost_columns(self),
             "bottleneck": why.bottleneck,
             "explanation": why.sentence,
             "dimm_load": why.dimm_load,

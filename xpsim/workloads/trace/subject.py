@@ -77,6 +77,7 @@ class Trace(Subject):
     def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
         def finish(run: _Speed) -> list[Outcome]:
             result = Result((), run.counters, run.simulated_ns, 0, 0, math.nan, run.caveats)
+            result = replace(result, asked_gb_s=run.bandwidth_gb_s)
             return [Outcome({"bandwidth_gb_s": run.bandwidth_gb_s}, result)]
 
         return self._plan(setup, _Speed).then(finish)

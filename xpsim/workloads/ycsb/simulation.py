@@ -75,12 +75,13 @@ def _stretch(task: Task, setup: Setup, operations: int, middle: int) -> Outcome:
     measurement = Measurement(script.calls, replay, warming / count)
     if machine.text("pmem.mode") != "app-direct" and warming:
         caveats.append("The sample starts with an empty DRAM cache, so too many accesses miss it.")
+    figures = measurement.figures(task.config)
     result = replace(
         as_result(replay),
         relative_error=measurement.relative_error(),
         caveats=(*replay.caveats, *caveats),
+        asked_gb_s=figures["bandwidth_gb_s"],
     )
-    figures = measurement.figures(task.config)
     figures["timed_operations"] = measurement.operations
     return Outcome(figures | {"bottleneck": replay.explanation.bottleneck}, result)
 
