@@ -145,6 +145,7 @@ Report MemorySystem::Impl::report() const {
   Report report(context_.now());
   report.average("read.in_flight", "count", "Reads in flight", reads_.integral(report.now()));
   report.average("write.in_flight", "count", "Writes in flight", writes_.integral(report.now()));
+  report.total("memory.elapsed_ps", "ps", "Time that these counters cover", report.now());
   report.total("source.refusals", "count", "Requests that were refused", refusals_);
   report.backlog("the queues for writes", writes_.value(), writes_sent_);
   topology_.report(report);

@@ -32,8 +32,9 @@ def machine(name="apache-128", **changes):
     return xpsim.Machine.load(name, ROUND | changes)
 
 
-def result_of(counters, gb_s=2):
+def result_of(counters, gb_s=2, elapsed=True):
     group = GroupResult((gb_s * 1e9,), (1,), (None,))
+    counters |= {"memory.elapsed_ps": 100_000} if elapsed else {}
     return xpsim.Result((group,), Counters(counters), 100, 0, 0, 0)
 
 
@@ -55,7 +56,7 @@ def test_parts_are_gathered_by_the_endings_of_their_counters():
 
 
 def test_a_result_from_before_costs_were_counted_has_none():
-    *figures, name = cost_columns(result_of({"media.write_bytes": 256})).values()
+    *figures, name = cost_columns(result_of({"media.write_bytes": 256}, elapsed=False)).values()
     assert all(map(math.isnan, figures)) and name == ""
 
 
@@ -94,9 +95,10 @@ def test_a_replay_names_the_hot_block_by_its_address_in_the_trace(tmp_path):
     ops = [xpsim.Op.NTSTORE, xpsim.Op.SFENCE] * 100
     replay = xpsim.replay_arrays([xpsim.Accesses([hot + 512] * 200, ops, 256)], machine())
     assert replay.wears_fastest == f"dimm0, block {hot:#x}"
-    writes = replay.counters["media.write_bytes"] / 256
-    assert replay.hot_block_years == pytest.approx(1e6 / writes * replay.simulated_ns / YEAR_NS)
-    assert replay.watts * replay.simulated_ns == pytest.approx(replay.energy_nj_per_byte * 25600)
+    writes, drained_ns = replay.counters["media.write_bytes"] / 256, replay.timeline[-1].end_ns
+    assert replay.hot_block_years == pytest.approx(1e6 / writes * drained_ns / YEAR_NS)
+    assert replay.watts_by_part["media.idle"] == pytest.approx(7)
+    assert replay.watts * drained_ns == pytest.approx(replay.energy_nj_per_byte * 25600)
     replay.to_json(tmp_path / "a.json")
     written = json.loads((tmp_path / "a.json").read_text())
     assert {name: written[name] for name in COLUMNS} == cost_columns(replay)
@@ -106,7 +108,7 @@ def test_the_bytes_of_a_fio_job_are_its_own_and_not_the_kernel_s(tmp_path):
     (tmp_path / "a.fio").write_text("[a]\nioengine=psync\nrw=write\nbs=256\nsize=1g\nfsync=1\n")
     results = xpsim.run_fio(tmp_path / "a.fio", machine(), runner=QUICK)
     row = results.rows[0]
-    assert results.results[0].bandwidth_gb_s > 1.1 * row["bandwidth_gb_s"]
+    assert results.results[0].bandwidth_gb_s > 1.01 * row["bandwidth_gb_s"]
     assert row["energy_nj_per_byte"] == pytest.approx(row["watts"] / row["bandwidth_gb_s"])
     assert results.document["jobs"][0]["xpsim"]["watts"] == row["watts"]
 

@@ -7,6 +7,8 @@ from typing import Any
 ENERGY, BUFFER, LIFETIME = ".energy_nj", ".buffer_bytes", ".lifetime_years"
 IDLE_ENERGY = ".idle" + ENERGY
 HOT_BLOCK, HOT_BLOCK_LIFETIME = ".hot_block", ".hot_block_years"
+ELAPSED = "memory.elapsed_ps"
+"""Longer than a replay if the DIMMs are still writing when its last thread has ended."""
 COLUMNS = ("energy_nj_per_byte", "watts", "lifetime_years", "buffer_bytes", "wears_fastest")
 
 _DEVICE = "cxl."
@@ -16,13 +18,13 @@ class Costed:
     """A run that knows its costs. They are NaN for a stored run from before they were counted."""
 
     def _cost_basis(self) -> tuple[Mapping[str, float], float, float]:
-        """The counters, the ns that they cover, and the GB/s that the workload asked for."""
+        """The counters, the ns that the run took, and the GB/s that the workload asked for."""
         raise NotImplementedError
 
     @property
     def watts_by_part(self) -> dict[str, float]:
         """The mean power of each part that draws any."""
-        ns = self._cost_basis()[1]
+        ns = self._cost_basis()[0].get(ELAPSED, 0) / 1000
         return {part: nj / ns for part, nj in self._parts(ENERGY).items() if ns}
 
     @property
@@ -33,7 +35,8 @@ class Costed:
     @property
     def energy_nj_per_byte(self) -> float:
         """Their energy for each byte that the workload asked for."""
-        return self.watts / (self._cost_basis()[2] or math.nan)
+        _, ns, gb_s = self._cost_basis()
+        return self._if_counted(math.fsum(self._parts(ENERGY).values()) / (ns * gb_s or math.nan))
 
     @property
     def buffer_bytes(self) -> float:
@@ -74,7 +77,7 @@ class Costed:
         }
 
     def _if_counted(self, value: float) -> float:
-        return value if any(name.endswith(ENERGY) for name in self._cost_basis()[0]) else math.nan
+        return value if ELAPSED in self._cost_basis()[0] else math.nan
 
 
 def cost_columns(run: Costed) -> dict[str, Any]:
@@ -85,10 +88,11 @@ def cost_columns(run: Costed) -> dict[str, Any]:
 def costs_in_turn(runs: Sequence[Costed]) -> dict[str, Any]:
     """The columns for a machine that gives each of these runs the same time, one after another."""
     wear = math.fsum(1 / run.lifetime_years for run in runs) / len(runs)
-    watts = math.fsum(run.watts for run in runs)
+    rates = [run._cost_basis()[2] for run in runs]
+    energy = math.fsum(run.energy_nj_per_byte * rate for run, rate in zip(runs, rates, strict=True))
     return {
-        "energy_nj_per_byte": watts / (sum(run._cost_basis()[2] for run in runs) or math.nan),
-        "watts": watts / len(runs),
+        "energy_nj_per_byte": energy / (sum(rates) or math.nan),
+        "watts": math.fsum(run.watts for run in runs) / len(runs),
         "lifetime_years": 1 / wear if wear else math.inf,
         "buffer_bytes": max(run.buffer_bytes for run in runs),
         "wears_fastest": min(runs, key=lambda run: run.lifetime_years).wears_fastest,

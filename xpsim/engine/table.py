@@ -32,7 +32,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Any]) -> dict[Any, list
 
 
 def reasons(result: Result) -> Row:
-    """The columns that say why a result is what it is, what it costs, and how well it was sampled."""
+    """The columns that say what limits a result, what it costs, and how well it was sampled."""
     explanation = explain(result.counters)
     return {
         **explanation.figures,

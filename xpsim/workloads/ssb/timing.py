@@ -9,7 +9,7 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
-from xpsim.engine.costs import BUFFER, HOT_BLOCK, HOT_BLOCK_LIFETIME, IDLE_ENERGY, LIFETIME
+from xpsim.engine.costs import BUFFER, ELAPSED, HOT_BLOCK, HOT_BLOCK_LIFETIME, IDLE_ENERGY, LIFETIME
 from xpsim.engine.jobs import Setup
 from xpsim.engine.result import Counters, GroupResult, Result
 from xpsim.engine.simulation import poll
@@ -188,7 +188,7 @@ def _since(start: Replay, whole: Replay) -> Counters:
     def later(name: str) -> float:
         part, _, figure = name.rpartition(".")
         if name.endswith(_IN_PROPORTION):
-            return whole.counters[name] * (1 - start.simulated_ns / whole.simulated_ns)
+            return whole.counters[name] * (1 - start.counters[ELAPSED] / whole.counters[ELAPSED])
         if name.endswith(_FIXED):
             return whole.counters[name]
         if figure == "latency":
