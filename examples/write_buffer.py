@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 import xpsim
 
-SIZES = (16, 24, 32, 48, 56, 64, 96, 128, 256)
+SIZES = (16, 24, 32, 48, 56, 64, 80, 96, 128, 256)
 SEEDS = (1, 2, 3, 4)
 STUDENT = 3.18
 """So many standard errors are a 95% interval of the mean of four seeds."""
@@ -107,7 +107,8 @@ def verdict(rows: pd.DataFrame) -> Iterator[str]:
     thrift, doubt = mean.mb_s_per_kib, interval.mb_s_per_kib
     for design in thrift[thrift >= ENOUGH * thrift.max()].index:
         policy, entries = design
-        yield f"  {policy:<14}{entries:>4} XPLines: {thrift[design]:.1f} ± {doubt[design]:.1f} MB/s a KiB"
+        rate = f"{thrift[design]:.1f} ± {doubt[design]:.1f}"
+        yield f"  {policy:<14}{entries:>4} XPLines: {rate} MB/s for each KiB"
     yield f"± is a 95% interval over {len(SEEDS)} seeds. The winner under each seed:"
     yield from _votes([winners(own) for _, own in shipped.groupby("seed")])
     if others := [winners(own) for _, own in rows[rows.fit != SHIPPED].groupby("fit")]:
@@ -123,25 +124,27 @@ def _votes(found: list[str]) -> Iterator[str]:
 
 
 def plot(rows: pd.DataFrame, title: str, path: str) -> None:
-    """Each figure against the bytes of the DIMM's buffers."""
+    """Each figure against the size of the write buffer."""
     shipped = rows[rows.fit == SHIPPED]
     mean, interval = means(shipped), intervals(shipped)
     by_fit = rows.groupby(["fit", *DESIGN])[list(FIGURES)].mean().groupby(DESIGN)
     low, high = by_fit.min(), by_fit.max()
+    ticks = [f"{size}\n{kib:.0f}" for size, kib in mean.kib.groupby("entries").first().items()]
     figure = Figure(figsize=(10, 7.5), layout="constrained")
     for panel, (column, label) in zip(figure.subplots(2, 2).flat, FIGURES.items(), strict=True):
         for policy, marker in zip(mean.index.unique("policy"), "osD^v<>PX*", strict=False):
-            kib, values = mean.kib[policy], mean[column][policy]
-            errors = interval[column][policy]
-            line, *_ = panel.errorbar(kib, values, errors, marker=marker, mfc="none", label=policy)
+            values, errors = mean[column][policy], interval[column][policy]
+            line, *_ = panel.errorbar(
+                SIZES, values, errors, marker=marker, mfc="none", label=policy
+            )
             band = low[column][policy], high[column][policy]
-            panel.fill_between(kib, *band, color=line.get_color(), alpha=0.12, linewidth=0)
-        panel.set(xscale="log", xlabel="write and read buffer (KiB), and XPLines for writes")
+            panel.fill_between(SIZES, *band, color=line.get_color(), alpha=0.12, linewidth=0)
+        panel.set(xscale="log", xlabel="XPLines in the write buffer, and KiB of both buffers")
         panel.set(ylabel=label, ylim=(0, 1.08 * panel.get_ylim()[1]))
-        panel.set_xticks(kib, [f"{size:.0f}\n{entries}" for entries, size in kib.items()])
+        panel.set_xticks(SIZES, ticks, fontsize=8.5)
         panel.minorticks_off()
         panel.grid(color="#e6e6e6")
-    figure.axes[0].legend(frameon=False, loc="lower right")
+    figure.axes[2].legend(frameon=False, loc="lower center", ncols=2)
     bands = "; bands span the fits" if rows.fit.nunique() > 1 else ""
     figure.suptitle(
         f"{title}: the smallest good buffer is {winners(shipped)}\n"
