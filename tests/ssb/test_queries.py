@@ -109,7 +109,19 @@ def test_a_short_sample_agrees_with_one_that_turns_an_lru_cache_over_many_times(
 def test_every_counter_that_is_subtracted_as_a_total_is_one():
     counters = run(machine="cxl-optane", memory="cxl", placement="unpinned").result.counters.values
     totals = {name for name in counters if not AVERAGE.search(name) and ".latency" not in name}
+    totals = {name for name in totals if not name.endswith((".energy_nj", "_years"))}
     assert len(totals) > 20 and [name for name in totals if counters[name] % 1] == []
+
+
+def test_costs_leave_out_the_warm_up():
+    fixed = {"media.idle_power": 7, "dimm.read_buffer": 64, "dimm.write_buffer": 64}
+    result = run({"cache.size": "64K"} | fixed, query="3.1", sockets=1).result
+    assert result.watts_by_part["media.idle"] == pytest.approx(6 * 7)
+    assert result.buffer_bytes == 6 * 128 * 256
+    written = result.counters["media.write_bytes"] / result.simulated_ns * 365.25 * 86400e9
+    lives = [result.counters[f"dimm{number}.lifetime_years"] for number in range(6)]
+    assert written > 0
+    assert sum(2**37 * 1.31e6 / life for life in lives if life) == pytest.approx(written, rel=0.02)
 
 
 def test_the_stated_error_is_the_scatter_over_seeds():
