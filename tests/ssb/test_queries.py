@@ -97,6 +97,17 @@ def test_a_short_sample_agrees_with_one_that_turns_an_lru_cache_over_many_times(
         assert few == pytest.approx(many, rel=0.15), name
 
 
+def test_costs_leave_out_the_warm_up():
+    fixed = {"media.idle_power": 7, "dimm.read_buffer": 64, "dimm.write_buffer": 64}
+    result = run({"cache.size": "64K"} | fixed, query="3.1", sockets=1).result
+    assert result.watts_by_part["media.idle"] == pytest.approx(6 * 7)
+    assert result.buffer_bytes == 6 * 128 * 256
+    written = result.counters["media.write_bytes"] / result.simulated_ns * 365.25 * 86400e9
+    lives = [result.counters[f"dimm{number}.lifetime_years"] for number in range(6)]
+    assert written > 0
+    assert sum(2**37 * 1.31e6 / life for life in lives if life) == pytest.approx(written, rel=0.02)
+
+
 def test_the_stated_error_is_the_scatter_over_seeds():
     runs = [run(precision=0.05, seed=seed, threads=8) for seed in range(12)]
     times = [math.log(each.figures["runtime_s"]) for each in runs]

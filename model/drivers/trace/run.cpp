@@ -34,6 +34,9 @@ Run::Run(MemorySystem& memory, const Settings& settings)
     hot_ranges_.add(address, sent, stored);
     blame_.written(address, sent, stored);
   };
+  memory.impl().context().workload_address = [this](Location at) {
+    return map_.original(address_of(at.memory, at.home, at.offset)).address;
+  };
 }
 
 void Run::restart(Time now) {
