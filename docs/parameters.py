@@ -25,6 +25,8 @@ A key with a † also exists with `cxl.` in front, for [the parts inside a CXL d
 def allowed(parameter: Parameter) -> str:
     if parameter.kind in ("flag", "choice"):
         return ", ".join(f"`{choice}`" for choice in parameter.choices or ("true", "false"))
+    if parameter.kind == "weights":
+        return "`A:B`, each 0 to 255"
     bounds = (parameter.minimum, parameter.maximum)
     if parameter.kind == "size":
         return " to ".join(map(format_size, bounds))

@@ -47,7 +47,8 @@ class Machine {
   /// Sets a parameter from text with its unit, such as ("pmem.power", "18W").
   void set(const std::string& key, const std::string& value);
 
-  /// The value in the parameter's declared unit; 0 or 1 for a flag, the position for a choice.
+  /// The value in the parameter's declared unit; 0 or 1 for a flag, the position for a choice, and
+  /// 256 * A + B for the weights A:B.
   [[nodiscard]] double get(const std::string& key) const;
 
   /// The value as set() reads it.
@@ -68,7 +69,8 @@ class Machine {
   std::vector<std::optional<double>> values_;  ///< Those that have been set.
 };
 
-enum class Memory : std::uint8_t { kPmem, kDram, kCxl };
+/// The pages of kTiered lie in DRAM and in CXL memory or PMem. It is volatile.
+enum class Memory : std::uint8_t { kPmem, kDram, kCxl, kTiered };
 
 enum class Command : std::uint8_t {
   kRead,

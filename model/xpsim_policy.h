@@ -1,7 +1,8 @@
 // All that the author of a policy includes. A policy is one decision of the hardware: what to
-// evict, which request to serve next, where an address lives, or what to prefetch.
+// evict, which request to serve next, where an address lives, what to prefetch, or which page to
+// move.
 //
-// Derive a class from one of the five interfaces below, and name it with XPSIM_POLICY. Each part
+// Derive a class from one of the interfaces below, and name it with XPSIM_POLICY. Each part
 // that uses it gets an object of its own. Several simulations run at once, so keep all state in
 // that object, and take random numbers from Setup::random alone.
 #pragma once
@@ -54,7 +55,7 @@ class Random {
 
 /// A value that users change with `--set KEY=VALUE`. A key is lower-case words joined by dots.
 struct Parameter {
-  enum class Kind : std::uint8_t { kCount, kSize, kTime, kReal, kFlag, kChoice };
+  enum class Kind : std::uint8_t { kCount, kSize, kTime, kReal, kFlag, kChoice, kWeights };
 
   std::string key;
   Kind kind;
@@ -94,7 +95,8 @@ class Policy {
     kScheduler,
     kMapping,
     kPrefetcher,
-    kMediaScheduler
+    kMediaScheduler,
+    kTiering
   };
   virtual ~Policy() = default;
 };
@@ -230,6 +232,40 @@ class DimmPrefetcher : public Policy {
   /// Sees each read that reaches the read buffer, and appends the XPLines to fetch into it. They
   /// must be below Geometry::xplines. Those that the buffer has already are skipped.
   virtual void observe(const DimmRead& read, std::vector<std::uint64_t>& wanted) = 0;
+};
+
+// ---- Which pages move between DRAM and the slow tier: tiering.policy ----
+
+/// The operating system learns which pages of the slow tier are used by unmapping them in turn.
+struct PageScan {
+  std::uint64_t bytes = 0;  ///< Unmapped in each period. With 0, no page ever moves.
+  Time period = 0;
+};
+
+/// The first access to a 4 KiB page after the scan has unmapped it.
+struct HintFault {
+  std::uint64_t page = 0;
+  Time latency = 0;  ///< Since it was unmapped.
+  Time now = 0;
+  /// A sampled run shows the policy only some of the pages. Each then stands for this many.
+  double pages = 1;
+};
+
+struct ResidentPage {
+  std::uint64_t page = 0;
+  Time idle = 0;  ///< Since its last access.
+};
+
+class TieringPolicy : public Policy {
+ public:
+  static constexpr Kind kKind = Kind::kTiering;
+
+  /// Is asked once.
+  [[nodiscard]] virtual PageScan scan() const = 0;
+  /// Whether the page moves to DRAM.
+  virtual bool promotes(const HintFault& fault) = 0;
+  /// Returns the place of the page that leaves DRAM for it, among some that are drawn at random.
+  virtual std::size_t victim(const std::vector<ResidentPage>& candidates) = 0;
 };
 
 // ---- Registration ----

@@ -26,8 +26,8 @@ void assign(Settings& settings, const std::string& key, double value) {
 
 const std::vector<Declaration>& setting_declarations() {
   static const std::vector<Declaration> all{
-      Declaration::choice("memory", {"pmem", "dram", "cxl"},
-                          "Which of the machine's memories this is: pmem, dram or cxl"),
+      Declaration::choice("memory", {"pmem", "dram", "cxl", "tiered"},
+                          "Which of the machine's memories this is: pmem, dram, cxl or tiered"),
       Declaration({"home", Kind::kCount, 0, 0, 1, "The socket that holds the memory"}),
       Declaration({"socket", Kind::kCount, 0, 0, 1,
                    "The socket that sends the requests; the memory is far if it is not home"}),

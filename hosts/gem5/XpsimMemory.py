@@ -16,7 +16,7 @@ class XpsimMemory(AbstractMemory):  # type: ignore[misc]
     machine = Param.String("apache-128", "A shipped machine's name, or a machine file's path")
     plugin = Param.String("", "Compiled policies, joined by colons")
     overrides = VectorParam.String([], "Parameters of the machine, such as 'pmem.dimms=1'")
-    memory = Param.String("pmem", "Which of the machine's memories this is: pmem, dram or cxl")
+    memory = Param.String("pmem", "The machine's memory that this is: pmem, dram, cxl or tiered")
     home = Param.Unsigned(0, "The socket that holds the memory")
     socket = Param.Unsigned(0, "The socket that sends the requests")
     seed = Param.UInt64(1, "Seeds the model's random choices")

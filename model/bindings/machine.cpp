@@ -20,7 +20,7 @@ py::object decode(const std::string& text) {
 using namespace py::literals;
 
 py::list parameters(const Machine& machine) {
-  constexpr std::array kKinds = {"count", "size", "time", "real", "flag", "choice"};
+  constexpr std::array kKinds = {"count", "size", "time", "real", "flag", "choice", "weights"};
   py::list table;
   for (const Declaration& entry : machine.catalogue().declarations()) {
     table.append(py::dict(

@@ -67,7 +67,10 @@ Range to_range(py::handle from) {
         {"zipf", Order::kZipf},
         {"shuffled", Order::kShuffled}});
   read(from, "memory", range.memory,
-       {{"pmem", Memory::kPmem}, {"dram", Memory::kDram}, {"cxl", Memory::kCxl}});
+       {{"pmem", Memory::kPmem},
+        {"dram", Memory::kDram},
+        {"cxl", Memory::kCxl},
+        {"tiered", Memory::kTiered}});
   read(from, "socket", range.socket);
   read(from, "base", range.base);
   read(from, "spacing", range.spacing);
@@ -176,8 +179,12 @@ py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, 
 py::dict capacities(const Machine& machine) {
   Context context({});
   Topology topology(context, machine, Seed(0));
-  return py::dict("pmem"_a = topology.entrance(Memory::kPmem, 0, 0)->capacity(),
-                  "dram"_a = topology.entrance(Memory::kDram, 0, 0)->capacity());
+  py::dict sizes;
+  for (const Memory memory : kMemories) {
+    const Tier* tier = topology.entrance(memory, 0, 0);
+    sizes[key_of(memory)] = tier != nullptr ? tier->capacity() : 0;
+  }
+  return sizes;
 }
 
 /// The fields of a Step for one call of libpmem's copy, under this process's environment.

@@ -33,7 +33,7 @@ int Processor::add_thread(Program& program, int socket_number) {
   const Seed seed = seed_.of("socket", socket_number);
   Socket& socket =
       sockets_.try_emplace(socket_number, CacheParameters(scope), seed.of("cache")).first->second;
-  for (const Memory memory : {Memory::kPmem, Memory::kDram, Memory::kCxl}) {
+  for (const Memory memory : kMemories) {
     if (memory_.capacity(memory) > socket.cache.reach()) {
       throw Error("cache.size is too small for so much memory; expected 1/2^24 of it or more");
     }

@@ -10,6 +10,7 @@
 
 #include "kernel/sizes.h"
 #include "machine/values.h"
+#include "machine/weights.h"
 
 namespace xpsim {
 namespace {
@@ -105,7 +106,10 @@ Catalogue::Catalogue() {
   declare(Declaration::choice(#prefix "." #name, words(names), meaning, #origin), device);
 #define POLICY(prefix, name, kind, value, origin, meaning)                                       \
   declare_slot(Declaration::choice(#prefix "." #name, {}, meaning, #origin), Policy::Kind::kind, \
-               value);
+               value, device);
+#define WEIGHTS(prefix, name, first, second, origin, meaning)                    \
+  number({#prefix "." #name, Kind::kWeights, Weights{first, second}.packed(), 1, \
+          Weights{Weights::kMost, Weights::kMost}.packed(), meaning, #origin});
 #define TIME_LIKE(prefix, name, other, meaning) \
   declare(heir((*this)[other], #prefix "." #name, meaning), device);
 #include "machine/declarations.def"
@@ -132,11 +136,11 @@ void Catalogue::declare(const Declaration& declaration, bool also_in_devices) {
 }
 
 void Catalogue::declare_slot(const Declaration& declaration, Policy::Kind kind,
-                             const char* default_name) {
-  declare(declaration, true);
-  for (const std::string& key : {declaration.key, kInDevice + declaration.key}) {
-    slots_.push_back({place_of(key), kind, default_name});
-  }
+                             const char* default_name, bool also_in_devices) {
+  declare(declaration, also_in_devices);
+  slots_.push_back({place_of(declaration.key), kind, default_name});
+  if (also_in_devices)
+    slots_.push_back({place_of(kInDevice + declaration.key), kind, default_name});
 }
 
 void Catalogue::add(const PolicyType& type) {
@@ -158,7 +162,7 @@ void Catalogue::add(const PolicyType& type) {
   }
   for (const Parameter& parameter : type.parameters) {
     check(parameter);
-    declare(Declaration(parameter), true);
+    declare(Declaration(parameter), type.kind != Policy::Kind::kTiering);
   }
   policies_.push_back(&type);
 }

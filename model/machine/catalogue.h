@@ -42,7 +42,8 @@ class Catalogue {
 
   Catalogue();
   void declare(const Declaration& declaration, bool also_in_devices);
-  void declare_slot(const Declaration& declaration, Policy::Kind kind, const char* default_name);
+  void declare_slot(const Declaration& declaration, Policy::Kind kind, const char* default_name,
+                    bool also_in_devices);
 
   std::vector<Declaration> declarations_;
   std::unordered_map<std::string, std::size_t> places_;

@@ -68,6 +68,8 @@ void Machine::check() const {
   require(get("cxl.devices") * device <= 8192 * kGiB, "cxl.devices", "at most 8T on a socket");
   require(get("cxl.devices") > 0 || get("cxl.replaces_pmem") == 0, "cxl.devices",
           "at least 1 with " + other("cxl.replaces_pmem"));
+  require(get("cxl.devices") > 0 || text("tiering.slow") != "cxl", "cxl.devices",
+          "at least 1 with " + other("tiering.slow"));
 }
 
 }  // namespace xpsim

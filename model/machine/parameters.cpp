@@ -29,6 +29,7 @@ PolicyChoice Scope::policy(const std::string& key) const {
 #define REAL(prefix, name, ...) name = scope.get(#prefix "." #name);
 #define FLAG(prefix, name, ...) name = scope.get(#prefix "." #name) != 0;
 #define CHOICE COUNT
+#define WEIGHTS(prefix, name, ...) name = Weights::unpacked(scope.get(#prefix "." #name));
 #define POLICY(prefix, name, ...) name = scope.policy(#prefix "." #name);
 #include "machine/declarations.def"
 

@@ -7,6 +7,7 @@
 
 #include "kernel/chosen.h"
 #include "kernel/sizes.h"
+#include "machine/weights.h"
 #include "xpsim.h"
 
 namespace xpsim {
@@ -35,6 +36,7 @@ struct Scope {
 #define REAL(prefix, name, ...) double name;
 #define FLAG(prefix, name, ...) bool name;
 #define CHOICE COUNT
+#define WEIGHTS(prefix, name, ...) Weights name;
 #define POLICY(prefix, name, ...) PolicyChoice name;
 #include "machine/declarations.def"
 

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "machine/units.h"
+#include "machine/weights.h"
 
 namespace xpsim {
 namespace {
@@ -47,6 +48,16 @@ std::optional<double> parse_quantity(const Declaration& declaration, const std::
   return value;
 }
 
+std::optional<double> parse_weights(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos) return std::nullopt;
+  const Declaration weight({"", Kind::kCount, 0, 0, Weights::kMost, ""});
+  const auto first = parse_quantity(weight, trimmed(text.substr(0, colon)));
+  const auto second = parse_quantity(weight, trimmed(text.substr(colon + 1)));
+  if (!first || !second || *first + *second == 0) return std::nullopt;
+  return Weights{static_cast<int>(*first), static_cast<int>(*second)}.packed();
+}
+
 std::optional<double> parse(const Declaration& declaration, const std::string& given) {
   const std::string text = lower_case(given);
   if (declaration.kind == Kind::kFlag) {
@@ -54,6 +65,7 @@ std::optional<double> parse(const Declaration& declaration, const std::string& g
     if (text == "false" || text == "off" || text == "no" || text == "0") return 0;
     return std::nullopt;
   }
+  if (declaration.kind == Kind::kWeights) return parse_weights(text);
   if (declaration.kind != Kind::kChoice) return parse_quantity(declaration, given);
   const auto& names = declaration.choices;
   const auto name = std::find(names.begin(), names.end(), text);
@@ -63,6 +75,9 @@ std::optional<double> parse(const Declaration& declaration, const std::string& g
 
 std::string expected_form(const Declaration& declaration) {
   if (declaration.kind == Kind::kFlag) return "true or false";
+  if (declaration.kind == Kind::kWeights) {
+    return "two whole numbers from 0 to 255, such as 3:1, and not 0:0";
+  }
   if (declaration.kind == Kind::kChoice) {
     std::string names = "one of:";
     for (const std::string& name : declaration.choices) names += " " + name;
@@ -77,7 +92,7 @@ std::string expected_form(const Declaration& declaration) {
 }
 
 std::string advice(const Declaration& declaration, const std::string& text) {
-  if (declaration.kind == Kind::kFlag || declaration.kind == Kind::kChoice) return "";
+  if (declaration.kind >= Kind::kFlag) return "";
   if (text.find(',') != std::string::npos) return ", with a decimal point and no comma";
   return std::string(declaration.unit.find('B') != std::string::npos ? unit_advice(text) : "");
 }
@@ -94,6 +109,10 @@ std::string format_value(const Declaration& declaration, double value) {
   if (declaration.kind == Kind::kFlag) return value != 0 ? "true" : "false";
   if (declaration.kind == Kind::kChoice) {
     return declaration.choices.at(static_cast<std::size_t>(value));
+  }
+  if (declaration.kind == Kind::kWeights) {
+    const Weights weights = Weights::unpacked(value);
+    return std::to_string(weights.first) + ":" + std::to_string(weights.second);
   }
   std::string unit = declaration.unit;
   if (declaration.kind == Kind::kSize) {

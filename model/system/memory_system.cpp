@@ -8,9 +8,7 @@ namespace xpsim {
 namespace {
 
 [[noreturn]] void reject(const Request& request, const Tier* tier) {
-  const char* memory = request.memory == Memory::kPmem   ? "PMem"
-                       : request.memory == Memory::kDram ? "DRAM"
-                                                         : "CXL memory";
+  const char* memory = words_for(request.memory);
   std::ostringstream message;
   if (request.source >= kMaxSources) {
     message << "source " << request.source << "; expected less than " << kMaxSources;

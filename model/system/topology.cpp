@@ -10,6 +10,7 @@
 #include "links/cxl.h"
 #include "machine/catalogue.h"
 #include "media/dram.h"
+#include "tiering/tiered_memory.h"
 
 namespace xpsim {
 namespace {
@@ -79,8 +80,18 @@ Topology::Agents Topology::build_socket(const Site& site, Upi& upi, int socket) 
     as_pmem = agent(add<Partition>(site, media, 0, rest));
     as_dram = agent(cached(add<Partition>(site, media, rest, size)));
   }
-  if (replaced) return {as_pmem, as_dram, as_pmem};
-  return {as_pmem, as_dram, cxl != nullptr ? agent(*cxl) : nullptr};
+  // In the other modes DRAM is a cache, and holds no pages of its own.
+  Tier& tiered = build_tiered(site, dram, media, cxl);
+  HomeAgent* as_tiered = own.mode == kAppDirect && tiered.capacity() > 0 ? agent(tiered) : nullptr;
+  if (replaced) return {as_pmem, as_dram, as_pmem, as_tiered};
+  return {as_pmem, as_dram, cxl != nullptr ? agent(*cxl) : nullptr, as_tiered};
+}
+
+Tier& Topology::build_tiered(const Site& site, Tier& dram, Tier& pmem, Tier* cxl) {
+  const bool on_cxl = cxl != nullptr && site.scope.machine.text("tiering.slow") != "pmem";
+  return *tiered_.emplace_back(&add<TieredMemory>(site, context_, TieringParameters(site.scope),
+                                                  dram, on_cxl ? *cxl : pmem,
+                                                  site.seed.of("tiering")));
 }
 
 Tier& Topology::build_cxl(const Site& site, int socket) {

@@ -4,6 +4,7 @@
 //   near request ------------+                 +-> DRAM
 //                            +-> home agent ---+-> (DRAM cache ->) Optane memory
 //   far request ---> UPI ----+                 +-> CXL link -> DRAM or Optane memory
+//                                              +-> tiered memory -> DRAM, and one of those two
 //
 //   Optane memory: interleave -> controller -> channel -> DIMM -> XPoint, with its AIT and wear
 #pragma once
@@ -16,6 +17,7 @@
 #include "controller/controller.h"
 #include "dram_cache/dram_cache.h"
 #include "kernel/history.h"
+#include "kernel/memories.h"
 #include "kernel/part.h"
 #include "kernel/seed.h"
 #include "links/home_agent.h"
@@ -24,6 +26,8 @@
 #include "media/wear.h"
 
 namespace xpsim {
+
+class TieredMemory;
 
 class Topology {
  public:
@@ -34,7 +38,8 @@ class Topology {
   /// Null if the machine has no such memory or socket.
   Tier* entrance(Memory memory, unsigned home, unsigned socket) {
     const auto kind = static_cast<std::size_t>(memory);
-    if (home >= socket_count_ || socket >= socket_count_ || kind >= kMemories) return nullptr;
+    if (home >= socket_count_ || socket >= socket_count_ || kind >= kMemories.size())
+      return nullptr;
     HomeAgent* agent = agents_[home][kind];
     return agent != nullptr ? &agent->entrance(home != socket) : nullptr;
   }
@@ -47,6 +52,8 @@ class Topology {
     return agent(memory) != nullptr && agent(memory)->persistent();
   }
 
+  [[nodiscard]] TieredMemory& tiered(unsigned home) const { return *tiered_.at(home); }
+
   /// Starts the wear and the DRAM caches from that history, and the directories if `shared`; else
   /// they are cold.
   void assume(const History& history, bool shared);
@@ -54,8 +61,7 @@ class Topology {
   void report(Report& report) const;
 
  private:
-  static constexpr std::size_t kMemories = 3;
-  using Agents = std::array<HomeAgent*, kMemories>;
+  using Agents = std::array<HomeAgent*, kMemories.size()>;
   using Buses = std::vector<Bus*>;
   using Controllers = std::vector<Controller*>;
 
@@ -75,6 +81,7 @@ class Topology {
   Kind& add(const Site& site, Arguments&&... arguments);
 
   Agents build_socket(const Site& site, Upi& upi, int socket);
+  Tier& build_tiered(const Site& site, Tier& dram, Tier& pmem, Tier* cxl);
   Controllers build_controllers(const Site& site);
   Tier& build_cxl(const Site& site, int socket);
   /// `set` numbers the machine's sets of DIMMs: first the sockets' own, then the CXL devices'.
@@ -91,6 +98,7 @@ class Topology {
   std::vector<Owned> parts_;
   std::vector<DramCache*> caches_;
   std::vector<Wear*> wears_;
+  std::vector<TieredMemory*> tiered_;
   std::array<Agents, 2> agents_{};
 };
 

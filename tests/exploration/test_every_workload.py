@@ -260,7 +260,7 @@ def test_a_parameter_with_named_values_is_an_axis(cli, command):
     ("arguments", "message"),
     [
         ("sweep job.fio --threads 1", "--threads describes a microbenchmark"),
-        ("sweep job.fio --memory dram", "--memory is for perma-bench, ssb, trace and ycsb files"),
+        ("sweep job.fio --memory cxl", "has no cxl memory"),
         ("sweep scan.yaml --far", "--far is for trace and ycsb files"),
         ("sweep scan.yaml --memory disk", "expected one of pmem, dram, cxl"),
         ("sweep --format vans", "there is none"),

@@ -46,7 +46,7 @@ def test_ranges_become_round_values(key, given, values):
 
 def test_every_parameters_whole_range_can_be_explored():
     for key, each in xpsim.parameters().items():
-        if each.kind not in ("flag", "choice"):
+        if each.kind not in ("flag", "choice", "weights"):
             for steps in ("", ":7"):
                 axis = parameter_axis(Machine.load(), key, f"{each.minimum}..{each.maximum}{steps}")
                 assert (axis.numbers[0], axis.numbers[-1]) == (each.minimum, each.maximum)

@@ -11,6 +11,7 @@
 
 #include "machine/catalogue.h"
 #include "machine/values.h"
+#include "machine/weights.h"
 #include "script.h"
 #include "xpsim_policy.h"
 
@@ -29,6 +30,9 @@ double vary(const Declaration& declaration, double value, Random& random) {
   using Kind = Declaration::Kind;
   if (declaration.kind == Kind::kFlag) return 1 - value;
   if (declaration.kind == Kind::kChoice) return double(random.below(declaration.choices.size()));
+  if (declaration.kind == Kind::kWeights) {
+    return pick<Weights>(random, {{3, 1}, {1, 7}, {1, 0}, {0, 1}, {255, 255}}).packed();
+  }
   value = random.below(3) == 0 ? 0 : std::ldexp(value, static_cast<int>(random.below(7)) - 4);
   if (declaration.kind == Kind::kCount || declaration.kind == Kind::kSize)
     value = std::floor(value);
@@ -61,6 +65,9 @@ Machine random_machine(Random& random, bool plain) {
                                    {"media.turnaround", "20"},
                                    {"upi.write_buffers", "8"},
                                    {"wear.threshold", "200"},
+                                   {"promotion.scan_period", "20us"},
+                                   {"promotion.hot_threshold", "10us"},
+                                   {"tiering.free_frames", "2"},
                                    {"dram.refresh", "300"}});
   if (!plain) machine.set("cxl.devices", std::to_string(random.below(3)));
   for (const Declaration& declaration : Catalogue::shipped()->declarations()) {
@@ -88,7 +95,8 @@ class Places {
   Request next() {
     Request request;
     do {
-      request.memory = pick(random_, {Memory::kPmem, Memory::kPmem, Memory::kDram, Memory::kCxl});
+      request.memory = pick(
+          random_, {Memory::kPmem, Memory::kPmem, Memory::kDram, Memory::kCxl, Memory::kTiered});
     } while (memory_.capacity(request.memory) == 0);
     request.home = random_.below(sockets_);
     request.socket = random_.below(sockets_);
@@ -128,9 +136,11 @@ void write_down(std::ostream& log, const std::vector<Statistic>& statistics) {
   }
 }
 
+/// Without the copies of pages, each of which is read once and written once.
 double bytes_at_memories(const std::vector<Statistic>& statistics, const std::string& direction) {
   return statistic(statistics, "pmem." + direction + "_bytes") +
-         statistic(statistics, "dram." + direction + "_bytes");
+         statistic(statistics, "dram." + direction + "_bytes") -
+         statistic(statistics, "tiering.copied_bytes");
 }
 
 /// Caches and directories add traffic of their own, so only a `plain` run has none of them.
@@ -168,6 +178,8 @@ std::string send_random_requests(std::uint64_t seed, bool plain) {
   EXPECT_EQ(rig.done.size(), tags.size()) << "a request completed twice";
   EXPECT_EQ(rig.memory.in_flight(), 0U);
   const std::vector<Statistic> statistics = rig.memory.statistics();
+  EXPECT_EQ(statistic(statistics, "tiering.copied_bytes"),
+            statistic(statistics, "tiering.promotions") * 2 * kPageBytes);
   if (plain) {
     EXPECT_EQ(bytes_at_memories(statistics, "read"), reads * kLineBytes);
     EXPECT_EQ(bytes_at_memories(statistics, "write"), (kRequests - reads) * kLineBytes);
@@ -276,7 +288,8 @@ TEST(Property, TheMachinesHaveEveryPolicyInEveryPlace) {
 
 TEST(Property, TheRunsReachTheRareWaits) {
   // Otherwise the other properties would say nothing about them.
-  std::set<std::string> unseen = {"upi.retries", "media.unsettled_reads", "write_buffer.forwards"};
+  std::set<std::string> unseen = {"upi.retries", "media.unsettled_reads", "write_buffer.forwards",
+                                  "tiering.promotions"};
   for (std::uint64_t seed = 0; seed < kSeeds && !unseen.empty(); seed += 2) {
     std::istringstream log(send_random_requests(seed, false));
     for (std::string name, value; std::getline(log, name, '=') && log >> value;) {

@@ -14,7 +14,7 @@ PYTHON_ORDER = [
 ]
 MODEL_ORDER = [
     *("xpsim", "xpsim_policy", "kernel", "machine", "policies", "media", "dimm", "controller"),
-    *("links", "dram_cache", "system", "cpu", "drivers", "bindings"),
+    *("links", "dram_cache", "tiering", "system", "cpu", "drivers", "bindings"),
 ]
 _SOURCES = (".h", ".hh", ".cpp", ".cc", ".def")
 _DISPATCH = re.compile(r"\b(import_module|resolve_name)\(")

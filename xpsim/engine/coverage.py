@@ -16,6 +16,7 @@ FEATURES = {
     "pmem": "Optane",
     "dram": "DRAM",
     "cxl": "CXL memory",
+    "tiered": "tiered memory",
     "far": "the other socket's memory",
     "zipf": "Zipf-distributed addresses",
 }

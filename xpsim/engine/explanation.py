@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from xpsim.engine.bottleneck import BUSES, LINKS, MEDIA_PARTS, busiest, limit_of
 from xpsim.engine.result import Counters
+from xpsim.engine.tiers import with_tier
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Explanation:
 def explain(counters: Counters) -> Explanation:
     """Finds the resource that limits the run."""
     load = _dimm_load(counters)
-    return Explanation(*limit_of(counters), _figures(counters, load), load)
+    return Explanation(*with_tier(counters, limit_of(counters)), _figures(counters, load), load)
 
 
 def _dimm_load(counters: Counters) -> tuple[float, ...]:

@@ -13,6 +13,7 @@ _SWITCHES = {
     "prefetch.": ("cpu.prefetcher", ("false",)),
     "dram_cache.": ("pmem.mode", ("app-direct",)),
     "pmem.volatile_share": ("pmem.mode", ("app-direct", "memory")),
+    "tiering.": ("pmem.mode", ("memory", "mixed")),
     "upi.": ("cpu.sockets", ("1",)),
     _DEVICE: ("cxl.devices", ("0",)),
 }
@@ -61,6 +62,7 @@ def _cause(machine: Machine, key: str) -> str:
             # A device's policy follows the host's values until it has its own.
             places = [_DEVICE] if key != own else ["", _DEVICE][: 1 + bool(machine["cxl.devices"])]
             choosers = [place + chooser for place in places for chooser in policy["keys"]]
+            choosers = [chooser for chooser in choosers if chooser in machine.parameters()]
             if all(machine.text(chooser) != policy["name"] for chooser in choosers):
                 return f"unless {' or '.join(choosers)} is {policy['name']}"
     return ""

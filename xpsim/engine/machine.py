@@ -48,7 +48,7 @@ class Parameter:
 
     key: str
     kind: str
-    """count, size, time, real, flag or choice."""
+    """count, size, time, real, flag, choice or weights."""
     unit: str
     default: float
     minimum: float
@@ -207,7 +207,10 @@ class Machine:
         return machine
 
     def __getitem__(self, key: str) -> float:
-        """The value in the declared unit; 0 or 1 for a flag, the position for a choice."""
+        """The value in the declared unit; 0 or 1 for a flag, the position for a choice.
+
+        The weights A:B are 256 * A + B.
+        """
         return self.native.get(key)
 
     def text(self, key: str) -> str:

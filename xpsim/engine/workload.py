@@ -7,7 +7,7 @@ classes, and the model knows no other description.
 from dataclasses import dataclass
 from typing import Literal
 
-Memory = Literal["pmem", "dram", "cxl"]
+Memory = Literal["pmem", "dram", "cxl", "tiered"]
 Order = Literal["sequential", "descending", "random", "zipf", "shuffled"]
 Flush = Literal["none", "clwb", "clflushopt", "clflush"]
 Fence = Literal["none", "sfence", "mfence"]

@@ -49,7 +49,9 @@ KINDS = {
     "elf-warm-up": Kind("elf.warm_up:WarmUp.model_validate"),
     "elf-parallel": Kind("elf.parallel:Parallel.model_validate"),
     "ssb": Kind("ssb.study:StarQuery.model_validate", "ssb.file:QueryFile", (".ssb",), ("memory",)),
-    "fio": Kind("fio.subject:JobOptions", "fio.subject:JobFile", (".fio", ".job", ".ini")),
+    "fio": Kind(
+        "fio.subject:JobOptions", "fio.subject:JobFile", (".fio", ".job", ".ini"), ("memory",)
+    ),
     "perma-bench": Kind(
         "arguments:permabench", "permabench.run:Suite", (".yaml", ".yml"), ("memory", "full_reads")
     ),
@@ -120,9 +122,11 @@ def from_command_line(given: "CommandLine", **options: Any) -> Subject:
         raise InputError(given.options[0].refusal)
     if form not in ("", "fio"):
         raise InputError(f"--format {quoted(form)} does not apply to a fio job")
+    memory = options.pop("memory", "pmem")
+    choose("memory", memory, MEMORIES)
     for option in (name for name, value in options.items() if value != _DEFAULTS[name]):
         raise InputError(f"--{option.replace('_', '-')} does not apply to a fio job")
-    return _make(KINDS["fio"].from_file, given)
+    return _make(KINDS["fio"].from_file, given, memory)
 
 
 def _from_file(path: Path, name: str, options: dict[str, Any]) -> Subject:

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "machine/parameters.h"
+#include "tiering/deal.h"
 
 namespace xpsim {
 namespace {
@@ -50,7 +51,8 @@ struct Sizes {
       : cache(CacheParameters(scope).size),
         ait(std::max(ait_reach(scope), ait_reach(scope.in_device()))),
         clwb_keeps_line(CpuParameters(scope).clwb_keeps_line),
-        window(std::max(CpuParameters(scope).load_buffer, CpuParameters(scope).store_buffer)) {
+        window(std::max(CpuParameters(scope).load_buffer, CpuParameters(scope).store_buffer)),
+        deal(TieringParameters(scope).weights) {
     const CxlParameters cxl(scope);
     const OptaneMemoryParameters optane(cxl.replaces_pmem ? scope.in_device() : scope);
     block = std::max(optane.interleave, cxl.devices > 1 ? cxl.interleave : 0);
@@ -63,10 +65,17 @@ struct Sizes {
     return range.memory != Memory::kDram || dram_cache > 0;
   }
 
+  /// The bytes of that range whose translations the AIT caches hold.
+  [[nodiscard]] std::uint64_t ait_for(const Range& range) const {
+    if (range.memory != Memory::kTiered || !deal.uses_slow()) return ait;
+    return static_cast<std::uint64_t>(double(ait) / (1 - deal.dram_share()));
+  }
+
   std::uint64_t cache;
   std::uint64_t ait;
   bool clwb_keeps_line;
-  std::uint64_t window;      ///< Loads or stores that a thread can have begun.
+  std::uint64_t window;  ///< Loads or stores that a thread can have begun.
+  Deal deal;
   std::uint64_t block;       ///< Consecutive bytes on one DIMM or device.
   std::uint64_t ways;        ///< The DIMMs or devices that take blocks in turn.
   std::uint64_t dram_cache;  ///< 0 if there is none.
@@ -124,10 +133,10 @@ bool find_warming(const Group& group, const Operation& operation, const Sizes& s
       }
       const std::uint64_t blocks = touched(range, step, group, kPageBytes);
       const bool scatters = !in_passes(range.order) || range.order == Order::kShuffled;
-      if (sizes.on_optane(range) &&
-          (skewed || blocks < sizes.ait * (scatters ? kAlwaysMisses : 2))) {
+      const std::uint64_t ait = sizes.ait_for(range);
+      if (sizes.on_optane(range) && (skewed || blocks < ait * (scatters ? kAlwaysMisses : 2))) {
         // Random accesses take long to come by the last blocks of a range that almost fits.
-        const std::uint64_t passed = blocks < 2 * sizes.ait ? 6 * blocks : 2 * sizes.ait;
+        const std::uint64_t passed = blocks < 2 * ait ? 6 * blocks : 2 * ait;
         footprint.ait_accesses = std::max(footprint.ait_accesses, passed / kPageBytes);
       }
     }
@@ -144,6 +153,9 @@ bool find_warming(const Group& group, const Operation& operation, const Sizes& s
 bool is_uneven(const Use& use, const std::vector<Use>& uses, const Sizes& sizes) {
   if (!in_passes(use.range.order) && use.step.size <= kShortStretch) return false;
   if (sizes.on_optane(use.range) && sizes.ways > 1 && sizes.block > kShortStretch) return true;
+  const bool long_deal =
+      sizes.deal.uses_both() && sizes.deal.round() * kPageBytes > 2 * kShortStretch;
+  if (use.range.memory == Memory::kTiered && long_deal) return true;
   return std::any_of(uses.begin(), uses.end(), [&](const Use& other) {
     const bool conflicts = sizes.dram_cache > 0 && other.end() > sizes.dram_cache;
     const bool in_part = other.range.base > use.range.base || other.end() < use.end();

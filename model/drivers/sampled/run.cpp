@@ -5,6 +5,8 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "tiering/tiered_memory.h"
+
 namespace xpsim {
 namespace {
 
@@ -15,6 +17,8 @@ constexpr std::size_t kWarmingLag = 8;
 constexpr Time kStagger = 1000 * kNanosecond;
 /// The lines from which the groups' shares of the caches are judged.
 constexpr double kShareLines = 40'000;
+/// The lines from which the threads' speeds are judged.
+constexpr double kSpeedLines = 10'000;
 /// The caches are filled in batches of lines, until fewer than this share of a batch misses.
 constexpr double kWarmingBatch = 16'384;
 constexpr double kSteadyMisses = 0.0002;
@@ -76,8 +80,42 @@ Run::Run(const Workload& workload, const Machine& machine, const Footprint& foot
     }
   }
   stagger();
+  // Where pages settle depends on the threads' speeds, and those on the pages and the caches.
+  settle_pages();
   construct_steady_state();
+  settle_pages();
   spread();
+}
+
+// Puts the pages of tiered memories where their policy would, at the threads' present speeds.
+void Run::settle_pages() {
+  caveats_.clear();
+  std::vector<double> speeds;
+  for (int home = 0; home < processor_.parameters().sockets; ++home) {
+    TieredMemory& memory = processor_.memory().impl().topology().tiered(home);
+    if (!memory.moves_pages()) continue;
+    const PageDemand& demand = demands_.try_emplace(home, workload_, history_, home).first->second;
+    if (demand.empty()) continue;
+    if (speeds.empty()) speeds = measure_speeds();
+    for (const std::string& caveat : demand.caveats()) caveats_.insert(caveat);
+    if (!memory.settle(demand.at(speeds)).settled) {
+      caveats_.insert(
+          "The pages of the tiered memory settle too slowly for a sample to find where they end.");
+    }
+  }
+}
+
+// For each group, the bytes that one of its threads accesses in a second.
+std::vector<double> Run::measure_speeds() {
+  simulate(kSpeedLines + double(footprint_.window_lines));
+  const Window window = measure(kSpeedLines + double(footprint_.window_lines));
+  std::vector<double> speeds;
+  speeds.reserve(workload_.size());
+  for (std::size_t group = 0; group < workload_.size(); ++group) {
+    speeds.push_back(window.group_bytes(group) / workload_[group].count * kSecond /
+                     double(window.period.duration()));
+  }
+  return speeds;
 }
 
 // Starts each thread at another time, and at another point of its operation.

@@ -4,11 +4,15 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "cpu/processor.h"
 #include "drivers/sampled/footprint.h"
 #include "drivers/sampled/generator.h"
+#include "drivers/sampled/page_demand.h"
 #include "drivers/sampled/steady_history.h"
 #include "kernel/period.h"
 
@@ -46,6 +50,8 @@ class Run {
   [[nodiscard]] std::uint64_t simulated() const { return simulated_; }
   /// Those that were passed over.
   [[nodiscard]] std::uint64_t untimed() const { return lines() - simulated_; }
+  /// Where the state that it started from may not be the steady one.
+  [[nodiscard]] const std::set<std::string>& caveats() const { return caveats_; }
 
  private:
   struct Warming {
@@ -57,6 +63,8 @@ class Run {
   void stagger();
   void spread();
   void pass_on_to(std::uint64_t way, std::size_t thread);
+  void settle_pages();
+  std::vector<double> measure_speeds();
   void construct_steady_state();
   void fill_caches(const std::vector<double>& shares);
   std::vector<double> measure_shares();
@@ -72,8 +80,10 @@ class Run {
   std::vector<std::size_t> group_of_;
   Processor processor_;
   SteadyHistory history_;
+  std::map<int, PageDemand> demands_;  ///< On the tiered memory of each socket.
   Random random_;
   Ring<Warming> warmings_;
+  std::set<std::string> caveats_;
   std::uint64_t misses_ = 0;  ///< Of the accesses without timing.
   Time slice_ = 100 * kNanosecond;
   std::uint64_t slices_ = 0;

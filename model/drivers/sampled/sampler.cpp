@@ -71,6 +71,7 @@ class Sampler {
 
     Sample sample = replications.pooled();
     sample.warm_up_lines = static_cast<std::uint64_t>(spent()) - sample.lines;
+    sample.caveats.assign(run_->caveats().begin(), run_->caveats().end());
     if (unsteadiness_) {
       sample.caveats.push_back("When the sample ended, " + *unsteadiness_ +
                                ", so a whole run may differ by more than the stated error. "

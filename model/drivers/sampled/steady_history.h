@@ -18,14 +18,6 @@ namespace xpsim {
 
 class SteadyHistory final : public History {
  public:
-  /// Becomes the topology's history.
-  SteadyHistory(const Workload& workload, const Machine& machine, Topology& topology,
-                std::uint64_t seed);
-
-  [[nodiscard]] bool read_from_afar(const Request& request) const override;
-  [[nodiscard]] Resident resident(const Request& request, std::uint64_t period) const override;
-
- private:
   /// What one group does with one range. Time is counted in bytes that a thread accesses.
   struct Use {
     const Group* group;
@@ -39,6 +31,15 @@ class SteadyHistory final : public History {
     [[nodiscard]] double period_at(std::uint64_t address) const;
   };
 
+  /// Becomes the topology's history.
+  SteadyHistory(const Workload& workload, const Machine& machine, Topology& topology,
+                std::uint64_t seed);
+
+  [[nodiscard]] bool read_from_afar(const Request& request) const override;
+  [[nodiscard]] Resident resident(const Request& request, std::uint64_t period) const override;
+  [[nodiscard]] const std::vector<Use>& uses() const { return uses_; }
+
+ private:
   [[nodiscard]] bool reaches(const Use& use, const Request& request) const;
   /// Lines that are used together get the same draws.
   [[nodiscard]] Random draws(const Use& use, std::uint64_t address) const;

@@ -55,8 +55,10 @@ void Walk::find_stretch() {
   shift_ = number < stretches_ ? (number * leap_ % stretches_ - number) * stretch_ : 0;
 }
 
-Address Walk::next(Random& random) {
-  const std::uint64_t offset = next_slot(random) * stride_;
+Address Walk::next(Random& random) { return address_of_slot(next_slot(random)); }
+
+Address Walk::address_of_slot(std::uint64_t slot) const {
+  const std::uint64_t offset = slot * stride_;
   if (range_.page_step == 1) return start_ + offset;
   return start_ + (offset / kPageBytes * range_.page_step + first_page_) * kPageBytes +
          offset % kPageBytes;
@@ -80,10 +82,7 @@ Address Walk::near(Address address, std::int64_t offset, std::uint64_t size) con
 
 std::uint64_t Walk::next_slot(Random& random) {
   if (range_.order == Order::kRandom) return random.below(slots_);
-  if (range_.order == Order::kZipf) {
-    const std::uint64_t rank = zipf(random.uniform());
-    return range_.zipf_shift ? (rank * kGoldenRatio + hottest_) % slots_ : rank;
-  }
+  if (range_.order == Order::kZipf) return slot_of_rank(zipf(random.uniform()));
   if (++cursor_ == stretch_end_) {
     cursor_ %= slots_;
     find_stretch();
@@ -103,6 +102,16 @@ std::uint64_t Walk::zipf(double uniform) const {
                            ? std::pow(ratio, uniform)
                            : std::pow(1 + uniform * (std::pow(ratio, power) - 1), 1 / power);
   return std::min(static_cast<std::uint64_t>(std::max(0.0, (grown - 1) / 2)), slots_ - 1);
+}
+
+// The inverse of zipf().
+double Walk::share_below(std::uint64_t rank) const {
+  const double power = 1 - range_.zipf_alpha;
+  const auto integral = [power](std::uint64_t end) {
+    const double ratio = 2 * static_cast<double>(end) + 1;
+    return std::abs(power) < 1e-9 ? std::log(ratio) : std::pow(ratio, power) - 1;
+  };
+  return integral(rank) / integral(slots_);
 }
 
 // A permutation of the next power of two, applied until the result is within the window.

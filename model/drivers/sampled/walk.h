@@ -39,7 +39,19 @@ class Walk {
   /// `address + offset`, wrapped so that an access of that size stays within the range.
   [[nodiscard]] Address near(Address address, std::int64_t offset, std::uint64_t size) const;
 
+  // For Zipf's order, in which each slot has a rank, and rank 0 is the hottest.
+  [[nodiscard]] std::uint64_t slots() const { return slots_; }
+  [[nodiscard]] Address address_of_rank(std::uint64_t rank) const {
+    return address_of_slot(slot_of_rank(rank));
+  }
+  /// The share of the accesses that go to lower ranks.
+  [[nodiscard]] double share_below(std::uint64_t rank) const;
+
  private:
+  [[nodiscard]] Address address_of_slot(std::uint64_t slot) const;
+  [[nodiscard]] std::uint64_t slot_of_rank(std::uint64_t rank) const {
+    return range_.zipf_shift ? (rank * kGoldenRatio + hottest_) % slots_ : rank;
+  }
   std::uint64_t next_slot(Random& random);
   void cut_into_stretches(std::uint64_t access_size, Stretch stretch);
   void find_stretch();

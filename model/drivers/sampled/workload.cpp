@@ -40,8 +40,7 @@ void check(const Step& step) {
 }
 
 void check(const Range& range, const Step& step, const Group& group, Topology& topology) {
-  constexpr std::array kNames = {"PMem", "DRAM", "CXL memory"};
-  const std::string name = kNames.at(static_cast<std::size_t>(range.memory));
+  const std::string name = words_for(range.memory);
   const Tier* tier = topology.entrance(range.memory, range.socket, group.socket);
   require(tier != nullptr, "the machine has no " + name + " on socket " +
                                std::to_string(range.socket) + " for threads on socket " +

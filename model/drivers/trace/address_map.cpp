@@ -8,11 +8,6 @@ namespace {
 
 constexpr std::uint64_t kPagesPerFrame = std::uint64_t{1} << (kHugePageBits - kPageBits);
 
-std::string name_of(Memory memory) {
-  constexpr std::array<const char*, 3> kNames = {"pmem", "dram", "cxl"};
-  return kNames.at(static_cast<std::size_t>(memory));
-}
-
 std::uint64_t last_of(const Placement& placement) { return placement.start + (placement.size - 1); }
 
 }  // namespace
@@ -105,7 +100,7 @@ void AddressMap::enter(std::uint64_t address) {
   if (!table) {
     const std::uint64_t capacity = memory_.capacity(memory_of(region_.base));
     if (capacity >> kHugePageBits == 0) {
-      throw Error("address " + hex(address) + " is placed in " + name_of(memory_of(region_.base)) +
+      throw Error("address " + hex(address) + " is placed in " + key_of(memory_of(region_.base)) +
                   " memory, and this machine has none; choose another memory or machine");
     }
     if (!layout_.wrap) table.emplace(capacity);
@@ -122,7 +117,7 @@ std::optional<PageTable::Translation> AddressMap::wrap(std::uint64_t address) {
 Error AddressMap::full(std::uint64_t address) const {
   const Memory memory = memory_of(region_.base);
   return Error{"no room for address " + hex(address) + ": the trace touches more pages than fit " +
-               std::to_string(memory_.capacity(memory) >> 20U) + " MiB of " + name_of(memory) +
+               std::to_string(memory_.capacity(memory) >> 20U) + " MiB of " + key_of(memory) +
                " memory; choose a larger machine, or let addresses wrap around with --wrap"};
 }
 

@@ -10,6 +10,7 @@
 
 #include "cpu/program.h"
 #include "drivers/trace/record.h"
+#include "kernel/memories.h"
 
 namespace xpsim::trace {
 
@@ -113,8 +114,8 @@ class AddressMap {
 
   Layout layout_;
   const MemorySystem& memory_;
-  std::array<std::optional<PageTable>, 6> tables_;  ///< By memory and socket.
-  Region region_;                                   ///< Of the latest address.
+  std::array<std::optional<PageTable>, 2 * kMemories.size()> tables_;  ///< By memory and socket.
+  Region region_;                                                      ///< Of the latest address.
   bool wrapped_ = false;
 };
 

@@ -80,7 +80,7 @@ Time read_delay(Fields& fields, const char* expected) {
 
 void read_placement(Fields& fields, Text& text) {
   constexpr const char* kRange = "the range's size, such as 16G";
-  constexpr const char* kMemory = "pmem, dram or cxl";
+  constexpr const char* kMemory = "pmem, dram, cxl or tiered";
   if (text.placements.size() == kMaxPlacements) throw BadField{nullptr, "at most 4096 placements"};
   Placement placement;
   placement.start = fields.number(kAddress);
@@ -95,6 +95,9 @@ void read_placement(Fields& fields, Text& text) {
       break;
     case word("cxl"):
       placement.memory = Memory::kCxl;
+      break;
+    case word("tiered"):
+      placement.memory = Memory::kTiered;
       break;
     default:
       fields.fail(kMemory);

@@ -18,6 +18,13 @@ Layout canonical(Layout layout, const Topology& topology) {
   return layout;
 }
 
+template <typename Test>
+bool places_any(const Layout& layout, Test test) {
+  return test(layout.memory) ||
+         std::any_of(layout.placements.begin(), layout.placements.end(),
+                     [&](const Placement& placement) { return test(placement.memory); });
+}
+
 }  // namespace
 
 Run::Run(MemorySystem& memory, const Settings& settings)
@@ -27,6 +34,15 @@ Run::Run(MemorySystem& memory, const Settings& settings)
   if (settings.crash_at != kNever && !topology_.persistent(Memory::kPmem) &&
       !topology_.persistent(Memory::kCxl)) {
     throw Error("a crash loses everything: this machine's memory is volatile");
+  }
+  const Layout& layout = settings.layout;
+  if (places_any(layout, [](Memory each) { return each == Memory::kTiered; })) {
+    if (settings.crash_at != kNever &&
+        !places_any(layout, [&](Memory each) { return topology_.persistent(each); })) {
+      throw Error("a crash loses everything: tiered memory is volatile");
+    }
+    // A place on a DIMM no longer tells which page of the trace it holds, so no range is named.
+    return;
   }
   memory.impl().context().write_watcher = [this](Location at, std::uint64_t sent,
                                                  std::uint64_t stored) {

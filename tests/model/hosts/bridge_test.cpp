@@ -279,5 +279,23 @@ TEST(Bridge, AnUntimedAccessLeavesNoTrace) {
   EXPECT_EQ(port.statistic("port.accepted"), 0);
 }
 
+TEST(Bridge, ServesTieredMemoryAndMovesItsPages) {
+  Port port({"memory=tiered", "tiering.weights=3:1", "tiering.policy=promotion",
+             "promotion.scan_period=1ms"});
+  EXPECT_LT(port.bridge.idle_latency(access_to(0)),
+            port.bridge.idle_latency(access_to(3 * kPageBytes)));
+  for (std::uint64_t page = 0; page < 4; ++page) port.send(access_to(page * kPageBytes));
+  port.drain();
+  EXPECT_EQ(port.statistic("tiering.dram_bytes"), 3 * 64);
+  EXPECT_EQ(port.statistic("tiering.slow_bytes"), 64);
+
+  port.now += 2'000'000 * kNanosecond;
+  port.send(access_to(3 * kPageBytes));
+  port.drain();
+  EXPECT_EQ(port.completions.size(), 5U);
+  EXPECT_EQ(port.statistic("tiering.promotions"), 1);
+  EXPECT_EQ(port.statistic("tiering.dram_bytes"), 4 * 64);
+}
+
 }  // namespace
 }  // namespace xpsim::hosts

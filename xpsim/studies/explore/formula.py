@@ -18,7 +18,8 @@ def columns_of(row: Columns, machine: Machine | None = None) -> Columns:
     columns = dict(row)
     if machine:
         for key, parameter in machine.parameters().items():
-            columns[key] = machine.text(key) if parameter.kind == "choice" else machine[key]
+            worded = parameter.kind in ("choice", "weights")
+            columns[key] = machine.text(key) if worded else machine[key]
     return {name: each.lower() if isinstance(each, str) else each for name, each in columns.items()}
 
 

@@ -65,7 +65,7 @@ def parameter_axis(machine: Machine, key: str, given: Values) -> Axis:
     words = _words(key, given)
     number(words[0].partition("..")[0])  # The model words the error for an unknown key.
     parameter = machine.parameters()[key]
-    if parameter.kind in ("flag", "choice") or "inherit" in map(str.lower, words):
+    if parameter.kind in ("flag", "choice", "weights") or "inherit" in map(str.lower, words):
         choices = tuple(dict.fromkeys(map(text, words)))
         own = [each for each in (machine.settings()[key], machine.text(key)) if each in choices]
         return Axis(key, choices, home=choices.index(own[0]) if own else 0)

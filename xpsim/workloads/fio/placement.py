@@ -41,11 +41,12 @@ class Allocator:
         base = self._used[memory, socket]
         self._used[memory, socket] += spacing * copies
         capacity = self.server.dram_bytes
-        if memory == "pmem":
+        if memory == self.server.memory:
             capacity = self.server.usable_bytes(job.sector_mode)
         if self._used[memory, socket] > capacity:
+            name = {"pmem": "PMem", "dram": "DRAM"}.get(memory, f"{memory} memory")
             raise job.error(
-                f"brings the use of socket {socket}'s {'PMem' if memory == 'pmem' else 'DRAM'} to "
+                f"brings the use of socket {socket}'s {name} to "
                 f"{format_size(self._used[memory, socket])}; it has {format_size(capacity)}"
             )
         return Range(size, memory=memory, socket=socket, base=base, spacing=spacing * (copies > 1))
@@ -79,12 +80,12 @@ def place(jobs: Sequence[Job], machine: Machine, allocator: Allocator) -> list[T
             home = _file_socket(job, socket, machine, server)
             extent, count = extents[0], len(extents)
             if not job.files.shared:
-                file = allocator.take(job, "pmem", home, extent.size, count)
+                file = allocator.take(job, server.memory, home, extent.size, count)
             else:
                 if (path, home) not in shared:
                     users = [j for j in jobs if j.files.shared and j.files.path == path]
                     end = max(each.offset + each.size for j in users for each in j.extents)
-                    shared[path, home] = allocator.take(job, "pmem", home, end)
+                    shared[path, home] = allocator.take(job, server.memory, home, end)
                 whole = shared[path, home]
                 spacing = extents[1].offset - extent.offset if count > 1 else 0
                 base = whole.base + extent.offset

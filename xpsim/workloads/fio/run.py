@@ -13,7 +13,7 @@ from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
 from xpsim.engine.simulation import MIN_PRECISION, check
 from xpsim.engine.table import grouped
-from xpsim.engine.workload import Workload
+from xpsim.engine.workload import Memory, Workload
 from xpsim.formats.errors import InputError
 from xpsim.workloads.fio.crew import FOR_EVER, Crew
 from xpsim.workloads.fio.flows import Calls, TeamResult
@@ -37,13 +37,15 @@ class Simulated(NamedTuple):
     notes: list[str]
 
 
-def simulate_jobs(sections: Sequence[Section], setup: Setup) -> Plan[Simulated]:
+def simulate_jobs(
+    sections: Sequence[Section], setup: Setup, memory: Memory = "pmem"
+) -> Plan[Simulated]:
     """Simulates jobs in order; a stonewall makes a job wait for those before it.
 
     A phase first gets the short pilot runs that its crews need.
     """
-    jobs = read_jobs(sections, server := Server(setup.machine))
-    phases = [list(map(Crew, each)) for each in plan(jobs, setup.machine)]
+    jobs = read_jobs(sections, server := Server(setup.machine, memory))
+    phases = [list(map(Crew, each)) for each in plan(jobs, setup.machine, memory)]
     notes = [note for job in jobs for note in job.notes]
     notes += [note for crew in chain(*phases) for note in _caveats(crew.translator, server)]
     notes += [note for phase in phases for note in _spread_apart(phase, setup.machine)]
@@ -89,12 +91,12 @@ def _few_samples(result: TeamResult) -> Iterator[str]:
             yield result.team.job.describe(f"had few {kind}s timed; {advice}")
 
 
-def plan(jobs: Sequence[Job], machine: Machine) -> list[list[Translator]]:
+def plan(jobs: Sequence[Job], machine: Machine, memory: Memory = "pmem") -> list[list[Translator]]:
     """The teams that run at the same time, for each stretch between stonewalls."""
     starts = [index for index, job in enumerate(jobs) if job.stonewall or not index]
     phases = []
     for start, end in zip(starts, [*starts[1:], len(jobs)], strict=True):
-        allocator = Allocator(Server(machine))
+        allocator = Allocator(Server(machine, memory))
         teams = place(jobs[start:end], machine, allocator)
         phases.append([Translator(team, machine, allocator) for team in teams])
     return phases

@@ -4,7 +4,8 @@ import re
 
 from xpsim import _core
 from xpsim.engine.machine import Machine
-from xpsim.engine.workload import KIB, MIB
+from xpsim.engine.workload import KIB, MIB, Memory
+from xpsim.formats.errors import InputError
 from xpsim.workloads.fio.options import Options
 
 PAGE = 4 * KIB
@@ -15,15 +16,21 @@ BTT_MAP_ENTRY = 4
 class Server:
     """The machine as Linux shows it. CPUs count socket by socket, and then their hyper-threads."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, memory: Memory = "pmem") -> None:
+        self.memory = memory
+        """What holds the files."""
         self.sockets = int(machine["cpu.sockets"])
         self.cores = int(machine["cpu.cores"])
         self.cpus = range(self.sockets * self.cores * int(machine["cpu.threads_per_core"]))
         capacities = _core.capacities(machine.native)
-        self.pmem_bytes, self.dram_bytes = capacities["pmem"], capacities["dram"]
-        """Like the cores and the PMem, for each socket."""
-        memory = self.sockets * self.dram_bytes // MIB
-        self.keywords = {"pagesize": PAGE, "ncpus": len(self.cpus), "mb_memory": memory}
+        self.file_bytes, self.dram_bytes = capacities[memory], capacities["dram"]
+        """Like the cores, for each socket."""
+        if not self.file_bytes:
+            raise InputError(
+                f"{machine.name} has no {memory} memory; expected another memory or machine"
+            )
+        megabytes = self.sockets * self.dram_bytes // MIB
+        self.keywords = {"pagesize": PAGE, "ncpus": len(self.cpus), "mb_memory": megabytes}
         """What `$name` stands for in a job file."""
         self._sector_mode = machine.text("os.namespace") == "sector"
 
@@ -35,7 +42,7 @@ class Server:
 
     def usable_bytes(self, sector_mode: bool) -> int:
         """The size of a socket's namespace. In sector mode the BTT's map and log lie beyond it."""
-        size = self.pmem_bytes
+        size = self.file_bytes
         if sector_mode:
             size -= size // PAGE * BTT_MAP_ENTRY + HUGE_PAGE
         return max(size - size % HUGE_PAGE, 0)

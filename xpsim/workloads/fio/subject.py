@@ -13,7 +13,7 @@ from xpsim.engine.jobs import Plan, Setup
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.runner import Runner
 from xpsim.engine.table import DocumentTable, Row, grouped, ranged, reasons
-from xpsim.engine.workload import GIB
+from xpsim.engine.workload import GIB, Memory
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import parse_count
 from xpsim.workloads.fio.commandline import PLACE, CommandLine
@@ -23,6 +23,7 @@ from xpsim.workloads.fio.jobfile import Section, parse_option
 from xpsim.workloads.fio.options import Options
 from xpsim.workloads.fio.run import Simulated, simulate_jobs
 from xpsim.workloads.fio.transfers import DIRECTIONS
+from xpsim.workloads.micro import MEMORIES, choose
 from xpsim.workloads.subject import Outcome, Subject
 
 PERCENTILES = {"p50_ns": 50, "p90_ns": 90, "p99_ns": 99, "p99_9_ns": 99.9}
@@ -42,24 +43,28 @@ def run_fio(
     path: str | PathLike[str],
     machine: Machine | str = DEFAULT_MACHINE,
     *,
+    memory: Memory = "pmem",
     ensemble: bool = False,
     runner: Runner | None = None,
 ) -> FioResults:
     """Simulates a fio job file. Warns of each option that it does not model.
 
-    `ensemble` adds ranges over the machine's other fits.
+    `memory` holds the files. `ensemble` adds ranges over the machine's other fits.
     """
     runner = runner or Runner()
-    plan = JobFile(Path(path)).tables(runner.setup(machine), ensemble)
+    choose("memory", memory, MEMORIES)
+    plan = JobFile(Path(path), memory).tables(runner.setup(machine), ensemble)
     return cast(FioResults, ranged(*runner.carry_out([plan])))
 
 
 class _Jobs(Subject):
     shown = ("bandwidth_gb_s", "iops", "p99_ns")
     sections: Sequence[Section]
+    memory: Memory = "pmem"
 
     def table(self, setup: Setup) -> Plan[FioResults]:
-        return simulate_jobs(self.sections, setup).then(lambda done: _report(done, setup.machine))
+        simulated = simulate_jobs(self.sections, setup, self.memory)
+        return simulated.then(lambda done: _report(done, setup.machine))
 
 
 class JobFile(_Jobs):
@@ -67,7 +72,8 @@ class JobFile(_Jobs):
 
     judged_by = ("bandwidth_gb_s", "iops", "mean_ns", *PERCENTILES)
 
-    def __init__(self, source: Path | CommandLine) -> None:
+    def __init__(self, source: Path | CommandLine, memory: Memory = "pmem") -> None:
+        self.memory = memory
         given = source if isinstance(source, CommandLine) else CommandLine(source, ())
         self.name, self.sections = given.file.name if given.file else PLACE, given.sections()
         for note in given.notes():
@@ -76,7 +82,7 @@ class JobFile(_Jobs):
         self.runs = 1 + sum(options.flag("stonewall") for options in later)
 
     def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
-        return simulate_jobs(self.sections, setup).then(
+        return simulate_jobs(self.sections, setup, self.memory).then(
             lambda done: [Outcome(_figures(each, *DIRECTIONS), each[0].run) for each in done.phases]
         )
 

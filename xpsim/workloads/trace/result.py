@@ -20,6 +20,8 @@ from xpsim.workloads.trace.recorded import recorder_notes
 
 FORMAT = 1
 PS_PER_NS = 1000
+_SETTLING_PASSES = 4
+"""With fewer passes of the scan, the pages of a tiered memory have hardly begun to settle."""
 TOTALS = ("reads", "writes", "flushes", "fences", "read_bytes", "write_bytes")
 
 
@@ -280,6 +282,13 @@ def _caveats(run: dict[str, Any]) -> Iterator[str]:
         yield (
             f"Left out {_count(run['unnamed_packets'], 'packet')} marked 'u', which may be reads "
             "or write-backs of a cache. gem5's binary trace says which, so replay that instead."
+        )
+    counters = run["counters"]
+    if counters["tiering.watched_pages"] and counters["tiering.passes"] < _SETTLING_PASSES:
+        yield (
+            "The pages of the tiered memory start where the weights deal them, and the scan passed "
+            f"over them only {_count(int(counters['tiering.passes']), 'time')}. A longer run "
+            "would move more of them, and could be faster or slower."
         )
     for index, (name, count) in enumerate(run["counters"].items()):
         if name in _FORGOTTEN and count:

@@ -57,9 +57,9 @@ class Script:
         self._steps.append(np.broadcast_arrays(who, address, int(op), size, delay_ns, instructions))
 
     def persist(self, who: Integers, address: ArrayLike, size: ArrayLike, memory: Memory) -> None:
-        """Stores in place. Outside DRAM, a flush and a fence follow."""
+        """Stores in place. Outside DRAM and tiered memory, a flush and a fence follow."""
         self.add(who, Op.STORE, address, size)
-        if memory != "dram":
+        if memory not in ("dram", "tiered"):
             self.add(who, Op.CLWB, address, size)
             self.add(who, Op.SFENCE)
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from xpsim import _core
 from xpsim.engine.jobs import Setup
 from xpsim.engine.machine import Machine
-from xpsim.engine.workload import LINE, Memory
+from xpsim.engine.workload import LINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size
 from xpsim.workloads.subject import Outcome
@@ -47,7 +48,7 @@ def check(task: Task, machine: Machine) -> None:
         raise InputError(f"threadcount is {config.threads}; {machine.name} has {most} threads")
     before = 0 if config.maxexecutiontime else config.operations - 1
     for memory, used in _script(task, machine, 1, before, 0).used.items():
-        if used > (room := _capacity(machine, memory)):
+        if used > (room := _core.capacities(machine.native)[memory]):
             raise InputError(
                 f"the store needs {format_size(used)} of {memory} memory, and {machine.name} has "
                 f"{format_size(room) if room else 'none'}; expected "
@@ -125,20 +126,3 @@ def _script(task: Task, machine: Machine, operations: int, before: int, seed: in
         typical = replace(client.draw(config, _TYPICAL, before, random), records=calls.records)
         lsm.merge(script, config, machine, lsm.merged_records(typical))
     return script
-
-
-def _capacity(machine: Machine, memory: Memory) -> float:
-    """The bytes of that memory on one socket."""
-    optane = machine["pmem.dimms"] * machine["pmem.dimm_capacity"]
-    device = machine["cxl.dram_capacity"]
-    if machine.text("cxl.media") == "optane":
-        device = machine["cxl.pmem.dimms"] * machine["cxl.pmem.dimm_capacity"]
-    cxl = machine["cxl.devices"] * device
-    media = cxl if cxl and machine["cxl.replaces_pmem"] else optane
-    volatile = media * machine["pmem.volatile_share"]
-    pmem, dram = {
-        "app-direct": (media, machine["dram.capacity"]),
-        "memory": (media, media),
-        "mixed": (media - volatile, volatile),
-    }[machine.text("pmem.mode")]
-    return {"pmem": pmem, "dram": dram, "cxl": cxl}[memory]
