@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <queue>
 #include <utility>
 
@@ -48,7 +49,7 @@ class Miniature {
       owed -= slow ? 0 : 1;
       const Heat heat = demand.heat_of(page);
       members_.push_back({heat, heat.grade(), slow});
-      balancer_.add(page, {slow, 0});
+      members_.back().used_at = -gap(balancer_.add(page, {slow, 0}));
     }
   }
 
@@ -81,6 +82,8 @@ class Miniature {
     Heat heat;
     int grade;
     bool dealt_slow;
+    Time used_at = 0;
+    Time known_until = 0;  ///< Visits after this have not been drawn yet.
   };
   using Visit = std::pair<Time, Balancer::Index>;
 
@@ -106,11 +109,25 @@ class Miniature {
       visits_.emplace(balancer_[index].unmapped_at + gap(index), index);
     }
     for (; !visits_.empty() && visits_.top().first <= now; visits_.pop()) {
-      const auto [time, index] = visits_.top();
-      const auto idle = [this](Balancer::Index other) { return gap(other); };
-      tally.promotions += balancer_.fault(index, time, idle) ? 1 : 0;
+      const Time time = visits_.top().first;
+      const Balancer::Index index = visits_.top().second;
+      members_[index].used_at = members_[index].known_until = time;
+      const auto idle_then = [&](Balancer::Index other) { return idle(other, time); };
+      tally.promotions += balancer_.fault(index, time, idle_then) ? 1 : 0;
       ++tally.faults;
     }
+  }
+
+  /// The time since the page's last visit. It agrees with all that was drawn for the page before.
+  Time idle(Balancer::Index index, Time now) {
+    Member& member = members_[index];
+    if (member.heat.regular) {
+      const double period = kSecond / member.heat.visits_per_second;
+      return static_cast<Time>(std::fmod(double(now - member.used_at), period));
+    }
+    const Time visited = now - gap(index);
+    if (visited > std::exchange(member.known_until, now)) member.used_at = visited;
+    return now - member.used_at;
   }
 
   /// The time from a random moment to the page's next visit, or back to its last.

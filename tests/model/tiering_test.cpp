@@ -112,10 +112,15 @@ TEST(Tiering, OneWeightAloneIsThatMemory) {
 }
 
 TEST(Tiering, TheSlowTierSetsThePaceOfAScan) {
+  const auto rate = [](const char* mts) {
+    Rig rig({{"tiering.weights", "3:1"}, {"source.read_credits", "1024"}, {"bus.mts", mts}});
+    rig.offer(kRead, 0, 2 * kMiB, 0, kTiered);
+    return 2 * kMiB / rig.run();
+  };
   // The media reads 8 GB/s, and has a quarter of the pages.
-  Rig rig(Changes{{"tiering.weights", "3:1"}, {"source.read_credits", "1024"}});
-  rig.offer(kRead, 0, 2 * kMiB, 0, kTiered);
-  EXPECT_NEAR(2 * kMiB / rig.run(), 32, 0.5);
+  EXPECT_NEAR(rate("4000"), 8 / 0.25, 0.5);
+  // Its channel carries 8 GB/s too, and also a sixth of the DRAM's three quarters.
+  EXPECT_NEAR(rate("1000"), 8 / (0.25 + 0.75 / 6), 0.3);
 }
 
 TEST(Tiering, NoWriteIsRefusedForDurability) {
