@@ -72,4 +72,16 @@ struct FarOff : DimmPrefetcher {
 };
 XPSIM_POLICY(FarOff, "far-off", "");
 
+struct NoSuchVictim : TieringPolicy {
+  [[nodiscard]] PageScan scan() const override { return {1 << 30, 1'000'000'000 * kNanosecond}; }
+  bool promotes(const HintFault& /*fault*/) override { return true; }
+  std::size_t victim(const std::vector<ResidentPage>& drawn) override { return drawn.size(); }
+};
+XPSIM_POLICY(NoSuchVictim, "no-such-victim", "");
+
+struct Restless : NoSuchVictim {
+  [[nodiscard]] PageScan scan() const override { return {4096, 0}; }
+};
+XPSIM_POLICY(Restless, "restless", "");
+
 }  // namespace

@@ -230,11 +230,14 @@ IMPOSSIBLE = [
     ("pmem.mapping", "no-such-dimm", "chose DIMM 6; expected 0 to 5"),
     ("pmem.mapping", "one-dimm", "puts two blocks of stripe "),
     ("dimm.prefetcher", "far-off", "wants XPLine 18446744073709551615"),
+    ("tiering.policy", "no-such-victim", "chose the victim 16 of only 16 candidates"),
+    ("tiering.policy", "restless", "scans with a period that is not positive"),
 ]
 
 
 def test_an_impossible_choice_names_the_policy_and_the_fault(cli):
     for key, name, fault in IMPOSSIBLE:
         choice = ("--plugin", FAULTY, "--set", f"{key}={name}")
+        choice += ("--memory", "tiered") * (key == "tiering.policy")
         error = cli("sweep", "--op", "load,ntstore", "--threads", 16, *choice, *QUICK, status=2)
         assert f"error: the policy {key} = {name} {fault}" in error.stderr

@@ -173,6 +173,12 @@ CASES = [
         f"{MEMORY_MODE} dram_cache.trackers=2",
         "dram_cache.trackers=8",
     ),
+    (
+        "page moves",
+        threads(1, addresses=replace(RANDOM, memory="tiered")),
+        "tiering.policy=promotion tiering.remap=20us cache.size=1M",
+        "tiering.policy=static",
+    ),
 ]
 
 ADDRESSES = [number * 0xEEF0000 % (1 << 32) for number in range(200)]
