@@ -55,6 +55,9 @@ std::optional<Fault> SettledPager::touch(std::uint64_t page, Time now) {
   visit.ends_at = now + kVisitPause;
   if (goes_on) return std::nullopt;
   visit.page = page;
+  // Over a long run a page changes sides many times. With one draw for each page, the luck of the
+  // hottest ones would bias all replications alike.
+  key_ = random_.next();
   visit.frame = usual_frame(page);
 
   const double seconds = double(now - std::exchange(counted_until_, now)) / kSecond;

@@ -1,7 +1,7 @@
-// The pages of a workload that has run for long, as a sample needs them. A page is in DRAM with the
-// chance that the miniature found for pages as hot, and faults and swaps come at the miniature's
-// rates. The swaps cost what they always do, but in a steady state they change nothing on balance.
-// So a promoted page stays in DRAM only for the visit that promoted it.
+// The pages of a workload that has run for long, as a sample needs them. A visit finds a page in
+// DRAM with the chance that the miniature found for pages as hot, and faults and swaps come at the
+// miniature's rates. The swaps cost what they always do, but in a steady state they change nothing
+// on balance. So a promoted page stays in DRAM only for the visit that promoted it.
 #pragma once
 
 #include <array>

@@ -43,7 +43,8 @@ def test_run_puts_a_fio_jobs_files_in_the_memory_that_is_named(cli):
 
 def test_a_placed_range_moves_and_the_replay_says_that_it_has_not_settled(cli, tmp_path):
     (tmp_path / "t").write_text(FILES["t.trace"] * 3)
-    policy = ("--set", "tiering.policy=promotion", "--set", "promotion.scan_period=100us")
+    policy = ("--set", "tiering.policy=promotion", "--set", "promotion.scan_period=20us")
+    policy += ("--set", "promotion.scan_size=4K")
     done = cli("replay", "t", "--place", "0:400K:tiered", *policy, "--json", "t.json")
     counters = json.loads((tmp_path / "t.json").read_text())["counters"]
     assert counters["tiering.dram_bytes"] + counters["tiering.slow_bytes"] == 3 * 100 * 64

@@ -19,7 +19,7 @@ def with_tier(counters: Counters, limit: Limit) -> Limit:
     in_dram = counters.ratio(_BYTES[_DRAM], *_BYTES.values())
     split = f"DRAM serves {in_dram:.0%} of the tiered memory's traffic"
     if seconds := counters["tiering.settling"]:
-        split += f", once the pages have had about {seconds:.0f} s to settle"
+        split += f", once the pages have had about {float(f'{seconds:.2g}'):g} s to settle"
     tier = _tier(counters, limit)
     if moves := _moves(counters, limit, tier):
         return Limit("page moves", f"{moves} {limit.sentence} {split}.")
