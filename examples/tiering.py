@@ -15,8 +15,9 @@ from xpsim.reports.plots import figure
 GIB = 2**30
 THREADS = 32
 DATA = 32 * GIB
-CARDS = {"cxl.devices": 2}
-WEIGHTS = ("1:0", "9:1", "6:1", "4:1", "3:1", "2:1", "1:1", "1:3")
+SERVER = {"cxl.devices": 2, "bus.channels": 4}
+"""With so few channels the threads can fill the DRAM, and so have a use for more bandwidth."""
+WEIGHTS = ("1:0", "4:1", "3:1", "2:1", "3:2", "1:1", "2:3", "1:3")
 SCARCE = "1:3"
 """The weights of a server whose DRAM holds only a quarter of the data."""
 SKEWS = (0, 0.4, 0.7, 0.9)
@@ -66,7 +67,7 @@ def look_ups(skew: float) -> Workload:
 
 
 def under_both_policies(runner: xpsim.Runner, workload: Workload, weights: str) -> list[Result]:
-    changes = CARDS | {"tiering.weights": weights}
+    changes = SERVER | {"tiering.weights": weights}
     machines = (Machine.load("cxl-dram", changes | {"tiering.policy": p}) for p in POLICIES)
     return runner.simulate((workload, machine) for machine in machines)
 
@@ -101,7 +102,7 @@ def report_look_ups(skewed: dict[str, list[list[Result]]]) -> None:
 
 
 def draw(path: Path, scans: dict[str, list[Result]], skewed: dict[str, list[list[Result]]]) -> None:
-    title = f"{THREADS} threads on cxl-dram with two cards; bars are two standard errors"
+    title = f"{THREADS} threads on cxl-dram (4 DRAM channels, 2 cards), ± 2 standard errors"
     with figure(path, 2, 2, title) as (left, right):
         for place, policy in enumerate(POLICIES):
             values, margins = zip(*(bandwidth(each[place]) for each in scans.values()), strict=True)

@@ -21,9 +21,9 @@ def loads(addresses, count=8):
     return Threads(count, (Operation((Step("load", 4 * KIB, addresses),)),))
 
 
-def run(settings, *groups):
+def run(settings, *groups, precision=0.1):
     machine = Machine.load(changes=dict(each.split("=") for each in settings.split()))
-    return xpsim.simulate(Workload(groups), machine, precision=0.1)
+    return xpsim.simulate(Workload(groups), machine, precision=precision)
 
 
 def in_dram(result):
@@ -60,7 +60,8 @@ def test_hot_pages_have_settled_in_dram(addresses):
 
 def test_a_scan_gains_nothing_and_pays_for_copies_at_the_rate_of_the_scan():
     settings = f"{SLOW_MEDIA} tiering.weights=3:1 promotion.hot_threshold=100s"
-    dealt, moved = run(settings, loads(SCAN)), run(f"{settings} {PROMOTION}", loads(SCAN))
+    # A short sample meets too few pages of the slow tier to tell the two rates apart.
+    dealt, moved = (run(f"{settings} {p}", loads(SCAN), precision=1) for p in ("", PROMOTION))
     assert in_dram(moved) == pytest.approx(0.75, abs=0.05)
     copied = moved.counters["tiering.copied_bytes"] / moved.simulated_ns * 1e9
     assert copied == pytest.approx(2 * 256 * MIB, rel=0.25)
