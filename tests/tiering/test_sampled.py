@@ -58,15 +58,20 @@ def test_hot_pages_have_settled_in_dram(addresses):
     assert "to settle" in explain(moved.counters).sentence
 
 
-def test_a_scan_gains_nothing_and_pays_for_copies_at_the_rate_of_the_scan():
-    settings = f"{SLOW_MEDIA} tiering.weights=3:1 promotion.hot_threshold=100s"
-    # A short sample meets too few pages of the slow tier to tell the two rates apart.
-    dealt, moved = (run(f"{settings} {p}", loads(SCAN), precision=1) for p in ("", PROMOTION))
-    assert in_dram(moved) == pytest.approx(0.75, abs=0.05)
-    copied = moved.counters["tiering.copied_bytes"] / moved.simulated_ns * 1e9
-    assert copied == pytest.approx(2 * 256 * MIB, rel=0.25)
-    assert moved.bandwidth_gb_s < 0.9 * dealt.bandwidth_gb_s
-    assert explain(moved.counters).sentence.startswith("Copies of pages are ")
+def test_a_scan_pays_for_copies_at_the_rate_of_the_kernels_scan():
+    settings = "media.write_rate=1 tiering.weights=3:1 promotion.hot_threshold=100s"
+    result = run(f"{SLOW_MEDIA} {PROMOTION} {settings}", loads(SCAN), precision=0.5)
+
+    def rate(name):
+        return result.counters[name] / result.simulated_ns
+
+    promoted = 256 * MIB / 1e9
+    assert rate("tiering.copied_bytes") == pytest.approx(2 * promoted, rel=0.1)
+    # Demotions take that share of the media's time, and the rest is left for reads at 2 GB/s.
+    assert rate("media.read_bytes") == pytest.approx(2 * (1 - promoted), rel=0.05)
+    # The visit that promotes a page is served from DRAM.
+    assert in_dram(result) == pytest.approx(0.75 + promoted / result.bandwidth_gb_s, abs=0.03)
+    assert explain(result.counters).sentence.startswith("Copies of pages are ")
 
 
 def test_a_range_that_is_too_small_to_be_followed_is_a_caveat():
