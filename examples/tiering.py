@@ -102,7 +102,8 @@ def report_look_ups(skewed: dict[str, list[list[Result]]]) -> None:
 
 
 def draw(path: Path, scans: dict[str, list[Result]], skewed: dict[str, list[list[Result]]]) -> None:
-    title = f"{THREADS} threads on cxl-dram (4 DRAM channels, 2 cards), ± 2 standard errors"
+    title = f"{THREADS} threads on cxl-dram, four DRAM channels and two cards"
+    title += "; bars are two standard errors"
     with figure(path, 2, 2, title) as (left, right):
         for place, policy in enumerate(POLICIES):
             values, margins = zip(*(bandwidth(each[place]) for each in scans.values()), strict=True)
