@@ -21,6 +21,8 @@ from xpsim.workloads.trace.recorded import recorder_notes
 
 FORMAT = 1
 PS_PER_NS = 1000
+_SETTLING_PASSES = 4
+"""With fewer passes of the scan, the pages of a tiered memory have hardly begun to settle."""
 TOTALS = ("reads", "writes", "flushes", "fences", "read_bytes", "write_bytes")
 
 
@@ -297,6 +299,13 @@ def _caveats(run: dict[str, Any]) -> Iterator[str]:
         yield (
             f"Threads took their locks in an order that ended in {deadlocks}. "
             "Each time, one was let into a lock that was taken, so the time may be too short."
+        )
+    counters = run["counters"]
+    if counters["tiering.watched_pages"] and counters["tiering.passes"] < _SETTLING_PASSES:
+        yield (
+            "The pages of the tiered memory start where the weights deal them, and the scan passed "
+            f"over them only {_count(int(counters['tiering.passes']), 'time')}. A longer run "
+            "would move more of them, and could be faster or slower."
         )
     for index, (name, count) in enumerate(run["counters"].items()):
         if name in _FORGOTTEN and count:
