@@ -138,6 +138,12 @@ class MemorySystem {
   [[nodiscard]] std::vector<Statistic> statistics() const;
   void reset_statistics();
 
+  /// Records the journeys of the requests that are sent from `start` on for `length`, and the
+  /// levels of the queues. It changes no result. Throws Error if it has been called before.
+  void record_journeys(Time start, Time length);
+  /// What has been recorded so far, as JSON that Perfetto opens; empty without record_journeys().
+  [[nodiscard]] std::string perfetto_trace() const;
+
   class Impl;
   /// For xpsim's own cores; not part of the public interface.
   Impl& impl() { return *impl_; }

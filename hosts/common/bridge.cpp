@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "common/output.h"
+
 namespace xpsim::hosts {
 namespace {
 
@@ -37,6 +39,10 @@ Bridge::Bridge(const Machine& machine, Settings settings, Clock clock, Callback 
   }
   // The model checks the sockets. Asking now reports them before the simulation starts.
   static_cast<void>(idle_latency({}));
+  if (!settings_.perfetto.empty()) {
+    check_output(settings_.perfetto);
+    model_.record_journeys(settings_.perfetto_from, settings_.perfetto_for);
+  }
 }
 
 std::vector<Statistic> Bridge::common_statistics() {
@@ -223,6 +229,12 @@ void Bridge::reset_statistics(Tick now) {
   counters_ = {};
   counters_.since = counters_.last = model_.now();
   model_.reset_statistics();
+}
+
+void Bridge::write_perfetto(Tick now) {
+  if (settings_.perfetto.empty()) return;
+  catch_up(now);
+  write_output(settings_.perfetto, model_.perfetto_trace());
 }
 
 }  // namespace xpsim::hosts

@@ -59,6 +59,10 @@ class Bridge : private Client {
   [[nodiscard]] std::vector<Statistic> statistics(Tick now);
   void reset_statistics(Tick now);
 
+  /// Writes the file that the setting `perfetto` names, if it names one, with what has been
+  /// recorded so far. A host calls it when it ends. Throws Error if it cannot.
+  void write_perfetto(Tick now);
+
   /// Those of the declared default machine, for a host that wants their names in advance.
   [[nodiscard]] static std::vector<Statistic> common_statistics();
 

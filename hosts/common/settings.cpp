@@ -1,5 +1,6 @@
 #include "common/settings.h"
 
+#include <cmath>
 #include <sstream>
 
 #include "kernel/sizes.h"
@@ -20,6 +21,8 @@ void assign(Settings& settings, const std::string& key, double value) {
   if (key == "source_region") settings.source_region = whole;
   if (key == "backlog") settings.backlog = whole;
   if (key == "wrap") settings.wrap = whole == 1;
+  if (key == "perfetto_from") settings.perfetto_from = std::llround(value * kNanosecond);
+  if (key == "perfetto_for") settings.perfetto_for = std::llround(value * kNanosecond);
 }
 
 }  // namespace
@@ -41,6 +44,9 @@ const std::vector<Declaration>& setting_declarations() {
                    "Lines that a source may have waiting for credits before the host is refused"}),
       Declaration({"wrap", Kind::kFlag, 0, 0, 1,
                    "Fold addresses beyond the memory's capacity into it, instead of failing"}),
+      Declaration({"perfetto_from", Kind::kTime, 0, 0, 1e14,
+                   "The host's time at which the stretch in the file `perfetto` starts"}),
+      Declaration({"perfetto_for", Kind::kTime, 10'000, 1, 1e14, "The length of that stretch"}),
   };
   return all;
 }
@@ -66,6 +72,10 @@ void Settings::set(const std::string& key, const std::string& value) {
     machine = trimmed(value);
     return;
   }
+  if (key == "perfetto") {
+    perfetto = trimmed(value);
+    return;
+  }
   if (key == "plugin") {
     std::istringstream paths(value);
     for (std::string path; std::getline(paths, path, ':');) {
@@ -73,7 +83,7 @@ void Settings::set(const std::string& key, const std::string& value) {
     }
     return;
   }
-  std::string known = "machine, plugin";
+  std::string known = "machine, plugin, perfetto";
   for (const Declaration& setting : setting_declarations()) {
     if (key == setting.key) {
       assign(*this, key, parse_value(setting, value));

@@ -13,7 +13,7 @@ namespace xpsim::hosts {
 
 constexpr const char* kDefaultMachine = "apache-128";
 
-/// Every setting but `machine` and `plugin`, declared like the machine's parameters.
+/// Every setting but `machine`, `plugin` and `perfetto`, declared like the machine's parameters.
 const std::vector<Declaration>& setting_declarations();
 
 struct Settings {
@@ -42,6 +42,9 @@ struct Settings {
   std::uint64_t source_region{};
   std::uint64_t backlog{};
   bool wrap{};
+  std::string perfetto;  ///< The file for the requests' journeys. Empty: they are not recorded.
+  Time perfetto_from{};
+  Time perfetto_for{};
 };
 
 /// Reads a whole number that one host adds to the settings; `key` is for the message.

@@ -81,7 +81,10 @@ class Xpsim final : public IMemorySystem, public Implementation {
       m_values[i] = text_of(statistics[i].value);
     }
   }
-  void finalize() override { update_stats(); }
+  void finalize() override {
+    update_stats();
+    m_bridge->write_perfetto(m_now);
+  }
   void reset_stats() { m_bridge->reset_statistics(m_now); }
 
   int get_clock_ratio() override { return m_clock_ratio; }

@@ -47,6 +47,7 @@ class SstBackend : public SST::MemHierarchy::FlagMemBackend {
                      "such as pmem.dimms, overrides the machine's",
                      kDefaultMachine});
       all.push_back({"plugin", "Compiled policies, joined by colons", ""});
+      all.push_back({"perfetto", "A file for the requests' journeys, which Perfetto opens", ""});
       for (const Declaration& setting : setting_declarations()) {
         defaults.push_back(format_value(setting, setting.default_value));
         all.push_back({setting.key.c_str(), setting.meaning.c_str(), defaults.back().c_str()});
@@ -121,9 +122,15 @@ class SstBackend : public SST::MemHierarchy::FlagMemBackend {
   }
 
   void finish() override {
-    const std::vector<Statistic> values = bridge_->statistics(std::max(now_, getCurrentSimCycle()));
+    now_ = std::max(now_, getCurrentSimCycle());
+    const std::vector<Statistic> values = bridge_->statistics(now_);
     for (std::size_t i = 0; i < values.size(); ++i) {
       statistics_[i]->addData(values[i].value);
+    }
+    try {
+      bridge_->write_perfetto(now_);
+    } catch (const Error& error) {
+      fail(error);
     }
   }
 

@@ -11,6 +11,18 @@ py::dict xpsim::to_dict(const std::vector<Statistic>& statistics) {
   return values;
 }
 
+std::optional<xpsim::Interval> xpsim::to_stretch(py::handle given) {
+  if (given.is_none()) return std::nullopt;
+  const auto times = given.cast<py::tuple>();
+  return Interval{times[0].cast<Time>(), times[1].cast<Time>()};
+}
+
+py::object xpsim::from_journeys(const std::optional<PerfettoTrace>& trace) {
+  if (!trace) return py::none();
+  const py::object cut = trace->cut_after == kNever ? py::none() : py::cast(trace->cut_after);
+  return py::make_tuple(trace->json, trace->requests, cut);
+}
+
 namespace xpsim {
 const char* source_digest();  // SConstruct writes it.
 }

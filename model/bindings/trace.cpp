@@ -41,6 +41,7 @@ trace::Settings to_settings(const py::dict& given) {
   settings.delays = given["delays"].cast<bool>();
   settings.source_bytes = given["source_bytes"].cast<std::uint64_t>();
   if (!given["crash_at"].is_none()) settings.crash_at = given["crash_at"].cast<Time>();
+  settings.journeys = to_stretch(given["journeys"]);
   settings.poll = [poll = given["poll"].ptr()](std::uint64_t done, std::uint64_t total) {
     const py::gil_scoped_acquire lock;
     py::handle{poll}(done, total);
@@ -76,7 +77,7 @@ py::dict from_outcome(const Outcome& outcome) {
                   "timeline"_a = timeline, "hot_ranges"_a = ranges, "cached"_a = cached,
                   "travelling"_a = travelling, "dirty_at_end"_a = outcome.dirty_at_end,
                   "moved_pages"_a = outcome.moved_pages, "small_pages"_a = outcome.small_pages,
-                  "wrapped"_a = outcome.wrapped);
+                  "wrapped"_a = outcome.wrapped, "journeys"_a = from_journeys(outcome.journeys));
 }
 
 template <typename Work>

@@ -146,7 +146,8 @@ py::object describe(const Histogram& latency) {
 }
 
 py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, double precision,
-                  const py::function& poll) {
+                  const py::function& poll, py::handle journeys) {
+  const std::optional<Interval> stretch = to_stretch(journeys);
   const Workload workload = to_workload(given);
   const auto check_signals = [&poll] {
     const py::gil_scoped_acquire acquire;
@@ -155,7 +156,7 @@ py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, 
   Sample run;
   {
     const py::gil_scoped_release release;
-    run = sample(workload, machine, {seed, precision, check_signals});
+    run = sample(workload, machine, {seed, precision, check_signals, stretch});
   }
   py::list groups;
   for (const GroupSample& group : run.groups) {
@@ -169,7 +170,8 @@ py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, 
                   "simulated_ns"_a = static_cast<double>(run.duration) / kNanosecond,
                   "simulated_accesses"_a = run.lines, "warm_up_accesses"_a = run.warm_up_lines,
                   "relative_error"_a = run.relative_error,
-                  "caveats"_a = py::tuple(py::cast(run.caveats)));
+                  "caveats"_a = py::tuple(py::cast(run.caveats)),
+                  "journeys"_a = from_journeys(run.journeys));
 }
 
 /// The bytes that a workload can use of each memory of one socket.
@@ -200,7 +202,8 @@ void bind_workload(py::module_& module) {
   module.attr("LIBPMEM_FLAGS") =
       py::dict("nodrain"_a = +libpmem::kNoDrain, "nontemporal"_a = +libpmem::kNonTemporal,
                "temporal"_a = +libpmem::kTemporal);
-  module.def("simulate", &simulate);
+  module.def("simulate", &simulate, "machine"_a, "workload"_a, "seed"_a, "precision"_a, "poll"_a,
+             "journeys"_a = py::none());
   module.def("check", [](const Machine& machine, py::handle workload) {
     check(to_workload(workload), machine);
   });

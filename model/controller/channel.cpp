@@ -22,6 +22,7 @@ void Channel::enter_rpq(Packet& packet) {
   if (rpq_full()) rpq_full_.raise(context_.now());
   ++reads_;
   packet.queue = this;
+  packet.reach("way into the DIMM", context_.now());
   const Time sent =
       bus_.book(context_.now(), read_transfer_) + read_transfer_ + bus_.switch_time(context_.now());
   dimm_.read(packet, sent);

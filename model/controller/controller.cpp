@@ -13,7 +13,7 @@ void Controller::access(Packet& packet, Channel& channel) {
     return channel.enter_wpq(packet);
   }
   if (write) waiting_writes_.raise(now());
-  if (!mesh_.empty() || !fits({&packet, &channel})) return mesh_.push({&packet, &channel});
+  if (!mesh_.empty() || !fits({&packet, &channel})) return hold_up({&packet, &channel});
   accept({&packet, &channel});
   // The scheduler may let it pass the writes that wait for other DIMMs.
   if (write && !channel.wpq_full()) admit_writes();
@@ -21,19 +21,27 @@ void Controller::access(Packet& packet, Channel& channel) {
 
 void Controller::pass(Packet& packet, Tier& dram) {
   dram_ = &dram;
-  if (!mesh_.empty()) return mesh_.push({&packet, nullptr});
+  if (!mesh_.empty()) return hold_up({&packet, nullptr});
   accept({&packet, nullptr});
+}
+
+void Controller::hold_up(const Waiting& waiting) {
+  waiting.packet->reach("wait for the controller", now());
+  mesh_.push(waiting);
 }
 
 void Controller::accept(const Waiting& waiting) {
   const bool read = waiting.packet->is_read();
   if (waiting.channel == nullptr) {
     if (!read || reads_.size() <= read_pool_) return dram_->access(*waiting.packet);
+    waiting.packet->reach("wait for the controller", now());
     return dram_reads_.push({waiting.packet, reads_admitted_ + reads_.size() - read_pool_});
   }
-  if (!read) return pool_.push(waiting);
-  if (reads_.empty() && may_read(waiting)) return waiting.channel->enter_rpq(*waiting.packet);
-  reads_.push(waiting);
+  if (read && reads_.empty() && may_read(waiting)) {
+    return waiting.channel->enter_rpq(*waiting.packet);
+  }
+  waiting.packet->reach(read ? "wait for the RPQ" : "wait for the WPQ", now());
+  (read ? reads_ : pool_).push(waiting);
 }
 
 bool Controller::may_read(const Waiting& read) {

@@ -51,6 +51,7 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
   [[nodiscard]] bool fits(const Waiting& waiting) const {
     return waiting.packet->is_read() || waiting.channel == nullptr || pool_.size() < pool_size_;
   }
+  void hold_up(const Waiting& waiting);
   void accept(const Waiting& waiting);
   [[nodiscard]] bool may_read(const Waiting& read);
   void drain_reads();

@@ -31,6 +31,7 @@ class Dimm final : public Part {
     const XpLinePart part = part_of(packet.address);
     packet.arrives_at = intake_.book(std::max(time, media_.stalled_until()), read_interval_);
     if (write_buffer_.forwards(part)) {
+      packet.reach("write buffer", packet.arrives_at);
       return read_buffer_.answer(packet, packet.arrives_at + forward_latency_);
     }
     read_buffer_.read(part, packet);

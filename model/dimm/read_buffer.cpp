@@ -23,6 +23,7 @@ void ReadBuffer::read(XpLinePart part, Packet& packet) {
   // Only a prefetch leaves all lines in the buffer.
   const bool prefetched = lines == buffer_.all_lines();
   packet.next = nullptr;
+  packet.reach(hit ? "wait for the XPLine" : "wait for the media", time);
   if (hit) {
     ++hits_;
     prefetch_hits_ += prefetched ? 1 : 0;
@@ -62,7 +63,11 @@ void ReadBuffer::fetch(std::uint64_t xpline, int stale, std::uint64_t lines, Tim
 // The entry may have been replaced meanwhile. The reads that waited still get their lines.
 void ReadBuffer::deliver(Fetch& fetch, Time time) {
   for (Packet* packet = fetch.first; packet != nullptr; packet = packet->next) {
-    if (packet != fetch.first) time += replay_interval_;
+    if (packet != fetch.first) {
+      time += replay_interval_;
+    } else {
+      packet->reach("media read", std::max(packet->arrives_at, time - media_.idle_latency()));
+    }
     answer(*packet, time);
   }
   if (awaited_[fetch.entry] == &fetch) {

@@ -22,8 +22,9 @@ class ReadBuffer {
   void read(XpLinePart part, Packet& packet);
   /// Sends back a read whose data is there at `time`.
   void answer(Packet& packet, Time time) {
-    context_.events.schedule(
-        packet, std::max(time, packet.arrives_at) + latency_ + context_.round_trip(packet));
+    time = std::max(time, packet.arrives_at);
+    packet.reach("way out of the DIMM", time);
+    context_.events.schedule(packet, time + latency_ + context_.round_trip(packet));
   }
   /// The line has been written, so the copy here is stale.
   void drop(XpLinePart part) {

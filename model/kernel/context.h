@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernel/event_queue.h"
+#include "kernel/journeys.h"
 #include "kernel/mesh.h"
 #include "kernel/packet.h"
 #include "xpsim.h"
@@ -45,7 +46,9 @@ struct Context {
 
   [[nodiscard]] Time round_trip(const Packet& packet) const {
     if (packet.relayed) return 0;
-    return round_trip(packet.request.command) + meshes[packet.request.socket].wait();
+    const Time trip = round_trip(packet.request.command) + meshes[packet.request.socket].wait();
+    if (packet.journey != nullptr) packet.journey->mesh = trip;
+    return trip;
   }
 
   /// A WPQ has an entry that no write waits for.
@@ -57,6 +60,7 @@ struct Context {
   PacketPool packets;
   std::array<Mesh, 2> meshes;  ///< Of each socket.
   Event* awaits_room = nullptr;
+  Journeys* journeys = nullptr;  ///< If they are recorded.
   /// If set, it hears of the bytes that are sent to an Optane DIMM, and of those that a DIMM
   /// writes to its media.
   std::function<void(Location, std::uint64_t sent, std::uint64_t stored)> write_watcher;

@@ -8,6 +8,7 @@
 #include <functional>
 #include <queue>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "xpsim.h"
@@ -64,16 +65,21 @@ class EventQueue {
 
   /// Fires every event up to and including `limit`, and leaves now() at the last of them.
   void run(Time limit) {
-    while (Event* event = pop(limit)) {
-      now_ = event->time_;
-      event->time_ = kNever;
-      event->fire();
-    }
+    if (onlooker_ != nullptr) run_between_looks(limit);
+    fire_until(limit);
   }
 
   void advance_to(Time time) {
     run(time);
+    while (onlooker_ != nullptr && next_look_ <= time) look();
     now_ = std::max(now_, time);
+  }
+
+  /// Fires the one onlooker when the clock gets to `time`, before the events of that time. Unlike
+  /// an event it is no reason for the clock to get there, so a run ends when it would without it.
+  void look_at(Time time, Event& onlooker) {
+    next_look_ = time;
+    onlooker_ = &onlooker;
   }
 
  private:
@@ -81,6 +87,27 @@ class EventQueue {
   static constexpr std::size_t kBuckets = 1 << 14;
   static constexpr Time kHorizon = Time{kBuckets - 65} << kBucketBits;
   using Distant = std::tuple<Time, std::uint64_t, Event*>;
+
+  void fire_until(Time limit) {
+    while (Event* event = pop(limit)) {
+      now_ = event->time_;
+      event->time_ = kNever;
+      event->fire();
+    }
+  }
+
+  [[gnu::cold]] void run_between_looks(Time limit) {
+    while (onlooker_ != nullptr && next_look_ <= limit) {
+      fire_until(next_look_ - 1);
+      if (next_time() > limit || next_time() == kNever) return;
+      look();
+    }
+  }
+
+  void look() {
+    now_ = next_look_;
+    std::exchange(onlooker_, nullptr)->fire();
+  }
 
   static std::size_t bucket_of(Time time) {
     return static_cast<std::size_t>(time >> kBucketBits) % kBuckets;
@@ -123,6 +150,8 @@ class EventQueue {
   std::vector<std::uint64_t> occupied_ = std::vector<std::uint64_t>(kBuckets / 64);
   std::priority_queue<Distant, std::vector<Distant>, std::greater<>> distant_;
   std::uint64_t distant_count_ = 0;
+  Event* onlooker_ = nullptr;
+  Time next_look_ = 0;
 };
 
 }  // namespace xpsim

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernel/event_queue.h"
+#include "kernel/journey.h"
 #include "xpsim.h"
 
 namespace xpsim {
@@ -28,9 +29,15 @@ struct Packet final : Event {
   Responder* queue = nullptr;  ///< Holds an entry for the packet, and hears of its end first.
   Packet* next = nullptr;      ///< Among the reads that wait for one XPLine.
   Time arrives_at = 0;         ///< At its DIMM.
+  Journey* journey = nullptr;  ///< Only while it is being recorded.
   bool relayed = false;        ///< Another tier sent it, and that one pays for the way to the core.
 
   [[nodiscard]] bool is_read() const { return request.command == Command::kRead; }
+
+  /// Names what happens to the packet from that time on, for those who record its journey.
+  void reach(const char* leg, Time time) const {
+    if (journey != nullptr) journey->add({time, leg, nullptr});
+  }
 
   void fire() override {
     if (queue != nullptr) std::exchange(queue, nullptr)->respond(*this);
@@ -53,6 +60,7 @@ class PacketPool {
   }
 
   void give_back(Packet& packet) {
+    if (packet.journey != nullptr) std::exchange(packet.journey, nullptr)->leave(packet);
     packet.sender = nullptr;
     free_.push_back(&packet);
   }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <typeinfo>
 
 #include "kernel/part.h"
 #include "kernel/pool.h"
@@ -52,15 +53,24 @@ class Relay {
     return job;
   }
 
-  void at(Time time, Job& job, Step step) { context_.events.schedule(wait(job, step), time); }
+  void at(Time time, Job& job, Step step) {
+    begin_leg(job, nullptr);
+    context_.events.schedule(wait(job, step), time);
+  }
 
   /// The job goes on when its owner fires the event.
-  Event& wait_for_call(Job& job, Step step) { return wait(job, step); }
+  Event& wait_for_call(Job& job, Step step) {
+    begin_leg(job, "queue");
+    return wait(job, step);
+  }
 
   void with_credit(Credits& credits, Job& job, Step step) {
     job.credits = &credits;
     ++credits.jobs;
-    if (!credits.available()) return credits.waiting.push(&wait(job, step));
+    if (!credits.available()) {
+      begin_leg(job, "credit");
+      return credits.waiting.push(&wait(job, step));
+    }
     credits.used.raise(context_.now());
     wait(job, step).fire();
   }
@@ -78,11 +88,16 @@ class Relay {
     packet.request.command = command;
     packet.address = address;
     packet.relayed = true;
+    if (context_.journeys != nullptr) {
+      const Packet* waiting = step != nullptr ? job.packet : nullptr;
+      context_.journeys->relay(packet, waiting, typeid(tier), typeid(Owner));
+    }
     tier.access(packet);
   }
 
   /// The answer leaves this tier at `time`.
   void answer(Job& job, Time time) {
+    begin_leg(job, nullptr);
     Packet& packet = *std::exchange(job.packet, nullptr);
     context_.events.schedule(packet, time + context_.round_trip(packet));
   }
@@ -99,6 +114,13 @@ class Relay {
     Job* job = nullptr;
     Step step = nullptr;
   };
+
+  /// A leg of a recorded journey, named after the owner's class. Packet::reach() may rename it.
+  void begin_leg(const Job& job, const char* name) {
+    if (context_.journeys == nullptr || job.packet == nullptr) return;
+    if (Journey* journey = job.packet->journey)
+      journey->add({context_.now(), name, &typeid(Owner)});
+  }
 
   Wait& wait(Job& job, Step step) {
     Wait& wait = waits_.take();

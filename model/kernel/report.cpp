@@ -77,4 +77,16 @@ std::vector<Statistic> Report::statistics() const {
   return statistics;
 }
 
+std::vector<Statistic> Report::each_average() const {
+  std::vector<Statistic> averages;
+  for (const Entry& entry : entries_) {
+    if (!entry.averaged) continue;
+    const double value = entry.value > 0 ? entry.value / static_cast<double>(now_) : 0;
+    const bool share = std::string_view(entry.unit) == "ratio";
+    averages.push_back(
+        {entry.name, entry.unit, entry.meaning, share ? std::min(value, 1.0) : value});
+  }
+  return averages;
+}
+
 }  // namespace xpsim

@@ -77,6 +77,8 @@ class Report {
 
   /// Of the time from zero to now().
   [[nodiscard]] std::vector<Statistic> statistics() const;
+  /// The same for the averages alone, with one for each part that reports a name.
+  [[nodiscard]] std::vector<Statistic> each_average() const;
 
  private:
   struct Entry {

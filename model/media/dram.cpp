@@ -44,6 +44,8 @@ void Dram::access(Packet& packet) {
     buses_[channel]->write_dram_until(now + parameters_.row_cycle);
     done = std::max(now, start - parameters_.wpq * transfer);
   }
+  packet.reach("wait for DRAM", now);
+  if (packet.is_read()) packet.reach("DRAM read", start);
   context_.events.schedule(packet, done + context_.round_trip(packet));
 }
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <sstream>
 #include <string>
+#include <typeinfo>
+
+#include "kernel/perfetto.h"
 
 namespace xpsim {
 namespace {
@@ -79,8 +82,14 @@ bool MemorySystem::Impl::send(const Request& request) {
   context_.meshes[request.socket].carry_line(context_.now());
   writes_sent_ += read ? 0 : 1;
   (read ? reads_ : writes_).raise(context_.now());
-  tier.access(context_.packets.take(request, *this, context_.now()));
+  enter(tier, request, *this);
   return true;
+}
+
+inline void MemorySystem::Impl::enter(Tier& tier, const Request& request, Responder& sender) {
+  Packet& packet = context_.packets.take(request, sender, context_.now());
+  if (context_.journeys != nullptr) context_.journeys->begin(packet, typeid(tier));
+  tier.access(packet);
 }
 
 // The write is refused, but crosses the link meanwhile. When it is offered again it is durable.
@@ -97,7 +106,7 @@ bool MemorySystem::Impl::send_ahead(const Request& request, Tier& tier) {
   if (!std::exchange(source.crossing, true)) {
     context_.meshes[request.socket].carry_line(context_.now());
     ++writes_sent_;
-    tier.access(context_.packets.take(request, crossings_, context_.now()));
+    enter(tier, request, crossings_);
   }
   ++refusals_;
   return false;
@@ -161,6 +170,13 @@ void MemorySystem::Impl::reset_statistics() {
   write_latency_ = {};
 }
 
+const Journeys& MemorySystem::Impl::record_journeys(Interval stretch) {
+  if (journeys_) throw Error("the journeys are recorded already; expected one stretch for a run");
+  journeys_ = std::make_unique<Journeys>(context_.events, stretch, [this] { return report(); });
+  context_.journeys = journeys_.get();
+  return *journeys_;
+}
+
 MemorySystem::MemorySystem(const Machine& machine, Client& client, std::uint64_t seed) {
   machine.check();
   impl_ = std::make_unique<Impl>(machine, client, seed);
@@ -197,5 +213,14 @@ Time MemorySystem::idle_latency(const Request& request) const {
 
 std::vector<Statistic> MemorySystem::statistics() const { return impl_->period().statistics(); }
 void MemorySystem::reset_statistics() { impl_->reset_statistics(); }
+
+void MemorySystem::record_journeys(Time start, Time length) {
+  impl_->record_journeys({start, length});
+}
+
+std::string MemorySystem::perfetto_trace() const {
+  const Journeys* journeys = impl_->context().journeys;
+  return journeys != nullptr ? to_perfetto(*journeys).json : "";
+}
 
 }  // namespace xpsim

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -43,6 +44,8 @@ class MemorySystem::Impl final : public Responder {
   [[nodiscard]] Period period() const;
   void reset_statistics();
 
+  const Journeys& record_journeys(Interval stretch);
+
  private:
   static constexpr std::size_t kCommands = 3;
   /// Of a source. It bounds the memory if a client never offers its refused writes again.
@@ -65,6 +68,7 @@ class MemorySystem::Impl final : public Responder {
     Impl& owner;
   };
 
+  void enter(Tier& tier, const Request& request, Responder& sender);
   bool send_ahead(const Request& request, Tier& tier);
   void respond(Packet& packet) override;
   void offer_room();
@@ -87,6 +91,7 @@ class MemorySystem::Impl final : public Responder {
   Histogram read_latency_;
   Histogram write_latency_;
   Report at_reset_;
+  std::unique_ptr<Journeys> journeys_;
 };
 
 }  // namespace xpsim

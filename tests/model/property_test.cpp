@@ -134,10 +134,12 @@ double bytes_at_memories(const std::vector<Statistic>& statistics, const std::st
 }
 
 /// Caches and directories add traffic of their own, so only a `plain` run has none of them.
+template <bool kRecorded = false>
 std::string send_random_requests(std::uint64_t seed, bool plain) {
   Random random(seed);
   const Machine machine = random_machine(random, plain);
   Witness rig(machine, seed);
+  if (kRecorded) rig.memory.record_journeys(seed % 3 * 100 * kNanosecond, 2'000'000 * kNanosecond);
   Places places(rig.memory, random, plain ? 1 : std::llround(machine.get("cpu.sockets")));
   const auto sources = pick<std::uint64_t>(random, {1, 3, 40});
   const std::uint64_t longest_pause = pick<std::uint64_t>(random, {1, 100, 20'000}) * kNanosecond;
@@ -177,6 +179,11 @@ std::string send_random_requests(std::uint64_t seed, bool plain) {
     EXPECT_GE(at_media + machine.get("pmem.dimms") * machine.get("dimm.write_buffer"),
               xplines_written.size());
   }
+  if (const Journeys* journeys = rig.memory.impl().context().journeys) {
+    EXPECT_FALSE(journeys->all().empty());
+    for (const Journey& journey : journeys->all()) EXPECT_LE(journey.ended, rig.memory.now());
+  }
+  rig.log << rig.memory.now() << ' ';
   write_down(rig.log, statistics);
   return rig.log.str();
 }
@@ -287,6 +294,13 @@ TEST(Property, TheRunsReachTheRareWaits) {
 }
 
 TEST(Property, RequestsCompleteOnceInTimeAndConserveBytes) { for_many_seeds(send_random_requests); }
+
+TEST(Property, RecordedJourneysAllEndAndChangeNoResult) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    EXPECT_TRUE(send_random_requests<true>(seed, false) == send_random_requests(seed, false))
+        << "seed " << seed;
+  }
+}
 
 TEST(Property, ProgramsFinishAndLoseNoStore) { for_many_seeds(run_random_programs); }
 

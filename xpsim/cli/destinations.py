@@ -10,7 +10,7 @@ from pathlib import Path
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import check_output, check_plot_path
 
-_RESULTS = ("csv", "json", "html", "plot", "out", "output")
+_RESULTS = ("csv", "json", "html", "plot", "perfetto", "mess", "out", "output")
 _MAY_NAME_INPUTS = ("traces", "path", "names", "machine_name", "plan", "program")
 """The arguments that come as text, since they can be something else than a file."""
 
@@ -40,11 +40,17 @@ def plot(text: str) -> Path:
     return file(text)
 
 
+def folder(text: str) -> Path:
+    """A directory in which files can be written. It need not be there yet."""
+    _require(check_output, name(text) / "file", Path(text))
+    return Path(text)
+
+
 def store(text: str) -> Path:
     """A directory that can be made. One that is there is worth reading even if it is read-only."""
-    if not os.path.isdir(name(text)):  # noqa: PTH112 (It never raises.)
-        _require(check_output, Path(text, "point.json"), Path(text))
-    return Path(text)
+    if os.path.isdir(name(text)):  # noqa: PTH112 (It never raises.)
+        return Path(text)
+    return folder(text)
 
 
 def _require(check: Callable[..., None], *paths: Path) -> None:

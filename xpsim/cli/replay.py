@@ -9,6 +9,7 @@ import typer
 from xpsim.cli import destinations, output, why
 from xpsim.cli.arguments import Ensemble, Far, MemoryName, option
 from xpsim.cli.options import JsonFile, Options, PlotFile, simulating
+from xpsim.cli.perfetto import with_perfetto
 from xpsim.engine.workload import LINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size, format_time, parse_size, parse_time, quoted
@@ -23,6 +24,7 @@ _PLACEMENT = re.compile(r"(0x[0-9a-f]{1,16}|[^:]+):([^:]+):([a-z]+)(?::([01]))?"
 
 
 @simulating
+@with_perfetto
 def command(
     options: Options,
     traces: Annotated[

@@ -11,6 +11,7 @@ from typer.core import TyperCommand
 from xpsim.cli import destinations, output, ssb, why, ycsb
 from xpsim.cli.arguments import FILES, Ensemble, Far, FullReads, MemoryName, TraceFormat
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
+from xpsim.cli.perfetto import with_perfetto
 from xpsim.engine.table import ranged
 from xpsim.workloads.kinds import from_command_line, subject_of
 from xpsim.workloads.subject import Subject
@@ -40,6 +41,7 @@ _FIGURES = {
 
 
 @simulating
+@with_perfetto
 def command(
     options: Options,
     context: typer.Context,

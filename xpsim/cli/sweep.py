@@ -15,6 +15,7 @@ from xpsim.cli.arguments import (
     option,
 )
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
+from xpsim.cli.perfetto import with_perfetto
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size, parse_count, parse_size, quoted
 from xpsim.studies import sweep as grid
@@ -30,6 +31,7 @@ _FENCED = (
 
 
 @simulating
+@with_perfetto
 def command(
     options: Options,
     context: typer.Context,

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 from xpsim import _core
 from xpsim.engine.caveats import caveat_warnings, point_name
 from xpsim.engine.jobs import Job, Plan, Setup, sampling, together
+from xpsim.engine.journeys import wanted_stretch
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
 from xpsim.engine.simulation import as_machine, cancelled
@@ -108,6 +110,8 @@ class Runner:
         known: dict[Any, Any] = {k: found for k in distinct if store and (found := store.get(*k))}
         tally.simulations += len(jobs)
         tally.stored += sum(key in known for key in keys)
+        if wanted_stretch() and (real := [key for key, job in distinct.items() if not job.trial]):
+            known[real[0]] = _recorded(distinct[real[0]], len(real))
         missing = {key: job for key, job in distinct.items() if key not in known}
         with closing(self._arrivals(Job.__call__, missing, len(known))) as arrivals:
             for key, answer in arrivals:
@@ -131,6 +135,16 @@ class Runner:
                 yield arrival
                 if self.progress:
                     self.progress(done, done_before + len(items))
+
+
+def _recorded(job: Job, count: int) -> object:
+    """Runs the job in this thread, for neither the store nor a worker has journeys to give."""
+    if count > 1:
+        name = point_name(job.setup.machine, job.task, job.name)
+        warnings.warn(f"the journeys are those of the first of {count} runs: {name}", stacklevel=1)
+    context = copy_context()
+    context.run(cancelled.set, threading.Event())  # As in a worker, it leaves warnings to us.
+    return context.run(job)
 
 
 def _on_threads(

@@ -10,6 +10,7 @@ from os import PathLike
 from xpsim import _core
 from xpsim.engine.caveats import caveat_warnings, point_name
 from xpsim.engine.coverage import calibration_warnings
+from xpsim.engine.journeys import hand_over, wanted_stretch
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.pauses import with_long_pauses
 from xpsim.engine.result import Counters, GroupResult, Latency, Result
@@ -76,7 +77,9 @@ def simulate(
 
 
 def _sample(machine: Machine, seed: int, precision: float, workload: Workload) -> Result:
-    run = _core.simulate(machine.native, workload, seed % 2**64, precision, poll)
+    journeys = [stretch] if (stretch := wanted_stretch(sampled=True)) else []
+    run = _core.simulate(machine.native, workload, seed % 2**64, precision, poll, *journeys)
+    hand_over(run.pop("journeys"))
     groups = tuple(
         GroupResult(
             tuple(group["thread_bytes_per_second"]),

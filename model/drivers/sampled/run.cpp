@@ -13,6 +13,8 @@ constexpr std::uint64_t kSlicesBetweenPolls = 256;
 constexpr std::uint64_t kWarmingsBetweenPolls = 16'384;
 constexpr std::size_t kWarmingLag = 8;
 constexpr Time kStagger = 1000 * kNanosecond;
+/// A recorded request that starves is left unfinished so long after its stretch.
+constexpr Time kLongestJourney = 10'000'000 * kNanosecond;
 /// The lines from which the groups' shares of the caches are judged.
 constexpr double kShareLines = 40'000;
 /// The caches are filled in batches of lines, until fewer than this share of a batch misses.
@@ -243,6 +245,14 @@ void Run::scatter() {
     for (Generator& generator : generators_) generator.move_on();
   }
   spread();
+}
+
+PerfettoTrace Run::record_journeys(Interval stretch) {
+  stretch.start += processor_.now();
+  const Journeys& journeys = processor_.memory().impl().record_journeys(stretch);
+  const Time latest = stretch.start + stretch.length + kLongestJourney;
+  while (!journeys.complete() && processor_.now() < latest) run_until(processor_.now() + slice_);
+  return to_perfetto(journeys);
 }
 
 void Run::run_until(Time time) {

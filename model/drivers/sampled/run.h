@@ -10,6 +10,7 @@
 #include "drivers/sampled/footprint.h"
 #include "drivers/sampled/generator.h"
 #include "drivers/sampled/steady_history.h"
+#include "kernel/perfetto.h"
 #include "kernel/period.h"
 
 namespace xpsim {
@@ -41,6 +42,8 @@ class Run {
   Window measure(double lines, Latencies* latencies = nullptr);
   /// Holds up each thread for a random time, as interrupts do, and gives it a new place.
   void scatter();
+  /// Goes on through a stretch whose start counts from now, and records it.
+  PerfettoTrace record_journeys(Interval stretch);
 
   /// The loads and stores that were simulated with timing.
   [[nodiscard]] std::uint64_t simulated() const { return simulated_; }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "kernel/histogram.h"
+#include "kernel/perfetto.h"
 #include "xpsim.h"
 
 namespace xpsim {
@@ -24,6 +26,7 @@ struct Sample {
   std::uint64_t warm_up_lines = 0;  ///< Simulated with timing, but not measured.
   double relative_error = 0;
   std::vector<std::string> caveats;  ///< Where the sample may not stand for a whole run.
+  std::optional<PerfettoTrace> journeys;
 };
 
 }  // namespace xpsim

@@ -76,6 +76,7 @@ class Sampler {
                                ", so a whole run may differ by more than the stated error. "
                                "A higher precision allows a longer sample.");
     }
+    if (sampling_.journeys && run_) sample.journeys = run_->record_journeys(*sampling_.journeys);
     return sample;
   }
 

@@ -7,9 +7,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "drivers/sampled/sample.h"
 #include "drivers/sampled/workload.h"
+#include "kernel/journeys.h"
 #include "xpsim.h"
 
 namespace xpsim {
@@ -18,6 +20,8 @@ struct Sampling {
   std::uint64_t seed = 1;
   double precision = 1;        ///< Multiplies what is measured.
   std::function<void()> poll;  ///< Is called every few milliseconds, and may throw.
+  /// A stretch to record. The run goes on for it after the sample, from whose end it counts.
+  std::optional<Interval> journeys = {};
 };
 
 Sample sample(const Workload& workload, const Machine& machine, const Sampling& sampling);

@@ -3,12 +3,15 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "drivers/trace/address_map.h"
 #include "drivers/trace/hot_ranges.h"
 #include "drivers/trace/record.h"
 #include "drivers/trace/timeline.h"
+#include "kernel/journeys.h"
+#include "kernel/perfetto.h"
 
 namespace xpsim::trace {
 
@@ -19,7 +22,8 @@ struct Settings {
   /// At the memory: each region of this size is a source. 0: each of the trace's threads is one.
   std::uint64_t source_bytes = 0;
   Time crash_at = kNever;
-  std::uint64_t records = 0;  ///< How many there are, if that is known.
+  std::optional<Interval> journeys;  ///< A stretch to record.
+  std::uint64_t records = 0;         ///< How many there are, if that is known.
   /// Called many times a second with the records begun and `records`. It may throw to end the run.
   std::function<void(std::uint64_t, std::uint64_t)> poll;
 };
@@ -49,6 +53,7 @@ struct Outcome {
   std::uint64_t moved_pages = 0;
   std::uint64_t small_pages = 0;
   bool wrapped = false;
+  std::optional<PerfettoTrace> journeys;
 };
 
 /// Threads take the hardware threads of socket 0 in the order of their numbers, then socket 1's.

@@ -28,6 +28,7 @@ Run::Run(MemorySystem& memory, const Settings& settings)
       !topology_.persistent(Memory::kCxl)) {
     throw Error("a crash loses everything: this machine's memory is volatile");
   }
+  if (settings.journeys) journeys_ = &memory.impl().record_journeys(*settings.journeys);
   memory.impl().context().write_watcher = [this](Location at, std::uint64_t sent,
                                                  std::uint64_t stored) {
     hot_ranges_.add(address_of(at.memory, at.home, at.offset), sent, stored);
@@ -73,6 +74,7 @@ Outcome Run::finish() {
   outcome_.moved_pages = map_.moved_pages();
   outcome_.small_pages = map_.small_pages();
   outcome_.wrapped = map_.wrapped();
+  if (journeys_ != nullptr) outcome_.journeys = to_perfetto(*journeys_);
   return std::move(outcome_);
 }
 

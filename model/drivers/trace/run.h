@@ -57,6 +57,7 @@ class Run {
 
   const Settings& settings_;
   const Topology& topology_;
+  const Journeys* journeys_ = nullptr;
   AddressMap map_;
   HotRanges hot_ranges_;
   Timeline timeline_;

@@ -1,8 +1,11 @@
 #include "common/bridge.h"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <fstream>
 #include <initializer_list>
 #include <numeric>
 #include <random>
@@ -123,6 +126,29 @@ TEST(Bridge, AtSaturationEveryAccessCompletesOnce) {
       EXPECT_EQ(port.statistic("port.completed"), 2000);
       EXPECT_EQ(port.bridge.next_wake(), kNoTick);
     }
+  }
+}
+
+TEST(Bridge, WritesTheJourneysOfAStretchOfTheHostsTime) {
+  const std::string path = testing::TempDir() + "xpsim-" + std::to_string(getpid()) + ".json";
+  Port port({("perfetto=" + path).c_str(), "perfetto_from=5us", "perfetto_for=1us"}, {1000, 1});
+  for (const Tick ns : {4000, 5000, 6000}) {
+    port.now = ns;
+    port.send(access_to(ns * kLineBytes));
+    port.drain();
+  }
+  EXPECT_FALSE(std::ifstream(path)) << "it is written only when the host says so";
+  port.bridge.write_perfetto(port.now);
+  std::string text;
+  std::getline(std::ifstream(path), text, '\0');
+  std::remove(path.c_str());
+  EXPECT_NE(text.find(R"("address":"0x4e200")"), std::string::npos);
+  EXPECT_EQ(text.find("address"), text.rfind("address"));
+}
+
+TEST(Bridge, RefusesAFileForTheJourneysThatItCannotWrite) {
+  for (const std::string& path : {testing::TempDir(), testing::TempDir() + "no/such/folder.json"}) {
+    EXPECT_THROW(Port({("perfetto=" + path).c_str()}), Error) << path;
   }
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from xpsim import _core
+from xpsim.engine.journeys import hand_over, wanted_stretch
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.simulation import as_machine
 from xpsim.engine.workload import LINE, Memory
@@ -70,7 +71,9 @@ def replay_arrays(
     columns = [_columns(thread, f"thread {index}") for index, thread in enumerate(threads)]
 
     def run(fit: Machine) -> Replay:
-        return make_replay(_core.replay_arrays(fit.native, columns, settings), fit, crash_at_ns)
+        done = _core.replay_arrays(fit.native, columns, settings | {"journeys": wanted_stretch()})
+        hand_over(done.pop("journeys"))
+        return make_replay(done, fit, crash_at_ns)
 
     return under_every_fit(run, machine) if ensemble else run(machine)
 

@@ -13,6 +13,7 @@ from typing import Any
 from uuid import uuid4
 
 from xpsim import _core
+from xpsim.engine.journeys import hand_over, wanted_stretch
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.simulation import as_machine, poll
 from xpsim.engine.workload import LINE, Memory
@@ -126,8 +127,9 @@ def _replay(
             format,
             cycle_ns,
             os.fsencode(Path(tempfile.gettempdir(), f"xpsim-{uuid4().hex}")),
-            settings | {"poll": simulated},
+            settings | {"poll": simulated, "journeys": wanted_stretch()},
         )
+    hand_over(run.pop("journeys"))
     return run | {"heads": [source.head for source in sources]}
 
 
