@@ -3,6 +3,7 @@
 
 from .engine.caveats import CaveatWarning as CaveatWarning
 from .engine.coverage import outside_calibration as outside_calibration
+from .engine.journeys import Journeys as Journeys
 from .engine.machine import CalibrationWarning as CalibrationWarning
 from .engine.machine import Machine as Machine
 from .engine.machine import parameters as parameters
@@ -27,6 +28,8 @@ from .studies.explore.study import explore as explore
 from .studies.findings.running import reproduce as reproduce
 from .studies.findings.running import shipped_findings as shipped_findings
 from .studies.findings.verdict import Verdict as Verdict
+from .studies.loaded_latency import LoadedLatency as LoadedLatency
+from .studies.loaded_latency import loaded_latency as loaded_latency
 from .studies.sweep import Sweep as Sweep
 from .studies.sweep import sweep as sweep
 from .studies.validate.report import Validation as Validation

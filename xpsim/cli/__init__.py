@@ -23,6 +23,7 @@ COMMANDS = (
     "sweep",
     "run",
     "replay",
+    "loaded-latency",
     "record",
     "explore",
     "validate",
@@ -69,4 +70,5 @@ def _application(wanted: str) -> "typer.Typer":
     from xpsim.cli.application import build
 
     names = [wanted] if wanted in COMMANDS else COMMANDS
-    return build({name: import_module(f"xpsim.cli.{name}").command for name in names})
+    modules = {name: import_module(f"xpsim.cli.{name.replace('-', '_')}") for name in names}
+    return build({name: module.command for name, module in modules.items()})

@@ -8,6 +8,7 @@ from pathlib import Path
 _WRITERS = {
     "Exploration": "plots.explore",
     "FioResults": "plots.fio",
+    "LoadedLatency": "plots.loaded_latency",
     "PermaBenchResults": "plots.permabench",
     "Replay": "plots.replay",
     "SsbResults": "plots.ssb",
