@@ -172,6 +172,8 @@ def _row(machine: Machine, mix: Mess, load: float, result: Result) -> Row:
     }
     # The explanation's latencies are those of all requests, and would pass for the chase's.
     why = {key: value for key, value in reasons(result).items() if not key.startswith("latency")}
+    if 0 < load < 1 and why["bottleneck"] == "software":
+        why |= {"bottleneck": "pauses", "explanation": "The threads pause to keep to their rate."}
     return own | why
 
 
