@@ -6,12 +6,21 @@
 #include <utility>
 
 #include "common/output.h"
+#include "system/memory_system.h"
 
 namespace xpsim::hosts {
 namespace {
 
 std::uint64_t lines_of(const Access& access) {
   return (access.address % kLineBytes + std::max(access.bytes, 1U) + kLineBytes - 1) / kLineBytes;
+}
+
+Request first_line_of(const Settings& settings) {
+  Request request;
+  request.memory = settings.memory;
+  request.home = settings.home;
+  request.socket = settings.socket;
+  return request;
 }
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
@@ -28,58 +37,74 @@ double value_of(const std::vector<Statistic>& statistics, const std::string& nam
 Bridge::Bridge(const Settings& settings, Clock clock, Callback retry)
     : Bridge(settings.load_machine(), settings, clock, std::move(retry)) {}
 
-Bridge::Bridge(const Machine& machine, Settings settings, Clock clock, Callback retry)
-    : settings_(std::move(settings)),
-      clock_(clock),
-      retry_host_(std::move(retry)),
-      model_(machine, *this, settings_.seed),
-      capacity_(model_.capacity(settings_.memory)) {
-  if (capacity_ == 0) {
-    throw Error(settings_.describe_memory() + " does not exist; set another memory or machine");
+Bridge::Bridge(const Machine& machine, const Settings& settings, Clock clock, Callback retry)
+    : clock_(clock), model_(machine, *this, settings.seed) {
+  add_port(settings, std::move(retry));
+  if (!settings.perfetto.empty()) {
+    check_output(settings.perfetto);
+    model_.record_journeys(settings.perfetto_from, settings.perfetto_for);
+  }
+}
+
+std::size_t Bridge::add_port(const Settings& settings, Callback retry) {
+  if (ports_.size() == kMostPorts) {
+    throw Error("a machine can have at most " + std::to_string(kMostPorts) + " ports");
+  }
+  Port port{settings, std::move(retry), model_.capacity(settings.memory)};
+  for (const Port& other : ports_) {
+    port.settings.machine = other.settings.machine;
+    if (other.settings.home == settings.home &&
+        model_.impl().topology().same(other.settings.memory, settings.memory)) {
+      port.base += (other.size + kPageBytes - 1) / kPageBytes * kPageBytes;
+    }
+  }
+  if (port.capacity == 0) {
+    throw Error(port.settings.describe_memory() + " does not exist; set another memory or machine");
   }
   // The model checks the sockets. Asking now reports them before the simulation starts.
-  static_cast<void>(idle_latency({}));
-  if (!settings_.perfetto.empty()) {
-    check_output(settings_.perfetto);
-    model_.record_journeys(settings_.perfetto_from, settings_.perfetto_for);
-  }
+  static_cast<void>(model_.idle_latency(first_line_of(settings)));
+  ports_.push_back(std::move(port));
+  return ports_.size() - 1;
 }
 
 std::vector<Statistic> Bridge::common_statistics() {
   return Bridge(Machine(), Settings(), Clock(1, 1), {}).statistics(0);
 }
 
-void Bridge::require_size(std::uint64_t bytes) const {
-  if (bytes > capacity_ && !settings_.wrap) {
+void Bridge::require_size(std::uint64_t bytes, std::size_t number) {
+  Port& port = ports_.at(number);
+  if (bytes > port.room() && !port.settings.wrap) {
     throw Error("the memory's size is " + std::to_string(bytes) + " bytes, but " +
-                settings_.describe_memory() + " holds " + std::to_string(capacity_) +
+                port.settings.describe_memory() + " holds " + std::to_string(port.room()) +
+                (port.base > 0 ? " beside its other ports" : "") +
                 "; make it smaller, or set wrap");
   }
+  port.size = bytes;
 }
 
 Request Bridge::request_for(const Access& access, std::uint64_t line) const {
-  const bool inside = access.address < capacity_ && access.bytes <= capacity_ - access.address;
-  if (!inside && !settings_.wrap) {
+  const Port& port = ports_.at(access.port);
+  const bool inside = access.address < port.room() && access.bytes <= port.room() - access.address;
+  if (!inside && !port.settings.wrap) {
     std::ostringstream message;
     message << std::hex << std::showbase << "address " << access.address
-            << " is out of range: " << settings_.describe_memory() << " ends at " << capacity_
+            << " is out of range: " << port.settings.describe_memory() << " ends at " << port.room()
             << "; set wrap to fold addresses";
     throw Error(message.str());
   }
-  Request request;
-  request.address = (access.address / kLineBytes + line) * kLineBytes % capacity_;
+  Request request = first_line_of(port.settings);
+  request.address = (port.base + (access.address / kLineBytes + line) * kLineBytes) % port.capacity;
   request.command = access.command;
-  request.memory = settings_.memory;
-  request.home = settings_.home;
-  request.socket = settings_.socket;
   return request;
 }
 
-// Sources are numbered as they first appear. Beyond kMaxSources they share credits.
+// Sources are numbered as they first appear. Beyond kMaxSources they share credits. A sender has
+// the same credits on every port, as a core has for every memory.
 std::uint32_t Bridge::source_of(const Access& access) {
-  const std::uint64_t key = access.sender && !settings_.sources_by_region
-                                ? *access.sender * 2 + 1
-                                : access.address / settings_.source_region * 2;
+  const Settings& settings = ports_.at(access.port).settings;
+  const std::uint64_t region = access.address / settings.source_region * kMostPorts + access.port;
+  const std::uint64_t key =
+      access.sender && !settings.sources_by_region ? *access.sender * 2 + 1 : region * 2;
   const auto next = static_cast<std::uint32_t>(source_numbers_.size() % kMaxSources);
   const std::uint32_t source = source_numbers_.try_emplace(key, next).first->second;
   if (source == sources_.size()) {
@@ -92,6 +117,7 @@ bool Bridge::offer(Tick now, const Access& access, Callback done) {
   catch_up(now);
   const std::uint32_t number = source_of(access);
   Source& source = sources_[number];
+  Port& port = ports_[access.port];
   const std::uint64_t lines = lines_of(access);
   std::shared_ptr<Transfer> transfer;
 
@@ -99,13 +125,14 @@ bool Bridge::offer(Tick now, const Access& access, Callback done) {
   for (std::uint64_t line = 0; line < lines; ++line) {
     Request request = request_for(access, line);
     request.source = number;
-    request.tag = next_tag_++;
+    request.tag = next_tag_++ * kMostPorts + access.port;
     request.durable_at_once = access.durable_at_once && line == 0;
     const bool sent = (request.durable_at_once || source.backlog.empty()) && model_.send(request);
     if (line == 0) {
-      if (!sent && (request.durable_at_once || source.backlog.size() >= settings_.backlog)) {
-        retries_owed_ += std::exchange(source.owed_retry, true) ? 0 : 1;
-        ++counters_.refusals;
+      if (!sent && (request.durable_at_once || source.backlog.size() >= port.settings.backlog)) {
+        retries_owed_ += source.owed_retry[access.port] ? 0 : 1;
+        source.owed_retry[access.port] = true;
+        ++port.counters.refusals;
         return false;
       }
       transfer = std::make_shared<Transfer>(Transfer{{}, model_.now(), lines});
@@ -113,17 +140,18 @@ bool Bridge::offer(Tick now, const Access& access, Callback done) {
     if (!sent) {
       source.backlog.push_back(request);
     }
-    open_lines_[request.address].push_back(
+    open_lines_[request.address + access.port].push_back(
         {request.tag, transfer, access.command != Command::kRead});
   }
   transfer->done = std::move(done);
-  ++counters_.accepted;
-  counters_.flushes += access.durable_at_once ? 1 : 0;
+  ++port.counters.accepted;
+  port.counters.flushes += access.durable_at_once ? 1 : 0;
   return true;
 }
 
 void Bridge::complete(const Request& request) {
-  const auto entry = open_lines_.find(request.address);
+  const std::size_t port = request.tag % kMostPorts;
+  const auto entry = open_lines_.find(request.address + port);
   std::vector<Line>& lines = entry->second;
   std::find_if(lines.begin(), lines.end(), [&](const Line& line) {
     return line.tag == request.tag;
@@ -131,7 +159,7 @@ void Bridge::complete(const Request& request) {
 
   auto oldest = lines.begin();
   for (; oldest != lines.end() && oldest->finished; ++oldest) {
-    retire(*oldest);
+    retire(*oldest, ports_[port].counters);
   }
   lines.erase(lines.begin(), oldest);
   if (lines.empty()) {
@@ -139,14 +167,14 @@ void Bridge::complete(const Request& request) {
   }
 }
 
-void Bridge::retire(const Line& line) {
+void Bridge::retire(const Line& line, Counters& counters) {
   Transfer& transfer = *line.transfer;
-  Traffic& traffic = line.write ? counters_.writes : counters_.reads;
+  Traffic& traffic = line.write ? counters.writes : counters.reads;
   ++traffic.lines;
-  counters_.last = model_.now();
+  counters.last = model_.now();
   traffic.latency += static_cast<double>(model_.now() - transfer.accepted);
   if (--transfer.lines_left == 0) {
-    ++counters_.completed;
+    ++counters.completed;
     if (transfer.done) {
       due_.push_back(std::move(transfer.done));
     }
@@ -158,12 +186,14 @@ void Bridge::retry(std::uint32_t source) {
   while (!eased.backlog.empty() && model_.send(eased.backlog.front())) {
     eased.backlog.pop_front();
   }
-  if (std::exchange(eased.owed_retry, false)) {
+  for (std::size_t port = 0; port < ports_.size(); ++port) {
+    if (!eased.owed_retry[port]) continue;
     --retries_owed_;
-    if (retry_host_) {
-      due_.push_back(retry_host_);
+    if (ports_[port].retry) {
+      due_.push_back(ports_[port].retry);
     }
   }
+  eased.owed_retry.reset();
 }
 
 void Bridge::catch_up(Tick now) {
@@ -194,9 +224,9 @@ Tick Bridge::idle_latency(const Access& access) const {
   return clock_.tick_at(model_.idle_latency(request_for(access, 0)));
 }
 
-std::vector<Statistic> Bridge::statistics(Tick now) {
+std::vector<Statistic> Bridge::statistics(Tick now, std::size_t port) {
   catch_up(now);
-  const Counters& c = counters_;
+  const Counters& c = ports_.at(port).counters;
   const auto real = [](auto number) { return static_cast<double>(number); };
   const double elapsed_ns = real(c.last - c.since) / kNanosecond;
   const double bytes = real((c.reads.lines + c.writes.lines) * kLineBytes);
@@ -226,15 +256,18 @@ std::vector<Statistic> Bridge::statistics(Tick now) {
 
 void Bridge::reset_statistics(Tick now) {
   catch_up(now);
-  counters_ = {};
-  counters_.since = counters_.last = model_.now();
+  for (Port& port : ports_) {
+    port.counters = {};
+    port.counters.since = port.counters.last = model_.now();
+  }
   model_.reset_statistics();
 }
 
 void Bridge::write_perfetto(Tick now) {
-  if (settings_.perfetto.empty()) return;
+  const std::string& path = ports_.front().settings.perfetto;
+  if (path.empty()) return;
   catch_up(now);
-  write_output(settings_.perfetto, model_.perfetto_trace());
+  write_output(path, model_.perfetto_trace());
 }
 
 }  // namespace xpsim::hosts

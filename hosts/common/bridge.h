@@ -1,4 +1,4 @@
-// Everything that the adapters share: it stands between a host's single port and MemorySystem.
+// Everything that the adapters share: it stands between a host's ports and MemorySystem.
 //
 // A host offers accesses, and calls run() at next_wake(). In return the bridge promises that
 //   - each accepted access completes once, from run() and never from offer();
@@ -6,6 +6,9 @@
 //   - a refusal is followed by a retry, also from run().
 #pragma once
 
+#include <algorithm>
+#include <bitset>
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -27,6 +30,7 @@ struct Access {
   std::optional<std::uint64_t> sender;  ///< The host's number for the core, if it gives one.
   /// For a host that ends a flush on acceptance: refuse this line unless it is durable at once.
   bool durable_at_once = false;
+  std::size_t port = 0;  ///< The bridge's first, or one from add_port().
 };
 
 class Bridge : private Client {
@@ -37,8 +41,13 @@ class Bridge : private Client {
   /// A host that polls needs no `retry`.
   Bridge(const Settings& settings, Clock clock, Callback retry = {});
 
-  /// Throws unless every address below `bytes` can be served.
-  void require_size(std::uint64_t bytes) const;
+  /// Adds a port to another memory of the same machine, so that the two contend for its channels
+  /// and links, and returns the port's number. Only the settings that are not the machine's count.
+  std::size_t add_port(const Settings& settings, Callback retry = {});
+
+  /// Throws unless every address below `bytes` can be served. A port that is added later to the
+  /// same memory has its addresses above these.
+  void require_size(std::uint64_t bytes, std::size_t port = 0);
 
   /// False if refused. `done` may be empty. Throws Error for an address out of range.
   [[nodiscard]] bool offer(Tick now, const Access& access, Callback done = {});
@@ -55,8 +64,9 @@ class Bridge : private Client {
   /// What the access takes in an idle memory, for untimed modes. The model does not move.
   [[nodiscard]] Tick idle_latency(const Access& access) const;
 
-  /// The bridge's counters, named "port.*" and "amplification.*", then the model's.
-  [[nodiscard]] std::vector<Statistic> statistics(Tick now);
+  /// The port's counters, named "port.*", then "amplification.*" and the model's, which all ports
+  /// share.
+  [[nodiscard]] std::vector<Statistic> statistics(Tick now, std::size_t port = 0);
   void reset_statistics(Tick now);
 
   /// Writes the file that the setting `perfetto` names, if it names one, with what has been
@@ -67,6 +77,9 @@ class Bridge : private Client {
   [[nodiscard]] static std::vector<Statistic> common_statistics();
 
  private:
+  /// A line's address has room for its port's number in its low bits, and so has a request's tag.
+  static constexpr std::size_t kMostPorts = kLineBytes;
+
   /// An accepted access, which its lines share.
   struct Transfer {
     Callback done;
@@ -83,7 +96,7 @@ class Bridge : private Client {
   /// holds up itself alone, as a core does.
   struct Source {
     std::deque<Request> backlog;
-    bool owed_retry = false;
+    std::bitset<kMostPorts> owed_retry;
   };
   struct Traffic {
     std::uint64_t lines = 0;
@@ -100,30 +113,39 @@ class Bridge : private Client {
     Traffic writes;
   };
 
-  Bridge(const Machine& machine, Settings settings, Clock clock, Callback retry);
+  struct Port {
+    [[nodiscard]] std::uint64_t room() const { return capacity - std::min(base, capacity); }
+
+    Settings settings;
+    Callback retry;
+    std::uint64_t capacity = 0;  ///< Of its memory.
+    std::uint64_t base = 0;      ///< Where its addresses start in that.
+    std::uint64_t size = 0;
+    Counters counters = {};
+  };
+
+  Bridge(const Machine& machine, const Settings& settings, Clock clock, Callback retry);
 
   void complete(const Request& request) override;
   void retry(std::uint32_t source) override;
 
   void catch_up(Tick now);
-  void retire(const Line& line);
+  void retire(const Line& line, Counters& counters);
   [[nodiscard]] std::uint32_t source_of(const Access& access);
   [[nodiscard]] Request request_for(const Access& access, std::uint64_t line) const;
 
-  Settings settings_;
   Clock clock_;
-  Callback retry_host_;
   MemorySystem model_;
-  std::uint64_t capacity_;
+  std::vector<Port> ports_;
 
   std::unordered_map<std::uint64_t, std::uint32_t> source_numbers_;
   std::vector<Source> sources_;
-  std::unordered_map<std::uint64_t, std::vector<Line>> open_lines_;  ///< By address, oldest first.
+  /// By address and port, oldest first.
+  std::unordered_map<std::uint64_t, std::vector<Line>> open_lines_;
   std::deque<Callback> due_;
   std::uint64_t next_tag_ = 0;
   std::uint32_t retries_owed_ = 0;
   Tick now_ = 0;
-  Counters counters_;
 };
 
 }  // namespace xpsim::hosts

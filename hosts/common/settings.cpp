@@ -1,5 +1,7 @@
 #include "common/settings.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <sstream>
 
@@ -11,6 +13,10 @@ namespace {
 
 using Kind = Declaration::Kind;
 
+/// These are measured from the core, so they include its caches.
+constexpr std::array kWays{"controller.read_latency", "controller.write_latency",
+                           "controller.write_back_latency"};
+
 void assign(Settings& settings, const std::string& key, double value) {
   const auto whole = static_cast<std::uint64_t>(value);
   if (key == "memory") settings.memory = static_cast<Memory>(whole);
@@ -21,6 +27,7 @@ void assign(Settings& settings, const std::string& key, double value) {
   if (key == "source_region") settings.source_region = whole;
   if (key == "backlog") settings.backlog = whole;
   if (key == "wrap") settings.wrap = whole == 1;
+  if (key == "host_latency") settings.host_latency_ns = value;
   if (key == "perfetto_from") settings.perfetto_from = std::llround(value * kNanosecond);
   if (key == "perfetto_for") settings.perfetto_for = std::llround(value * kNanosecond);
 }
@@ -44,6 +51,9 @@ const std::vector<Declaration>& setting_declarations() {
                    "Lines that a source may have waiting for credits before the host is refused"}),
       Declaration({"wrap", Kind::kFlag, 0, 0, 1,
                    "Fold addresses beyond the memory's capacity into it, instead of failing"}),
+      Declaration({"host_latency", Kind::kTime, 0, 0, 1e5,
+                   "What the host's own caches and buses add to a miss, there and back. It is "
+                   "taken off the machine's way between the cores and the controllers"}),
       Declaration({"perfetto_from", Kind::kTime, 0, 0, 1e14,
                    "The host's time at which the stretch in the file `perfetto` starts"}),
       Declaration({"perfetto_for", Kind::kTime, 10'000, 1, 1e14, "The length of that stretch"}),
@@ -107,6 +117,12 @@ void Settings::set(const std::string& assignment) {
 Machine Settings::load_machine() const {
   Machine loaded = Machine::load(machine, "", plugins);
   for (const auto& [key, value] : overrides) loaded.set(key, value);
+  for (const char* way : kWays) {
+    // A host that is slower than the whole way leaves nothing of it.
+    const double rest = std::max(0.0, loaded.get(way) - host_latency_ns);
+    if (host_latency_ns > 0)
+      loaded.set(way, std::to_string(std::llround(rest * kNanosecond)) + "ps");
+  }
   return loaded;
 }
 

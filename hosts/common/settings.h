@@ -25,7 +25,7 @@ struct Settings {
   /// The same from "key=value".
   void set(const std::string& assignment);
 
-  /// The machine with its plugins loaded and its overrides applied.
+  /// The machine with its plugins loaded, its overrides applied, and the host's share taken off.
   [[nodiscard]] Machine load_machine() const;
 
   /// Such as "the pmem of machine 'fast20'", for messages.
@@ -42,6 +42,7 @@ struct Settings {
   std::uint64_t source_region{};
   std::uint64_t backlog{};
   bool wrap{};
+  double host_latency_ns{};
   std::string perfetto;  ///< The file for the requests' journeys. Empty: they are not recorded.
   Time perfetto_from{};
   Time perfetto_for{};

@@ -41,11 +41,23 @@ TEST(HostSettings, ReadsValuesAsHostsSpellThem) {
   EXPECT_EQ(with("cpu.prefetcher=False").load_machine().get("cpu.prefetcher"), 0);
 }
 
+TEST(HostSettings, TheHostsShareComesOffEachWayAndLeavesNothingBelowZero) {
+  Settings settings = with("host_latency=80.5ns");
+  settings.set("controller.read_latency=70ns");
+  settings.set("controller.write_latency=200ns");
+  settings.set("controller.write_back_latency=100ns");
+  const Machine machine = settings.load_machine();
+  EXPECT_EQ(machine.get("controller.read_latency"), 0);
+  EXPECT_DOUBLE_EQ(machine.get("controller.write_latency"), 119.5);
+  EXPECT_DOUBLE_EQ(machine.get("controller.write_back_latency"), 19.5);
+}
+
 TEST(HostSettings, AnErrorNamesWhatIsWrong) {
   for (const std::string bad :
        {"memory=flash", "home=2", "socket=-1", "seed=1.5", "seed=", "sources=core", "wrap=maybe",
         "backlog=99999999", "source_region=0", "source_region=1X", "source_region=99999999999T",
-        "source_region=G", "machin=fast20", "pmem.dims=1", "pmem.dimms=many", "pmem.dimms"}) {
+        "source_region=G", "machin=fast20", "pmem.dims=1", "pmem.dimms=many", "pmem.dimms",
+        "host_latency=-1ns", "perfetto_for=0"}) {
     EXPECT_NE(error_of(bad).find(bad.substr(0, bad.find('='))), std::string::npos) << bad;
   }
   EXPECT_NE(error_of("machine=nowhere").find("nowhere"), std::string::npos);
