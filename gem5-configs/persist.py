@@ -32,7 +32,7 @@ PMEM_BYTES = 64 * 2**20
 CPUS = {"o3": CPUTypes.O3, "atomic": CPUTypes.ATOMIC}
 
 parser = common.parser(__doc__)
-parser.add_argument("program", type=Path, help="persist.c, compiled")
+parser.add_argument("program", type=Path, help="persist.c or chase.c, compiled")
 parser.add_argument("--records", type=common.count, default=256)
 parser.add_argument("--size", type=common.size, default=256, help="bytes of one record")
 parser.add_argument("--cpu", choices=list(CPUS), default="o3")

@@ -1,7 +1,7 @@
 """The gem5 SimObject. docs/gem5.md describes it, and docs/hosts.md the settings."""
 
 from m5.objects.AbstractMemory import AbstractMemory
-from m5.params import Param, ResponsePort, VectorParam
+from m5.params import NULL, Param, ResponsePort, VectorParam
 
 
 class XpsimMemory(AbstractMemory):  # type: ignore[misc]
@@ -24,6 +24,11 @@ class XpsimMemory(AbstractMemory):  # type: ignore[misc]
     source_region = Param.String("1G", "Size of the address regions that count as one source")
     backlog = Param.Unsigned(32, "Lines that a source may have waiting before the port refuses")
     wrap = Param.Bool(False, "Allow a range beyond the memory's capacity, by folding addresses")
+    host_latency = Param.String("", "What gem5's caches and crossbars add to a miss, such as 10ns")
+    perfetto = Param.String("", "A file for the requests' journeys, which Perfetto opens")
+    perfetto_from = Param.String("0ns", "The time at which the stretch in that file starts")
+    perfetto_for = Param.String("10us", "The length of that stretch")
+    shares = Param.AbstractMemory(NULL, "Another XpsimMemory, whose machine this memory is part of")
 
     def controller(self) -> "XpsimMemory":
         """What `--mem-type` connects to the bus: the controllers are part of the model."""

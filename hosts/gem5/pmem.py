@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import m5
 from gem5.components.boards.abstract_board import AbstractBoard
 from gem5.components.memory.abstract_memory_system import AbstractMemorySystem
+from gem5.components.memory.miss_latency import miss_latency_ns
 from m5.objects import AddrRange, Port, Process, XpsimMemory
 from m5.util.convert import toMemorySize
 
@@ -17,11 +18,17 @@ def _memory(machine: str, overrides: Overrides, **settings: object) -> XpsimMemo
 
 
 class _Memories(AbstractMemorySystem):  # type: ignore[misc]
-    """Memories that follow each other in the board's one address range."""
+    """Memories that follow each other in the board's one address range. The last is `pmem`."""
 
     def __init__(self, *sizes: str) -> None:
         super().__init__()
         self._sizes = [toMemorySize(size) for size in sizes]
+
+    def unproxyParams(self) -> None:
+        """gem5 calls this once the caches are connected, and before it builds the memories."""
+        super().unproxyParams()
+        if not self.pmem.host_latency:
+            self.pmem.host_latency = f"{miss_latency_ns(self.pmem):.3f}ns"
 
     def incorporate_memory(self, board: AbstractBoard) -> None:
         board.mmap_using_noreserve = True  # PMem is often larger than the simulating computer's.
@@ -52,7 +59,8 @@ class Pmem(_Memories):
     """All of the board's memory is one memory of an xpsim machine: its PMem, by default.
 
     `overrides` changes parameters of the machine, such as `{"pmem.dimms": 1}`. Other keywords
-    are settings of XpsimMemory, such as `home=1` or `memory="cxl"`.
+    are settings of XpsimMemory, such as `home=1` or `memory="cxl"`. Unless it is given,
+    `host_latency` is what the board's caches and crossbars add to a miss.
     """
 
     def __init__(
@@ -72,7 +80,8 @@ class Pmem(_Memories):
 class DramAndPmem(_Memories):
     """The machine's DRAM, which holds ordinary pages, and above it its PMem, which is mapped.
 
-    The arguments are those of Pmem. The settings, but for `plugin`, apply to the PMem alone.
+    The two are one machine, and share its channels. The arguments are those of Pmem. The settings
+    that say where a memory is and how its port works apply to the PMem alone.
     """
 
     def __init__(
@@ -84,11 +93,8 @@ class DramAndPmem(_Memories):
         **settings: object,
     ) -> None:
         super().__init__(dram_size, pmem_size)
-        # Both memories load the same machine, which may name a plugin's policy.
-        of_machine = {"plugin": settings.get("plugin", ""), **(overrides or {})}
-        shared = {key: value for key, value in of_machine.items() if "." in key or key == "plugin"}
-        self.dram = _memory(machine, shared, memory="dram")
         self.pmem = _memory(machine, overrides, conf_table_reported=False, **settings)
+        self.dram = XpsimMemory(machine=machine, memory="dram", shares=self.pmem)
         self._mappings: list[tuple[Process, int, int]] = []
 
     def get_memory_controllers(self) -> list[XpsimMemory]:

@@ -21,6 +21,12 @@ xpsim::hosts::Settings settingsOf(const XpsimMemoryParams& params) {
   settings.set("source_region", params.source_region);
   settings.set("backlog", std::to_string(params.backlog));
   settings.set("wrap", std::to_string(params.wrap));
+  if (!params.host_latency.empty()) {
+    settings.set("host_latency", params.host_latency);
+  }
+  settings.set("perfetto", params.perfetto);
+  settings.set("perfetto_from", params.perfetto_from);
+  settings.set("perfetto_for", params.perfetto_for);
   for (const std::string& assignment : params.overrides) {
     settings.set(assignment);
   }
@@ -53,13 +59,23 @@ XpsimMemory::MemoryPort::MemoryPort(XpsimMemory& memory)
 XpsimMemory::XpsimMemory(const XpsimMemoryParams& params)
     : AbstractMemory(params), port(*this), wakeEvent([this] { wake(); }, name() + ".wake") {
   try {
-    bridge = std::make_unique<xpsim::hosts::Bridge>(
-        settingsOf(params), xpsim::hosts::Clock::of_frequency(sim_clock::Frequency),
-        [this] { retry(); });
-    bridge->require_size(range.size());
+    if (params.shares == nullptr) {
+      bridge = std::make_shared<xpsim::hosts::Bridge>(
+          settingsOf(params), xpsim::hosts::Clock::of_frequency(sim_clock::Frequency),
+          [this] { retry(); });
+      registerExitCallback([this] { writePerfetto(); });
+    } else {
+      const auto* other = dynamic_cast<XpsimMemory*>(params.shares);
+      fatal_if(other == nullptr, "%s: shares must name an XpsimMemory\n", name());
+      owner = other->owner;
+      bridge = owner->bridge;
+      bridgePort = bridge->add_port(settingsOf(params), [this] { retry(); });
+    }
+    bridge->require_size(range.size(), bridgePort);
   } catch (const xpsim::Error& error) {
     fatal("%s: %s\n", name(), error.what());
   }
+  owner->memories.push_back(this);
   addCounters();
 }
 
@@ -82,7 +98,8 @@ void XpsimMemory::addCounters() {
     counters
         .emplace_back(groupOf(path), lastPart(path).c_str(), unitOf(statistic.unit),
                       (statistic.meaning + " [" + statistic.unit + "]").c_str())
-        .functor([this, at = index++] { return bridge->statistics(curTick())[at].value; });
+        .functor(
+            [this, at = index++] { return bridge->statistics(curTick(), bridgePort)[at].value; });
   }
 }
 
@@ -114,6 +131,7 @@ xpsim::hosts::Access XpsimMemory::describe(PacketPtr pkt) const {
   xpsim::hosts::Access access;
   access.address = range.getOffset(pkt->getAddr());
   access.bytes = pkt->getSize();
+  access.port = bridgePort;
   // The crossbar ends a flush as soon as its WriteClean is accepted here.
   access.durable_at_once = pkt->cmd == MemCmd::WriteClean;
   if (pkt->isWriteback() || access.durable_at_once) {
@@ -147,7 +165,7 @@ bool XpsimMemory::recvTimingReq(PacketPtr pkt) {
     } catch (const xpsim::Error& error) {
       fatal("%s: %s\n", name(), error.what());
     }
-    scheduleWake();
+    owner->scheduleWake();
   }
   DPRINTF(Xpsim, "%s %s\n", owesRetry ? "Refused" : "Accepted", pkt->print());
   if (owesRetry) {
@@ -196,8 +214,10 @@ void XpsimMemory::wake() {
     fatal("%s: %s\n", name(), error.what());
   }
   scheduleWake();
-  if (drainState() == DrainState::Draining && !bridge->busy()) {
-    signalDrainDone();
+  for (XpsimMemory* memory : memories) {
+    if (memory->drainState() == DrainState::Draining && !bridge->busy()) {
+      memory->signalDrainDone();
+    }
   }
 }
 
@@ -205,6 +225,14 @@ void XpsimMemory::scheduleWake() {
   const Tick when = bridge->next_wake();
   if (when != xpsim::hosts::kNoTick && (!wakeEvent.scheduled() || when < wakeEvent.when())) {
     reschedule(wakeEvent, when, /*always=*/true);
+  }
+}
+
+void XpsimMemory::writePerfetto() {
+  try {
+    bridge->write_perfetto(curTick());
+  } catch (const xpsim::Error& error) {
+    warn("%s: %s\n", name(), error.what());
   }
 }
 

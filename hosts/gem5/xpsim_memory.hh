@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/statistics.hh"
 #include "mem/abstract_mem.hh"
@@ -62,9 +63,15 @@ class XpsimMemory : public AbstractMemory {
   void retry();
   void wake();
   void scheduleWake();
+  void writePerfetto();
 
   MemoryPort port;
-  std::unique_ptr<xpsim::hosts::Bridge> bridge;
+  /// This memory, or the one whose machine it shares. Only the owner wakes the bridge.
+  XpsimMemory* owner = this;
+  /// In the owner: all memories of its machine.
+  std::vector<XpsimMemory*> memories;
+  std::shared_ptr<xpsim::hosts::Bridge> bridge;
+  std::size_t bridgePort = 0;
   EventFunctionWrapper wakeEvent;
   bool owesRetry = false;
   /// Responses, with their data, whose time has not come.

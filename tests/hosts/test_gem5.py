@@ -1,19 +1,24 @@
+import json
 import re
 
 import pytest
 
+import xpsim
 from hosts.study import launch
 
 ONE_DIMM = ("--machine=fast20", "--set=pmem.dimms=1")
 
 
+def compiled(name, folder):
+    source = launch.CHECKOUT / "gem5-configs" / f"{name}.c"
+    flags = ("-O2", "-static", "-mclwb", "-mclflushopt")
+    launch.run("cc", *flags, "-o", name, source, folder=folder)
+    return folder / name
+
+
 @pytest.fixture(scope="module")
 def program(gem5, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("program")
-    source = launch.CHECKOUT / "gem5-configs" / "persist.c"
-    flags = ("-O2", "-static", "-mclwb", "-mclflushopt")
-    launch.run("cc", *flags, "-o", "persist", source, folder=folder)
-    return folder / "persist"
+    return compiled("persist", tmp_path_factory.mktemp("program"))
 
 
 def persist(program, folder, *options):
@@ -66,6 +71,48 @@ def test_the_program_survives_a_checkpoint(program, cpu, tmp_path):
     assert 0 < second["flushes"] < 512 * 4
 
 
+@pytest.mark.parametrize("memory", ["pmem", "dram"])
+def test_a_pointer_chase_takes_what_it_takes_alone(gem5, memory, tmp_path):
+    records, size = 4096, 4160
+    chase = compiled("chase", tmp_path)
+
+    def in_gem5(*options):
+        load = (f"--records={records}", f"--size={size}", f"--set=memory={memory}")
+        output = launch.gem5("persist.py", chase, *ONE_DIMM, *load, *options, folder=tmp_path)
+        return float(re.search(r"took ([\d.]+) cycles", output)[1]) / 2.5
+
+    order = [0]
+    while len(order) < records:  # As chase.c steps.
+        order.append((order[-1] * 1664525 + 1013904223) % records)
+    loads = xpsim.Accesses([record * size for record in order], xpsim.Op.DEPENDENT_LOAD, 8)
+    machine = xpsim.Machine.load("fast20", {"pmem.dimms": 1})
+    alone = xpsim.replay_arrays([loads], machine, memory=memory).simulated_ns / records
+
+    with_share = in_gem5()
+    assert with_share == pytest.approx(alone, rel=0.05)
+    # The board's caches and crossbars take 26 cycles. They count twice if nobody says so.
+    assert in_gem5("--set=host_latency=0ns") - with_share == pytest.approx(26 / 2.5, abs=1.5)
+
+
+def test_dram_and_pmem_are_one_machine(program, tmp_path):
+    persist(program, tmp_path)
+    statistics = launch.gem5_statistics(tmp_path)
+
+    def both(name):
+        return [statistics[f"board.memory.{each}.xpsim.{name}"] for each in ("dram", "pmem")]
+
+    assert both("pmem.write_bytes") == [64 * 256] * 2
+    assert len(set(both("dram.read_bytes"))) == 1 and both("dram.read_bytes")[0] > 0
+    assert both("port.flushes") == [0, 64 * 4]
+    assert sum(both("port.completed")) == both("read.count")[0] + both("write.count")[0]
+
+
+def test_the_journeys_are_written_when_gem5_ends(program, tmp_path):
+    persist(program, tmp_path, "--set=perfetto=run.json", "--set=perfetto_for=1s")
+    events = json.loads((tmp_path / "run.json").read_text())["traceEvents"]
+    assert {"DRAM read", "media read", "write-back"} <= {event["name"] for event in events}
+
+
 @pytest.mark.parametrize("op", ["load", "ntstore"])
 @pytest.mark.parametrize("offset", [0, 24])
 def test_at_saturation_every_request_is_answered_once(gem5, op, offset, tmp_path):
@@ -108,6 +155,6 @@ def test_the_library_classes_name_their_interfaces_and_pass_on_a_plugin(gem5, tm
     printed = launch.gem5(tmp_path / "ask.py", folder=tmp_path)
     assert re.findall(r"(?m)^> (.*)", printed) == [
         "True pmem",
-        "True dram plugin=mine.so",
+        "True dram",
         "True pmem mine.so",
     ]
