@@ -30,6 +30,7 @@ trace::Settings to_settings(const py::dict& given) {
   settings.delays = given["delays"].cast<bool>();
   settings.source_bytes = given["source_bytes"].cast<std::uint64_t>();
   if (!given["crash_at"].is_none()) settings.crash_at = given["crash_at"].cast<Time>();
+  settings.journeys = to_stretch(given["journeys"]);
   settings.poll = [poll = given["poll"].ptr()](std::uint64_t done, std::uint64_t total) {
     const py::gil_scoped_acquire lock;
     py::handle{poll}(done, total);
@@ -66,7 +67,8 @@ py::dict from_outcome(const trace::Outcome& outcome) {
                   "travelling"_a = travelling, "dirty_at_end"_a = outcome.dirty_at_end,
                   "moved_pages"_a = outcome.moved_pages, "small_pages"_a = outcome.small_pages,
                   "wrapped"_a = outcome.wrapped, "warm_up"_a = outcome.warm_up,
-                  "lock_wait"_a = outcome.lock_wait, "broken_locks"_a = outcome.broken_locks);
+                  "lock_wait"_a = outcome.lock_wait, "broken_locks"_a = outcome.broken_locks,
+                  "journeys"_a = from_journeys(outcome.journeys));
 }
 
 namespace {

@@ -35,6 +35,7 @@ Run::Run(MemorySystem& memory, const Settings& settings)
       !topology_.persistent(Memory::kCxl)) {
     throw Error("a crash loses everything: this machine's memory is volatile");
   }
+  if (settings.journeys) journeys_ = &memory.impl().record_journeys(*settings.journeys);
   const Layout& layout = settings.layout;
   if (places_any(layout, [](Memory each) { return each == Memory::kTiered; })) {
     if (settings.crash_at != kNever &&
@@ -103,6 +104,7 @@ Outcome Run::finish() {
   outcome_.moved_pages = map_.moved_pages();
   outcome_.small_pages = map_.small_pages();
   outcome_.wrapped = map_.wrapped();
+  if (journeys_ != nullptr) outcome_.journeys = to_perfetto(*journeys_);
   return std::move(outcome_);
 }
 

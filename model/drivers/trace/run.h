@@ -69,6 +69,7 @@ class Run {
 
   const Settings& settings_;
   const Topology& topology_;
+  const Journeys* journeys_ = nullptr;
   AddressMap map_;
   HotRanges hot_ranges_;
   Blame blame_;
