@@ -3,11 +3,12 @@
 namespace xpsim {
 namespace {
 
-Wire wire(const CxlParameters& parameters, double header) {
-  const double raw = parameters.lanes * parameters.rate / 8 * parameters.coding;
-  const double payload = parameters.flit - parameters.flit_framing;
-  const Time delay = parameters.port_latency + parameters.switches * parameters.switch_latency;
-  return {raw * payload / parameters.flit, header, header, delay / 2};
+Message question_of(const Request& request) {
+  return request.command == Command::kRead ? Message::kRequest : Message::kWrite;
+}
+
+Message answer_to(const Request& request) {
+  return request.command == Command::kRead ? Message::kReadData : Message::kCompletion;
 }
 
 }  // namespace
@@ -17,10 +18,19 @@ Cxl::Cxl(Context& context, const CxlParameters& parameters, const Stripes& strip
     : Tier(stripes.capacity(media.front()->capacity()), media.front()->persistent()),
       context_(context),
       stripes_(stripes) {
+  const auto port = [&](int lanes, Time round_trip) {
+    return Port{make_link(context.events, parameters, lanes, round_trip / 2),
+                make_link(context.events, parameters, lanes, round_trip / 2)};
+  };
   for (Tier* held : media) {
-    devices_.push_back(
-        {wire(parameters, parameters.request_header), wire(parameters, parameters.response_header),
-         Credits(parameters.read_credits), Credits(parameters.write_credits), *held});
+    if (parameters.switches > 0 && devices_.size() % parameters.switch_ports == 0) {
+      upstreams_.push_back(
+          port(parameters.upstream_lanes, parameters.switches * parameters.switch_latency));
+    }
+    devices_.push_back({port(parameters.lanes, parameters.port_latency),
+                        upstreams_.empty() ? nullptr : &upstreams_.back(),
+                        Credits(parameters.read_credits), Credits(parameters.write_credits),
+                        *held});
   }
 }
 
@@ -28,24 +38,36 @@ void Cxl::access(Packet& packet) {
   ++(packet.is_read() ? reads_ : writes_);
   Device& device = device_of(packet.address);
   relay_.with_credit(packet.is_read() ? device.reads : device.writes, relay_.open(packet),
-                     &Cxl::send);
+                     upstreams_.empty() ? &Cxl::to_device : &Cxl::to_switch);
 }
 
-void Cxl::send(Job& job) {
-  Device& device = device_of(job.request.address);
-  relay_.at(device.down.send(context_.now(), !job.is_read()), job, &Cxl::serve);
+void Cxl::to_switch(Job& job) {
+  Link& link = *device_of(job.request.address).upstream->down;
+  link.send(question_of(job.request), relay_.wait_for_call(job, &Cxl::to_device));
+}
+
+void Cxl::to_device(Job& job) {
+  Link& link = *device_of(job.request.address).own.down;
+  link.send(question_of(job.request), relay_.wait_for_call(job, &Cxl::serve));
 }
 
 void Cxl::serve(Job& job) {
   const Stripes::Place place = stripes_.place_of(job.request.address);
-  relay_.ask(devices_[place.way].media, job.request.command, place.address, job, &Cxl::reply);
+  relay_.ask(devices_[place.way].media, job.request.command, place.address, job, &Cxl::from_device);
 }
 
-void Cxl::reply(Job& job) {
-  const Time back = device_of(job.request.address).up.send(context_.now(), job.is_read());
-  relay_.answer(job, back);
-  relay_.at(back, job, nullptr);
+void Cxl::from_device(Job& job) {
+  Link& link = *device_of(job.request.address).own.up;
+  link.send(answer_to(job.request),
+            relay_.wait_for_call(job, upstreams_.empty() ? &Cxl::finish : &Cxl::from_switch));
 }
+
+void Cxl::from_switch(Job& job) {
+  Link& link = *device_of(job.request.address).upstream->up;
+  link.send(answer_to(job.request), relay_.wait_for_call(job, &Cxl::finish));
+}
+
+void Cxl::finish(Job& job) { relay_.answer(job, context_.now()); }
 
 void Cxl::warm(const Request& request) {
   Request within = request;
@@ -54,10 +76,13 @@ void Cxl::warm(const Request& request) {
 }
 
 Time Cxl::idle_latency(const Request& request) const {
+  const auto there_and_back = [&](const Port& port) {
+    return port.down->idle_latency(question_of(request)) +
+           port.up->idle_latency(answer_to(request));
+  };
   const Device& device = devices_.front();
-  const bool read = request.command == Command::kRead;
-  return device.down.idle_latency(!read) + device.media.idle_latency(request) +
-         device.up.idle_latency(read);
+  return there_and_back(device.own) + device.media.idle_latency(request) +
+         (device.upstream != nullptr ? there_and_back(*device.upstream) : 0);
 }
 
 void Cxl::report(Report& report) const {
@@ -66,13 +91,19 @@ void Cxl::report(Report& report) const {
   report.total("cxl.write_bytes", "B", "Written to CXL devices", writes_ * kLineBytes);
   for (const Device& device : devices_) {
     report.average("cxl.down_utilisation", "ratio",
-                   "Share of time in which a link to a device is busy", device.down.busy(now));
+                   "Share of time in which a link to a device is busy", device.own.down->busy(now));
     report.average("cxl.up_utilisation", "ratio",
-                   "Share of time in which a link from a device is busy", device.up.busy(now));
+                   "Share of time in which a link from a device is busy", device.own.up->busy(now));
     report.average("cxl.read_credit_utilisation", "ratio",
                    "Share of a device's read credits in use", device.reads.busy(now));
     report.average("cxl.write_credit_utilisation", "ratio",
                    "Share of a device's write credits in use", device.writes.busy(now));
+  }
+  for (const Port& port : upstreams_) {
+    report.average("cxl.switch_down_utilisation", "ratio",
+                   "Share of time in which a link to a switch is busy", port.down->busy(now));
+    report.average("cxl.switch_up_utilisation", "ratio",
+                   "Share of time in which a link from a switch is busy", port.up->busy(now));
   }
 }
 

@@ -1,18 +1,18 @@
-// A socket's CXL.mem devices as one address range, striped over them. Each has a link of its own,
-// and DRAM or Optane DIMMs behind it.
+// A socket's CXL.mem devices as one address range, striped over them. Each has a link of its own.
+// Devices behind one switch also share that switch's link to the host.
 //
-// Headers and data are packed into flits without gaps, so a flit's framing and the line coding
-// take a fixed share of the raw rate. A request holds a credit until its answer is back.
+// A request holds a credit of its device until its answer is back.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <vector>
 
 #include "kernel/part.h"
 #include "kernel/relay.h"
 #include "kernel/stripes.h"
-#include "links/wire.h"
+#include "links/link.h"
 #include "machine/parameters.h"
 
 namespace xpsim {
@@ -31,9 +31,14 @@ class Cxl final : public Tier {
   void report(Report& report) const override;
 
  private:
+  struct Port {
+    std::unique_ptr<Link> down;
+    std::unique_ptr<Link> up;
+  };
+
   struct Device {
-    Wire down;
-    Wire up;
+    Port own;
+    Port* upstream;  ///< Null without a switch.
     Credits reads;
     Credits writes;
     Tier& media;
@@ -41,12 +46,16 @@ class Cxl final : public Tier {
 
   Device& device_of(std::uint64_t address) { return devices_[stripes_.place_of(address).way]; }
 
-  void send(Job& job);
+  void to_switch(Job& job);
+  void to_device(Job& job);
   void serve(Job& job);
-  void reply(Job& job);
+  void from_device(Job& job);
+  void from_switch(Job& job);
+  void finish(Job& job);
 
   Context& context_;
   Stripes stripes_;
+  std::deque<Port> upstreams_;
   std::deque<Device> devices_;
   Relay<Cxl> relay_{context_, *this};
 

@@ -14,7 +14,7 @@ constexpr Command kWrite = Command::kWrite;
 constexpr Memory kCxl = Memory::kCxl;
 constexpr std::uint64_t kBytes = 512 * kKiB;
 
-/// Of 10 GB/s, flits leave 8 for slots.
+/// Of 10 GB/s, these flits leave 8 for headers and data. They have no slot rules.
 Changes link(Changes changes = {}) {
   changes.insert({{"cxl.devices", "1"},
                   {"cxl.lanes", "8"},
@@ -26,6 +26,7 @@ Changes link(Changes changes = {}) {
                   {"cxl.response_header", "8"},
                   {"cxl.port_latency", "100"},
                   {"cxl.switch_latency", "60"},
+                  {"cxl.upstream_lanes", "8"},
                   {"cxl.channels", "8"},
                   {"cxl.read_credits", "128"},
                   {"cxl.write_credits", "128"},
@@ -42,7 +43,7 @@ double rate(Command command, const Changes& changes = {}) {
 
 TEST(Cxl, AddsItsPortsAndSwitchesToTheMedia) {
   for (const auto& [media, local] : {std::pair{"dram", Memory::kDram}, {"optane", Memory::kPmem}}) {
-    for (const auto& [switches, delay] : {std::pair{"0", 100}, {"2", 220}}) {
+    for (const auto& [switches, delay] : {std::pair{"0", 100}, {"2", 220 + 11}}) {
       Rig rig(link({{"cxl.media", media}, {"cxl.switches", switches}}));
       for (const Command command : {kRead, kWrite}) {
         const double idle = nanoseconds(rig.memory.idle_latency({0, 0, 0, command, kCxl}));
@@ -108,6 +109,39 @@ TEST(Cxl, InterleavedDevicesAddUp) {
   EXPECT_NEAR(rate(kRead, three), 3 * rate(kRead), 0.3);
   EXPECT_EQ(Rig(link(three)).memory.capacity(kCxl), 3 * kGiB);
   EXPECT_EQ(rate(kRead, {{"cxl.devices", "3"}, {"cxl.interleave", "1M"}}), rate(kRead));
+}
+
+TEST(Cxl, DevicesBehindASwitchShareItsLinkToTheHost) {
+  const Changes four = {{"cxl.devices", "4"}, {"cxl.switches", "1"}};
+  EXPECT_NEAR(rate(kRead, four), 8.0 * 64 / 72, 0.05);
+  EXPECT_NEAR(rate(kWrite, four), 8.0 * 64 / 80, 0.05);
+  EXPECT_NEAR(rate(kRead, with(four, {{"cxl.upstream_lanes", "16"}})), 16.0 * 64 / 72, 0.2);
+  EXPECT_NEAR(rate(kRead, with(four, {{"cxl.switch_ports", "2"}})), 16.0 * 64 / 72, 0.2);
+  // The devices' own links are the limit again.
+  EXPECT_NEAR(rate(kRead, with(four, {{"cxl.upstream_lanes", "64"}})), 32.0 * 64 / 72, 0.6);
+
+  Rig rig(link(four));
+  rig.offer(kRead, 0, kBytes, 0, kCxl);
+  rig.run();
+  EXPECT_NEAR(rig["cxl.switch_up_utilisation"], 1, 0.01);
+  EXPECT_NEAR(rig["cxl.up_utilisation"], 0.25, 0.01);
+}
+
+TEST(Cxl, TheSpecificationsFlitsAreChosenByTheirSize) {
+  // 34 GB/s, so that a flit of 68 B takes 2 ns.
+  const Changes small = {{"cxl.flit", "68"}, {"cxl.flit_framing", "4"}, {"cxl.rate", "34"}};
+  const Changes large = with(small, {{"cxl.flit", "256"}, {"cxl.rate", "32"}});
+  const Changes halves = with(large, {{"cxl.latency_optimised", "true"}});
+  for (const auto& [changes, flits] : {std::pair{small, 2 + 4}, {large, 8 + 8}, {halves, 4 + 4}}) {
+    Rig rig(link(changes));
+    for (const Command command : {kRead, kWrite}) {
+      const double idle = nanoseconds(rig.memory.idle_latency({0, 0, 0, command, kCxl}));
+      const Time local = rig.memory.idle_latency({0, 0, 0, command, Memory::kDram});
+      EXPECT_EQ(idle, nanoseconds(local) + 100 + flits);
+      EXPECT_EQ(rig.time(command, 0, kCxl), idle);
+    }
+  }
+  EXPECT_NEAR(rate(kWrite, small), 32.0 * 4 / 5, 0.4);
 }
 
 TEST(Cxl, OptaneBehindItKeepsItsMediaAndItsXPLines) {

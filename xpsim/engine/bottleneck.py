@@ -34,6 +34,10 @@ MEDIA_PARTS = {
 BUSES = ("bus.utilisation", "cxl.channel_utilisation")
 LINKS = {
     "UPI link": ("The link between the sockets", ("upi.utilisation0", "upi.utilisation1")),
+    "CXL switch": (
+        "The link that a switch's devices share",
+        ("cxl.switch_down_utilisation", "cxl.switch_up_utilisation"),
+    ),
     "CXL link": ("A device's link", ("cxl.down_utilisation", "cxl.up_utilisation")),
 }
 _QUEUES = {

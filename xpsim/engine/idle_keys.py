@@ -15,6 +15,9 @@ _SWITCHES = {
     "pmem.volatile_share": ("pmem.mode", ("app-direct", "memory")),
     "upi.": ("cpu.sockets", ("1",)),
     _DEVICE: ("cxl.devices", ("0",)),
+    "cxl.switch_": ("cxl.switches", ("0",)),
+    "cxl.upstream_": ("cxl.switches", ("0",)),
+    "cxl.latency_optimised": ("cxl.flit", ("68B",)),
 }
 
 
