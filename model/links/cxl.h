@@ -54,6 +54,8 @@ class Cxl final : public Tier {
   void finish(Job& job);
 
   Context& context_;
+  double lane_watts_;  ///< In both directions.
+  int lanes_;          ///< Of all links.
   Stripes stripes_;
   std::deque<Port> upstreams_;
   std::deque<Device> devices_;
