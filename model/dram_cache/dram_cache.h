@@ -1,17 +1,20 @@
-// Memory Mode: a socket's DRAM as a direct-mapped write-back cache of 64 B lines in front of PMem.
+// DRAM as a write-back cache of a slower memory: a socket's DRAM in Memory Mode, or a CXL device's.
 //
-// A line's tag is stored with it, so every access, even a write, starts with a read of DRAM. A miss
-// then reads PMem and fills DRAM, and writes the line that it replaces to PMem if that is dirty.
-// The direct mapping is published; the rest is a hypothesis, and no measurement calibrates it.
+// A miss fetches its whole line, even for a write, and fills DRAM with it. It writes the line that
+// it replaces back if that is dirty. A request holds a tracker until all of that is under way.
+//
+// The default values are Memory Mode: direct-mapped, with 64 B lines that are stored with their
+// tags, so that even a write starts with a read of DRAM. The direct mapping is published; the rest
+// is a hypothesis, and no measurement calibrates it.
 #pragma once
 
-#include <array>
-#include <bitset>
 #include <cstdint>
-#include <unordered_map>
+#include <memory>
+#include <vector>
 
-#include "kernel/history.h"
-#include "kernel/page_map.h"
+#include "dram_cache/fetches.h"
+#include "dram_cache/tags.h"
+#include "kernel/chosen.h"
 #include "kernel/part.h"
 #include "kernel/relay.h"
 #include "machine/parameters.h"
@@ -20,55 +23,77 @@ namespace xpsim {
 
 class DramCache final : public Tier {
  public:
-  DramCache(Context& context, const DramCacheParameters& parameters, Tier& dram, Tier& pmem);
+  /// Where a cache sits, if that is in a CXL device.
+  struct InDevice {
+    bool battery = false;  ///< It can write its dirty lines back after a loss of power.
+    std::uint64_t devices = 1;
+    Locator locate = {};
+  };
 
-  void assume(const History& history) { history_ = &history; }
+  /// Whether these values leave the cache organised as in Memory Mode.
+  static bool is_memory_modes(const DramCacheParameters& parameters) {
+    return parameters.line == kLineBytes && parameters.ways == 1 && parameters.tags_in_dram &&
+           parameters.prefetcher.type->name == "none";
+  }
+
+  DramCache(Context& context, const DramCacheParameters& parameters, Tier& dram, Tier& media,
+            const InDevice& place, Seed seed);
+
+  void assume(const Habits& habits) { tags_->assume(habits); }
+  void assume(const History& history) {
+    if (as_memory_mode_) tags_->assume(history);
+  }
 
   void access(Packet& packet) override;
-  /// Nothing here is durable, so no write is refused for that.
+  /// A write is as durable here as it will get, so none is refused for that.
   [[nodiscard]] bool has_room(std::uint64_t /*address*/) const override { return true; }
-  void warm(const Request& request) override { pmem_.warm(request); }
+  void warm(const Request& request) override { media_.warm(request); }
   /// Of a hit.
-  [[nodiscard]] Time idle_latency(const Request& request) const override {
-    return dram_.idle_latency(request);
-  }
+  [[nodiscard]] Time idle_latency(const Request& request) const override;
   void report(Report& report) const override;
 
  private:
-  /// A line's address divided by the cache's size, plus 1, so that 0 can mean an empty set.
-  using Tag = std::uint32_t;
-  static constexpr Tag kEmpty = 0;
-  static constexpr Tag kDirty = 1U << 31;
-  static constexpr Tag kForgotten = kDirty;
-  using Tags = std::array<Tag, kPageBytes / kLineBytes>;
-  static constexpr std::size_t kPagesInRegion = 1 << 15;
-
-  [[nodiscard]] Tag tag_of(std::uint64_t address) const {
-    return static_cast<Tag>(address / size_) + 1;
+  /// Where in DRAM the job's 64 B are.
+  [[nodiscard]] std::uint64_t frame_of(const Job& job) const {
+    return job.way * period_ + job.request.address % period_;
   }
-  Tag& set_of(const Request& request);
 
   void read_tag(Job& job);
   void compare(Job& job);
+  void use_dram(Job& job);
+  void answer(Job& job);
+  void replace(Job& job, const Tags::Outcome& outcome);
   void fill(Job& job);
+  void prefetch(const Request& demand, const Tags::Outcome& outcome);
+  void start_prefetch(Job& job);
+  /// Reads or writes the line with that address, in as few packets as the tier allows.
+  void move_line(Tier& tier, Command command, std::uint64_t address, Job& job,
+                 Relay<DramCache>::Step step);
 
   Context& context_;
+  DramCacheParameters parameters_;
   Tier& dram_;
-  Tier& pmem_;
-  std::uint64_t size_;
-  const History* history_ = nullptr;
-  PageMap<Tags> tags_;
-  /// Which pages have ever had tags. It tells an empty page from one that tags_ has forgotten.
-  std::unordered_map<std::uint64_t, std::bitset<kPagesInRegion>> met_;
+  Tier& media_;
+  std::uint64_t period_;  ///< The bytes of one way.
+  /// The read of a tag brings the data too.
+  bool reads_with_tag_;
+  /// It has Memory Mode's own organisation, in which a line counts as present from its miss on.
+  bool as_memory_mode_;
+  std::unique_ptr<Tags> tags_;
+  Chosen<DimmPrefetcher> prefetcher_;
+  std::vector<std::uint64_t> wanted_;
+  Fetches fetches_;
   Credits trackers_;
   Relay<DramCache> relay_{context_, *this};
 
   std::uint64_t hits_ = 0;
+  std::uint64_t late_hits_ = 0;
   std::uint64_t misses_ = 0;
   std::uint64_t conflicts_ = 0;
-  std::uint64_t guesses_ = 0;
   std::uint64_t fills_ = 0;
   std::uint64_t write_backs_ = 0;
+  std::uint64_t prefetches_ = 0;
+  std::uint64_t prefetch_hits_ = 0;
 };
 
 }  // namespace xpsim

@@ -29,6 +29,9 @@ class Tier : public Part {
   /// Takes the packet now, and schedules it once, for when its sender has the answer.
   virtual void access(Packet& packet) = 0;
 
+  /// The bytes that a packet from a cache with longer lines stands for, at most.
+  [[nodiscard]] virtual std::uint64_t grain() const { return kLineBytes; }
+
   /// Whether a write would be durable at once. If not, Context::announce_room() follows, unless it
   /// is behind_link().
   [[nodiscard]] virtual bool has_room(std::uint64_t address) const = 0;

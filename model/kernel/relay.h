@@ -32,6 +32,7 @@ struct Job {
   Credits* credits = nullptr;
   Credits* spare = nullptr;
   int waits = 0;
+  int way = 0;  ///< Of a cache.
 
   [[nodiscard]] bool is_read() const { return request.command == Command::kRead; }
 };
@@ -51,6 +52,9 @@ class Relay {
     job.request.address = packet.address;
     return job;
   }
+
+  /// For work of the tier's own, which nobody waits for.
+  Job& open(const Request& request) { return jobs_.take() = {nullptr, request}; }
 
   void at(Time time, Job& job, Step step) { context_.events.schedule(wait(job, step), time); }
 

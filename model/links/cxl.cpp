@@ -26,6 +26,7 @@ Cxl::Cxl(Context& context, const CxlParameters& parameters, const Stripes& strip
   };
   for (Tier* held : media) {
     if (parameters.switches > 0 && devices_.size() % parameters.switch_ports == 0) {
+      lanes_ += parameters.upstream_lanes;
       upstreams_.push_back(
           port(parameters.upstream_lanes, parameters.switches * parameters.switch_latency));
     }

@@ -44,8 +44,8 @@ void Machine::check() const {
   };
 
   for (const std::string in : {"", kInDevice}) {
-    for (const char* key :
-         {"pmem.interleave", "dimm.xpline", "media.reference_xpline", "dram.row"}) {
+    for (const char* key : {"pmem.interleave", "dimm.xpline", "media.reference_xpline", "dram.row",
+                            "dram_cache.line"}) {
       require_power_of_two(in + key);
     }
     for (const char* key : {"dimm.read_buffer", "dimm.write_buffer"}) {
@@ -70,9 +70,18 @@ void Machine::check() const {
   require_power_of_two("tlb.page_size");
   require(get("cxl.flit_framing") < get("cxl.flit"), "cxl.flit_framing",
           "less than " + other("cxl.flit"));
-  const double device = text("cxl.media") == "dram"
-                            ? get("cxl.dram_capacity")
-                            : get("cxl.pmem.dimms") * get("cxl.pmem.dimm_capacity");
+  require_power_of_two("flash.page");
+  require_power_of_two("flash.sector");
+  require(get("flash.sector") <= get("flash.page"), "flash.sector",
+          "at most " + other("flash.page"));
+  require(get("flash.write_buffer") >= get("flash.page"), "flash.write_buffer",
+          "at least " + other("flash.page"));
+  const bool cached = get("cxl.cached") != 0 && text("cxl.media") != "dram";
+  require(!cached || get("cxl.devices") < 2 || get("cxl.interleave") >= get("cxl.dram_cache.line"),
+          "cxl.interleave", "at least " + other("cxl.dram_cache.line"));
+  double device = get("cxl.pmem.dimms") * get("cxl.pmem.dimm_capacity");
+  if (text("cxl.media") == "dram") device = get("cxl.dram_capacity");
+  if (text("cxl.media") == "flash") device = get("flash.capacity");
   require(get("cxl.devices") * device <= 8192 * kGiB, "cxl.devices", "at most 8T on a socket");
   require(get("cxl.devices") > 0 || get("cxl.replaces_pmem") == 0, "cxl.devices",
           "at least 1 with " + other("cxl.replaces_pmem"));

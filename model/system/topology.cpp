@@ -1,6 +1,7 @@
 #include "system/topology.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -14,8 +15,8 @@
 namespace xpsim {
 namespace {
 
-enum Mode : std::uint8_t { kAppDirect, kMemoryMode, kMixed };  // Of pmem.mode.
-enum DeviceMedia : std::uint8_t { kDramMedia, kOptaneMedia };  // Of cxl.media.
+enum Mode : std::uint8_t { kAppDirect, kMemoryMode, kMixed };               // Of pmem.mode.
+enum DeviceMedia : std::uint8_t { kDramMedia, kOptaneMedia, kFlashMedia };  // Of cxl.media.
 
 Geometry geometry_of(const Scope& scope) {
   const OptaneMemoryParameters dimms(scope);
@@ -71,10 +72,7 @@ Topology::Agents Topology::build_socket(const Site& site, Upi& upi, int socket) 
   const auto agent = [&](Tier& memory) {
     return &add<HomeAgent>(site, context_, UpiParameters(site.scope), upi, memory);
   };
-  const auto cached = [&](Tier& memory) -> Tier& {
-    return *caches_.emplace_back(
-        &add<DramCache>(site, context_, DramCacheParameters(site.scope), dram, memory));
-  };
+  const auto cached = [&](Tier& memory) -> Tier& { return build_cache(site, dram, memory, {}); };
   HomeAgent* as_pmem = nullptr;
   HomeAgent* as_dram = nullptr;
   if (own.mode == kAppDirect) {
@@ -107,17 +105,47 @@ Tier& Topology::build_cxl(const Site& site, int socket) {
       return outer(stripes.address_of({way, offset}));
     };
     const Site inside{site.scope.in_device(), site.seed.of("device", device), locate};
-    Buses buses;
-    while (static_cast<int>(buses.size()) < own.channels) {
-      buses.push_back(&add<Bus>(site, BusParameters(inside.scope), "cxl.channel_utilisation"));
-    }
     const int set = static_cast<int>(socket_count_) + socket * own.devices + device;
-    media.push_back(
-        own.media == kOptaneMedia
-            ? &build_optane(inside, buses, build_controllers(inside), set)
-            : &add<Dram>(inside, context_, DramParameters(inside.scope), buses, own.dram_capacity));
+    media.push_back(&build_device(site, inside, set));
   }
   return add<Cxl>(site, context_, own, stripes, media);
+}
+
+Tier& Topology::build_device(const Site& outside, const Site& site, int set) {
+  const CxlParameters own(outside.scope);
+  Buses buses;
+  while (static_cast<int>(buses.size()) < own.channels) {
+    buses.push_back(&add<Bus>(outside, BusParameters(site.scope), "cxl.channel_utilisation"));
+  }
+  const auto dram = [&]() -> Tier& {
+    return add<Dram>(site, context_, DramParameters(site.scope), buses, own.dram_capacity);
+  };
+  if (own.media == kDramMedia) return dram();
+
+  const auto first_part = static_cast<std::ptrdiff_t>(parts_.size());
+  Tier* media = nullptr;
+  if (own.media == kOptaneMedia) {
+    media = &build_optane(site, buses, build_controllers(site), set);
+  } else {
+    std::optional<std::uint64_t> line;
+    if (own.cached) line = DramCacheParameters(site.scope).line;
+    auto& flash =
+        add<Flash>(site, context_, FlashParameters(outside.scope), line, site.seed.of("flash"));
+    flashes_.push_back({&flash, site.locate, own.devices});
+    media = &flash;
+  }
+  if (!own.cached) return *media;
+  Tier& cache =
+      build_cache(site, dram(), *media, {own.battery, std::uint64_t(own.devices), site.locate});
+  // Its counters go before those of the media, and tell the report whether the device is in use.
+  std::rotate(parts_.begin() + first_part, parts_.end() - 1, parts_.end());
+  return cache;
+}
+
+Tier& Topology::build_cache(const Site& site, Tier& dram, Tier& media,
+                            const DramCache::InDevice& place) {
+  return *caches_.emplace_back(&add<DramCache>(site, context_, DramCacheParameters(site.scope),
+                                               dram, media, place, site.seed.of("cache")));
 }
 
 Topology::Controllers Topology::build_controllers(const Site& site) {
@@ -183,6 +211,11 @@ void Topology::assume(const History& history, bool shared) {
       if (shared && agent != nullptr) agent->assume(history);
     }
   }
+}
+
+void Topology::assume(const Habits& habits) {
+  for (DramCache* cache : caches_) cache->assume(habits);
+  for (const auto& [flash, locate, devices] : flashes_) flash->assume(habits, locate(0), devices);
 }
 
 void Topology::report(Report& report) const {

@@ -3,8 +3,9 @@
 //
 //   near request ------------+                 +-> DRAM
 //                            +-> home agent ---+-> (DRAM cache ->) Optane memory
-//   far request ---> UPI ----+                 +-> CXL link -> DRAM or Optane memory
+//   far request ---> UPI ----+                 +-> (switch ->) CXL link -> device
 //
+//   device: DRAM, or (DRAM cache ->) Optane memory or flash
 //   Optane memory: interleave -> controller -> channel -> DIMM -> XPoint, with its AIT and wear
 #pragma once
 
@@ -21,6 +22,7 @@
 #include "links/home_agent.h"
 #include "machine/parameters.h"
 #include "media/bus.h"
+#include "media/flash.h"
 #include "media/wear.h"
 
 namespace xpsim {
@@ -50,6 +52,8 @@ class Topology {
   /// Starts the wear and the DRAM caches from that history, and the directories if `shared`; else
   /// they are cold.
   void assume(const History& history, bool shared);
+  /// Starts the flash, and the DRAM caches that Memory Mode's history does not cover, from these.
+  void assume(const Habits& habits);
 
   void report(Report& report) const;
 
@@ -71,12 +75,20 @@ class Topology {
     bool in_device;  ///< Its counters then appear under `cxl.` as well.
   };
 
+  struct PlacedFlash {
+    Flash* flash;
+    Locator locate;
+    int devices;
+  };
+
   template <typename Kind, typename... Arguments>
   Kind& add(const Site& site, Arguments&&... arguments);
 
   Agents build_socket(const Site& site, Upi& upi, int socket);
   Controllers build_controllers(const Site& site);
   Tier& build_cxl(const Site& site, int socket);
+  Tier& build_device(const Site& outside, const Site& site, int set);
+  Tier& build_cache(const Site& site, Tier& dram, Tier& media, const DramCache::InDevice& place);
   /// `set` numbers the machine's sets of DIMMs: first the sockets' own, then the CXL devices'.
   Tier& build_optane(const Site& site, const Buses& buses, const Controllers& controllers, int set);
 
@@ -90,6 +102,7 @@ class Topology {
   unsigned socket_count_;
   std::vector<Owned> parts_;
   std::vector<DramCache*> caches_;
+  std::vector<PlacedFlash> flashes_;
   std::vector<Wear*> wears_;
   std::array<Agents, 2> agents_{};
 };

@@ -35,6 +35,22 @@ double vary(const Declaration& declaration, double value, Random& random) {
   return std::clamp(value, declaration.minimum, declaration.maximum);
 }
 
+/// Caches and buffers that a short run can fill, in front of any media and behind any link.
+void add_device_parts(Machine& machine, Random& random) {
+  machine.set("cxl.media", pick(random, {"dram", "optane", "flash", "flash"}));
+  machine.set("cxl.cached", pick(random, {"false", "true", "true"}));
+  machine.set("cxl.flit", pick(random, {"68", "256"}));
+  machine.set("cxl.switches", pick(random, {"0", "1"}));
+  machine.set("cxl.dram_capacity", "1M");
+  machine.set("cxl.interleave", "4K");
+  machine.set("dram_cache.line", pick(random, {"64", "64", "256"}));
+  machine.set("dram_cache.ways", pick(random, {"1", "1", "3"}));
+  machine.set("cxl.dram_cache.line", pick(random, {"64", "1K", "4K"}));
+  machine.set("flash.chips", "1");
+  machine.set("flash.block_pages", "8");
+  machine.set("flash.write_buffer", "64K");
+}
+
 /// Draws every policy, and varies a third of the other parameters, as far as Machine::check()
 /// allows. A `plain` machine stays in App Direct mode and has no CXL devices.
 Machine random_machine(Random& random, bool plain) {
@@ -63,6 +79,7 @@ Machine random_machine(Random& random, bool plain) {
                                    {"wear.threshold", "200"},
                                    {"dram.refresh", "300"}});
   if (!plain) machine.set("cxl.devices", std::to_string(random.below(3)));
+  if (!plain) add_device_parts(machine, random);
   for (const Declaration& declaration : Catalogue::shipped()->declarations()) {
     const bool is_policy = !declaration.policies.empty();
     if (!is_policy && (random.below(3) > 0 || (!declaration.choices.empty() && plain))) continue;
@@ -183,6 +200,15 @@ std::string send_random_requests(std::uint64_t seed, bool plain) {
     }
     EXPECT_EQ(years > 0, at_media > 0);
   }
+  if (machine.get("cxl.devices") > 0 && machine.text("cxl.media") == "flash") {
+    // All that was written has been programmed, but for less than a page in each device.
+    const double left = statistic(statistics, "flash.write_bytes") +
+                        statistic(statistics, "flash.copy_bytes") -
+                        statistic(statistics, "flash.program_bytes");
+    EXPECT_GE(left, 0);
+    EXPECT_LT(left,
+              machine.get("flash.page") * machine.get("cxl.devices") * machine.get("cpu.sockets"));
+  }
   write_down(rig.log, statistics);
   return rig.log.str();
 }
@@ -282,7 +308,16 @@ TEST(Property, TheMachinesHaveEveryPolicyInEveryPlace) {
 
 TEST(Property, TheRunsReachTheRareWaits) {
   // Otherwise the other properties would say nothing about them.
-  std::set<std::string> unseen = {"upi.retries", "media.unsettled_reads", "write_buffer.forwards"};
+  std::set<std::string> unseen = {"upi.retries",
+                                  "media.unsettled_reads",
+                                  "write_buffer.forwards",
+                                  "dram_cache.late_hits",
+                                  "dram_cache.prefetch_hits",
+                                  "cxl.dram_cache.write_backs",
+                                  "flash.copy_bytes",
+                                  "flash.erases",
+                                  "flash.waiting_writes",
+                                  "cxl.switch_up_utilisation"};
   for (std::uint64_t seed = 0; seed < kSeeds && !unseen.empty(); seed += 2) {
     std::istringstream log(send_random_requests(seed, false));
     for (std::string name, value; std::getline(log, name, '=') && log >> value;) {

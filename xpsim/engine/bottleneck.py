@@ -5,6 +5,7 @@ A slow resource fills every queue in front of it, so the search goes from the me
 
 from typing import NamedTuple
 
+from xpsim.engine.flash import flash_limit, waits_for_flash
 from xpsim.engine.hypotheses import hypothetical_wait
 from xpsim.engine.result import Counters
 from xpsim.engine.workload import LINE
@@ -40,6 +41,7 @@ LINKS = {
     ),
     "CXL link": ("A device's link", ("cxl.down_utilisation", "cxl.up_utilisation")),
 }
+_ALL_LINKS = tuple(name for _, directions in LINKS.values() for name in directions)
 _QUEUES = {
     "UPI trackers": ("upi.tracker_utilisation",),
     "CXL credits": ("cxl.read_credit_utilisation", "cxl.write_credit_utilisation"),
@@ -60,15 +62,19 @@ class Limit(NamedTuple):
 
 def limit_of(counters: Counters) -> Limit:
     """The resource of which more would speed the run up."""
+    if flash := flash_limit(counters, max(FULL, busiest(counters, *BUSES, *_ALL_LINKS))):
+        return Limit(*flash)
     if limit := _link(counters) or _memory(counters):
         return _added_traffic(counters, limit) or limit
     if wait := hypothetical_wait(counters):
         return Limit(*wait)
     if limit := _queue(counters):
-        return limit
+        return _flash_latency(counters, limit) or limit
     limit = _cores(counters) if "thread.busy" in counters.values else _trace(counters)
     if limit.name not in ("fill buffers", "source credits", "latency"):
         return limit
+    if waiting := _flash_latency(counters, limit):
+        return waiting
     if counters.ratio("dram_cache.hits", "dram_cache.hits", "dram_cache.misses") < FEW_HITS:
         return _cache_misses(counters, limit)
     if (media := busiest(counters, *MEDIA_PARTS)) > FULL:
@@ -229,12 +235,18 @@ def _wasted_prefetches(counters: Counters, limit: Limit) -> Limit | None:
     )
 
 
+def _flash_latency(counters: Counters, limit: Limit) -> Limit | None:
+    if sentence := waits_for_flash(counters):
+        return Limit("flash latency", f"{sentence} {limit.sentence}")
+    return None
+
+
 def _cache_misses(counters: Counters, limit: Limit) -> Limit:
     missed = counters.ratio("dram_cache.misses", "dram_cache.hits", "dram_cache.misses")
     dirty = counters.ratio("dram_cache.write_backs", "dram_cache.misses")
     return Limit(
         "DRAM cache misses",
-        f"{missed:.0%} of the accesses miss the DRAM cache and read PMem, and {dirty:.0%} of "
+        f"{missed:.0%} of the accesses miss the DRAM cache and read the media, and {dirty:.0%} of "
         f"those also write a dirty line back. {limit.sentence}",
     )
 

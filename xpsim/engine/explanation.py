@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from xpsim.engine.bottleneck import BUSES, LINKS, MEDIA_PARTS, busiest, limit_of
+from xpsim.engine.flash import FLASH_PARTS
 from xpsim.engine.result import Counters
 
 
@@ -65,7 +66,7 @@ def _figures(counters: Counters, load: tuple[float, ...]) -> dict[str, float]:
         "rpq_occupancy": counters["rpq.occupancy"],
         "wpq_occupancy": counters["wpq.occupancy"],
         "writes_awaiting_wpq": counters["pool.occupancy"],
-        "media_utilisation": busiest(counters, *MEDIA_PARTS),
+        "media_utilisation": busiest(counters, *MEDIA_PARTS, *FLASH_PARTS),
         "bus_utilisation": busiest(counters, *BUSES),
         "link_utilisation": max(busiest(counters, *names) for _, names in LINKS.values()),
         "dram_cache_hit_rate": hit_rate("dram_cache"),

@@ -11,10 +11,13 @@ _DEVICE = "cxl."
 # By how a key starts: the key that switches its part on, and the values of that which do not.
 _SWITCHES = {
     "prefetch.": ("cpu.prefetcher", ("false",)),
-    "dram_cache.": ("pmem.mode", ("app-direct",)),
     "pmem.volatile_share": ("pmem.mode", ("app-direct", "memory")),
     "upi.": ("cpu.sockets", ("1",)),
     _DEVICE: ("cxl.devices", ("0",)),
+    "cxl.dram_cache.": ("cxl.cached", ("false",)),
+    "cxl.battery": ("cxl.cached", ("false",)),
+    "cxl.cached": ("cxl.media", ("dram",)),
+    "flash.": ("cxl.media", ("dram", "optane")),
     "cxl.switch_": ("cxl.switches", ("0",)),
     "cxl.upstream_": ("cxl.switches", ("0",)),
     "cxl.latency_optimised": ("cxl.flit", ("68B",)),
@@ -59,6 +62,10 @@ def _cause(machine: Machine, key: str) -> str:
     for start, (switch, off) in _SWITCHES.items():
         if key.startswith(start) and key != switch and machine.text(switch) in off:
             return f"with {switch} = {machine.text(switch)}"
+    # A device's cache follows the host's values until it has its own.
+    unused = machine.text("pmem.mode") == "app-direct" and not machine["cxl.cached"]
+    if key.startswith("dram_cache.") and unused:
+        return "with pmem.mode = app-direct"
     own = key.removeprefix(_DEVICE)
     for policy in plugins.defaults(machine.plugins).policies():
         if own in policy["parameters"]:

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "drivers/sampled/device_needs.h"
 #include "machine/parameters.h"
 
 namespace xpsim {
@@ -24,6 +25,8 @@ constexpr std::uint64_t kSeldomMeet = 20;
 /// A leap restarts the prefetcher, so stretches are short only where the places differ in speed.
 constexpr std::uint64_t kLongStretch = 512 * kKiB;
 constexpr std::uint64_t kShortStretch = 64 * kKiB;
+/// A DRAM cache's prefetcher runs much further ahead than a core's.
+constexpr std::uint64_t kPrefetchedStretch = 16 * kMiB;
 
 /// The bytes whose translations the AIT caches of one set of DIMMs hold.
 std::uint64_t ait_reach(const Scope& scope) {
@@ -180,6 +183,10 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
   const std::vector<Use> uses = uses_of(workload);
   stretch = {kLongStretch, sizes.block, sizes.ways};
   bool needs_size = sizes.dram_cache > 0;
+  const DeviceNeeds device(workload, machine);
+  stretch.shows_ranks = device.ranks;
+  if (device.prefetches) stretch.bytes = kPrefetchedStretch;
+  window_lines = device.buffered_lines;
   for (const Group& group : workload) {
     std::uint64_t cycle = 0;
     double all_turns = 0;
@@ -198,7 +205,8 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
       if (&use.group != &group) continue;
       turn = std::max(turn, turn_bytes(use, sizes));
       remembers_places |= follows_others(use, uses, sizes);
-      if (!is_uneven(use, uses, sizes)) continue;
+      if (!is_uneven(use, uses, sizes) && !(device.partly_cached && in_passes(use.range.order)))
+        continue;
       // A thread spends more of its time in the slow parts. A sample shows that only if it lasts
       // for several stretches, and a stretch is never less than an access or a window.
       uneven = true;

@@ -65,6 +65,7 @@ Run::Run(const Workload& workload, const Machine& machine, const Footprint& foot
       poll_(poll),
       processor_(machine, seed),
       history_(workload, machine, processor_.memory().impl().topology(), seed),
+      habits_(workload, machine, processor_.memory().impl().topology(), seed),
       random_(~seed) {
   for (std::size_t group = 0; group < workload.size(); ++group) {
     for (int thread = 0; thread < workload[group].count; ++thread) {

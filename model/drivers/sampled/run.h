@@ -9,6 +9,7 @@
 #include "cpu/processor.h"
 #include "drivers/sampled/footprint.h"
 #include "drivers/sampled/generator.h"
+#include "drivers/sampled/steady_habits.h"
 #include "drivers/sampled/steady_history.h"
 #include "kernel/period.h"
 
@@ -72,6 +73,7 @@ class Run {
   std::vector<std::size_t> group_of_;
   Processor processor_;
   SteadyHistory history_;
+  SteadyHabits habits_;
   Random random_;
   Ring<Warming> warmings_;
   std::uint64_t misses_ = 0;  ///< Of the accesses without timing.

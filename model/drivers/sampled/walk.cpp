@@ -24,7 +24,8 @@ Walk::Walk(const Range& range, std::uint64_t access_size, std::uint64_t thread, 
       range.window > 0 ? std::clamp<std::uint64_t>(range.window / stride_, 1, slots_) : slots_;
   if (range.order == Order::kShuffled) slots_ -= slots_ % window_;
   cursor_ = random.below(slots_);
-  if (const std::uint64_t shift = range.zipf_shift.value_or(0)) hottest_ = scramble(shift + thread);
+  hottest_ = hottest_slot(range, thread);
+  if (range.zipf_shift && stretch.shows_ranks) scatter_.emplace(slots_, hottest_);
   cut_into_stretches(access_size, stretch);
   find_stretch();
 }
@@ -82,6 +83,7 @@ std::uint64_t Walk::next_slot(Random& random) {
   if (range_.order == Order::kRandom) return random.below(slots_);
   if (range_.order == Order::kZipf) {
     const std::uint64_t rank = zipf(random.uniform());
+    if (scatter_) return scatter_->slot_of(rank);
     return range_.zipf_shift ? (rank * kGoldenRatio + hottest_) % slots_ : rank;
   }
   if (++cursor_ == stretch_end_) {

@@ -6,8 +6,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "cpu/program.h"
+#include "drivers/sampled/scatter.h"
 #include "drivers/sampled/workload.h"
 #include "xpsim_policy.h"
 
@@ -18,6 +20,8 @@ struct Stretch {
   // A leap keeps the walk's turn among the DIMMs, which take blocks of addresses in turn.
   std::uint64_t block;
   std::uint64_t ways;
+  /// A cache has to know the rank of each slot of a scattered Zipf order.
+  bool shows_ranks = false;
 
   [[nodiscard]] std::uint64_t stripe() const { return block * ways; }
   /// If so, a stretch stands for its whole block, and each leap leads to the next DIMM.
@@ -54,13 +58,14 @@ class Walk {
   std::uint64_t window_;  ///< In slots.
   std::uint64_t cursor_;
   std::uint64_t key_;
-  std::uint64_t hottest_ = 0;      ///< The slot of the first rank, if ranks are scattered.
-  std::uint64_t unit_ = 1;         ///< Leaps are multiples of this many slots.
-  std::uint64_t stretch_ = 1;      ///< In slots.
-  std::uint64_t stretches_ = 0;    ///< The slots after these stay in their order.
-  std::uint64_t leap_ = 1;         ///< In stretches.
-  std::uint64_t stretch_end_ = 0;  ///< The cursor at which the next stretch starts.
-  std::uint64_t shift_ = 0;        ///< From the cursor to its slot, within this stretch.
+  std::uint64_t hottest_ = 0;       ///< The slot of the first rank, if ranks are scattered.
+  std::optional<Scatter> scatter_;  ///< Scatters them instead, if their slots must show them.
+  std::uint64_t unit_ = 1;          ///< Leaps are multiples of this many slots.
+  std::uint64_t stretch_ = 1;       ///< In slots.
+  std::uint64_t stretches_ = 0;     ///< The slots after these stay in their order.
+  std::uint64_t leap_ = 1;          ///< In stretches.
+  std::uint64_t stretch_end_ = 0;   ///< The cursor at which the next stretch starts.
+  std::uint64_t shift_ = 0;         ///< From the cursor to its slot, within this stretch.
 };
 
 }  // namespace xpsim

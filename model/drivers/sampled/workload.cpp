@@ -91,6 +91,11 @@ std::uint64_t extent(const Range& range, const Group& group) {
   return (parts - 1) * range.spacing + range.size;
 }
 
+std::uint64_t hottest_slot(const Range& range, std::uint64_t thread) {
+  const std::uint64_t shift = range.zipf_shift.value_or(0);
+  return shift != 0 ? scramble(shift + thread) : 0;
+}
+
 void check(const Workload& workload, const Machine& machine) {
   machine.check();
   Context context({});

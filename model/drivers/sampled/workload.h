@@ -82,6 +82,9 @@ double bytes_of(const Operation& operation);
 /// The bytes from a range's base to the end of its last part.
 std::uint64_t extent(const Range& range, const Group& group);
 
+/// What makes one thread's scattered ranks differ from another's.
+std::uint64_t hottest_slot(const Range& range, std::uint64_t thread);
+
 using Workload = std::vector<Group>;
 
 /// Throws Error if the workload makes no sense or does not fit the machine.

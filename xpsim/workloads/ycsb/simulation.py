@@ -73,7 +73,7 @@ def _stretch(task: Task, setup: Setup, operations: int, middle: int) -> Outcome:
     script = _script(task, machine, count, before, seed)
     replay = replay_arrays(script.threads(), machine, placements=script.placements, seed=seed)
     measurement = Measurement(script.calls, replay, warming / count)
-    if machine.text("pmem.mode") != "app-direct" and warming:
+    if warming and replay.counters.values.get("dram_cache.misses"):
         caveats.append("The sample starts with an empty DRAM cache, so too many accesses miss it.")
     figures = measurement.figures(task.config)
     result = replace(
@@ -134,6 +134,8 @@ def _capacity(machine: Machine, memory: Memory) -> float:
     device = machine["cxl.dram_capacity"]
     if machine.text("cxl.media") == "optane":
         device = machine["cxl.pmem.dimms"] * machine["cxl.pmem.dimm_capacity"]
+    elif machine.text("cxl.media") == "flash":
+        device = machine["flash.capacity"]
     cxl = machine["cxl.devices"] * device
     media = cxl if cxl and machine["cxl.replaces_pmem"] else optane
     volatile = media * machine["pmem.volatile_share"]

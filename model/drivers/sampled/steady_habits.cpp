@@ -1,0 +1,149 @@
+#include "drivers/sampled/steady_habits.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace xpsim {
+namespace {
+
+double exponential(Random& random) { return -std::log1p(-random.uniform()); }
+
+/// Rounds up, also below zero.
+std::int64_t periods_to(std::int64_t bytes, std::int64_t period) {
+  return bytes / period + (bytes % period > 0 ? 1 : 0);
+}
+
+}  // namespace
+
+SteadyHabits::SteadyHabits(const Workload& workload, const Machine& machine, Topology& topology,
+                           std::uint64_t seed)
+    : topology_(topology), seed_(scramble(~seed)), traffic_(Traffic::of(workload)) {
+  int threads = 0;
+  for (const Group& group : workload) threads += group.count;
+  time_in_caches_ = double(CacheParameters({machine}).size) / threads;
+  topology.assume(*this);
+}
+
+bool SteadyHabits::reaches(const Traffic& traffic, Memory memory, int home) const {
+  return traffic.range().socket == home && topology_.same(traffic.range().memory, memory);
+}
+
+double SteadyHabits::age(const Line& line) const {
+  const Request& request = line.request;
+  // The core fetched a line that it writes back, no longer ago than lines stay in its caches.
+  double youngest = request.command == Command::kWriteBack ? time_in_caches_ : kNeverUsed;
+  for (const Traffic& traffic : traffic_) {
+    if (!reaches(traffic, request.memory, request.home)) continue;
+    const double rate = traffic.rate(request.address, line.bytes);
+    if (rate == 0) continue;
+    // Lines that are used together get the same draws.
+    const std::uint64_t unit = request.address / std::max(traffic.access(), line.bytes);
+    Random random(seed_ + scramble(unit) + (&traffic - traffic_.data()));
+    const EvenAges ages{rate, traffic.sweeps(line.bytes), line.retention};
+    // If the request comes from this very sweep, that last used the line one whole pass ago.
+    const bool asks =
+        ages.sweeps && (traffic.write_share() > 0 || request.command == Command::kRead);
+    double drawn = asks ? 1 / rate : ages.quantile(random.uniform());
+    if (asks && line.retention == Retention::kChance) {
+      const double gone = line.met * double(line.period) / double(traffic.parts() * traffic.size());
+      drawn *= std::max(0.0, 1 - gone) / exponential(random);
+    }
+    youngest = std::min(youngest, drawn);
+  }
+  return youngest;
+}
+
+void SteadyHabits::Stratum::draw(Random& random) {
+  if (drawn == count) {
+    age = kNeverUsed;
+    return;
+  }
+  // The least of the uniform draws that are left.
+  share -= (1 - share) * std::expm1(-exponential(random) / double(count - drawn++));
+  age = scattered != nullptr ? scattered->quantile(share) : even.quantile(share);
+}
+
+void SteadyHabits::add_strata(const Traffic& traffic, const Line& line, Random& random,
+                              std::vector<Stratum>& strata) const {
+  const auto period = static_cast<std::int64_t>(line.period);
+  const ScatteredAges* scattered = nullptr;
+  if (traffic.scattered()) {
+    const std::tuple key(&traffic, line.bytes, line.retention);
+    scattered = &scattered_.try_emplace(key, traffic, line.bytes, line.retention).first->second;
+  }
+  const bool alike =
+      traffic.even(line.bytes) || (traffic.scattered() && traffic.stride() <= line.bytes);
+  for (std::uint64_t part = 0; part < traffic.parts(); ++part) {
+    const auto start = static_cast<std::int64_t>(traffic.start(part) - line.request.address);
+    const std::int64_t lowest = periods_to(start - std::int64_t(line.bytes) + 1, period);
+    const std::int64_t end = periods_to(start + std::int64_t(traffic.size()), period);
+    for (std::int64_t first = lowest; first < end;) {
+      if (first == 0) {
+        ++first;
+        continue;
+      }
+      // Zipf's rates fall quickly at first, so its strata start small.
+      std::int64_t count = alike ? end - first : (first - lowest) / 4 + 1;
+      count = std::min(count, (first < 0 ? std::min<std::int64_t>(end, 0) : end) - first);
+      const auto turn = static_cast<std::int64_t>(random.below(count));
+      const std::uint64_t address = line.request.address + (first + turn) * period;
+      if (const double rate = traffic.rate(address, line.bytes); rate > 0) {
+        const EvenAges even{rate, traffic.sweeps(line.bytes), line.retention};
+        strata.push_back({&traffic, even, scattered, first, count, turn});
+        strata.back().draw(random);
+      }
+      first += count;
+    }
+  }
+}
+
+std::vector<Habits::Rival> SteadyHabits::rivals(const Line& line, int ways) const {
+  Random random(~seed_ + scramble(line.request.address));
+  std::vector<Stratum> strata;
+  for (const Traffic& traffic : traffic_) {
+    if (reaches(traffic, line.request.memory, line.request.home)) {
+      add_strata(traffic, line, random, strata);
+    }
+  }
+
+  std::vector<Rival> found;
+  std::vector<std::pair<std::size_t, const Stratum*>> uses;  // Of which rival, and by whom.
+  while (!strata.empty() && static_cast<int>(found.size()) < ways) {
+    Stratum& next = *std::min_element(strata.begin(), strata.end(),
+                                      [](auto& one, auto& other) { return one.age < other.age; });
+    if (next.age == kNeverUsed) break;
+    const std::int64_t distance = next.first + (next.turn + next.drawn - 1) % next.count;
+    // Another kind of traffic may have used the same line since.
+    const auto same = std::find_if(found.begin(), found.end(),
+                                   [&](const Rival& rival) { return rival.distance == distance; });
+    uses.emplace_back(same - found.begin(), &next);
+    if (same == found.end()) found.push_back({next.age, distance, false});
+    next.draw(random);
+  }
+  // Dirt matters when a line leaves, which it does at about the age of the oldest.
+  for (const auto& [rival, stratum] : uses) {
+    const double age = found.back().age;
+    const double chance = stratum->scattered != nullptr
+                              ? stratum->scattered->dirty(age)
+                              : stratum->even.dirty(age, stratum->traffic->write_share());
+    found[rival].dirty |= random.uniform() < chance;
+  }
+  return found;
+}
+
+std::vector<Habits::Rewriting> SteadyHabits::rewritings(Memory memory, int home,
+                                                        std::uint64_t line_bytes) const {
+  std::vector<Rewriting> found;
+  for (const Traffic& traffic : traffic_) {
+    if (!reaches(traffic, memory, home) || traffic.write_share() == 0) continue;
+    const std::uint64_t written =
+        std::min(traffic.stride(), std::max(traffic.access(), line_bytes));
+    const bool in_order = traffic.sweeps(line_bytes);
+    const double visits = in_order ? 1 : traffic.slots_in(line_bytes);
+    found.push_back({double(traffic.parts() * traffic.slots() * written),
+                     traffic.mean_rate_of_slot() * visits * traffic.write_share(), in_order});
+  }
+  return found;
+}
+
+}  // namespace xpsim
