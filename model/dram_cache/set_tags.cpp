@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "kernel/sizes.h"
+
 namespace xpsim {
 
 SetTags::SetTags(CacheShape shape, const PolicyChoice& policy, const Geometry& geometry, Seed seed)
