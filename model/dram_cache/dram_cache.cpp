@@ -176,6 +176,8 @@ void DramCache::report(Report& report) const {
                tags_->guesses());
   report.average("dram_cache.tracker_utilisation", "ratio", "Share of the cache's trackers in use",
                  trackers_.busy(report.now()));
+  report.average("dram_cache.in_progress", "count", "Requests that hold one of them",
+                 trackers_.used.integral(report.now()));
   trackers_.report("the DRAM cache's trackers", report);
 
   // The data's energy is the DRAM's, and so is that of tags that are stored with it.

@@ -103,6 +103,8 @@ void Cxl::report(Report& report) const {
                    "Share of a device's read credits in use", device.reads.busy(now));
     report.average("cxl.write_credit_utilisation", "ratio",
                    "Share of a device's write credits in use", device.writes.busy(now));
+    report.average("cxl.in_flight", "count", "Requests that hold a credit of a device",
+                   device.reads.used.integral(now) + device.writes.used.integral(now));
   }
   for (const Port& port : upstreams_) {
     report.average("cxl.switch_down_utilisation", "ratio",

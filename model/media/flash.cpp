@@ -37,7 +37,10 @@ void Flash::assume(const Habits& habits, Location memory, int devices) {
   valid_ =
       valid_share(habits.rewritings(memory.memory, memory.home, line_), spare_bytes() * devices);
   // Each chip is anywhere in its cycle of copies.
-  for (Chip& chip : chips_) chip.moving = static_cast<int>(random_.below(page_sectors_));
+  for (Chip& chip : chips_) {
+    chip.moving = static_cast<int>(random_.below(page_sectors_));
+    chip.room = (page_sectors_ - chip.moving) % page_sectors_;
+  }
 }
 
 void Flash::access(Packet& packet) {

@@ -103,9 +103,9 @@ class Trial {
   Time now_ = 0;
 };
 
-void expect_steady(Trial trial) {
+void expect_steady(Trial trial, std::uint64_t sample = kLines) {
   const Rates real = trial.warmed(6000);
-  const Rates drawn = trial.drawn(6000, kLines);
+  const Rates drawn = trial.drawn(6000, sample);
   EXPECT_NEAR(drawn.misses, real.misses, 0.03);
   EXPECT_NEAR(drawn.write_backs, real.write_backs, 0.03);
 }
@@ -123,7 +123,8 @@ TEST(Habits, RandomAccessesHitInProportionToTheCachesSize) {
 TEST(Habits, ASweepBeyondTheCacheAlwaysMissesUnlessChanceEvicts) {
   EXPECT_NEAR(Trial(Order::kSequential, kLine, 1.5, 8, "lru").drawn(512, 256).misses, 1, 1e-9);
   EXPECT_NEAR(Trial(Order::kSequential, kLine, 1.5, 8, "fifo").drawn(512, 256).misses, 1, 1e-9);
-  expect_steady({Order::kSequential, kLine, 2, 8, "random"});
+  // This one holds only while a sample replaces a small part of the cache; see docs/cxl.md.
+  expect_steady({Order::kSequential, kLine, 2, 8, "random"}, kLines / 8);
 }
 
 TEST(Habits, ZipfsHotLinesAreInTheCacheWhereverTheyLie) {

@@ -32,6 +32,10 @@ def run(workload, settings):
 
 SLOW_MEDIA = "pmem.dimms=1 media.read_rate=1 media.write_rate=0.3"
 MEMORY_MODE = "pmem.mode=memory dram.capacity=256M cache.size=1M"
+FLASH = (
+    "cxl.devices=1 cxl.media=flash cxl.cached=true cxl.dram_capacity=1G cxl.dram_cache.line=512 "
+    "flash.sector=512 flash.page=4K flash.channels=2 flash.chips=2"
+)
 EAGER = "prefetch.trigger=1 prefetch.degree=16 prefetch.distance=16 prefetch.throttle=1000000"
 # The bottleneck, the workload, the machine, and the settings or the workload that relieve it.
 CASES = [
@@ -160,6 +164,38 @@ CASES = [
         threads(8, addresses=CXL),
         "cxl.devices=1 cxl.read_credits=4",
         "cxl.read_credits=8",
+    ),
+    (
+        "CXL switch",
+        threads(8, addresses=CXL),
+        "cxl.devices=4 cxl.switches=1 cxl.upstream_lanes=1",
+        "cxl.upstream_lanes=2",
+    ),
+    ("flash chips", threads(8, addresses=CXL), f"{FLASH} flash.read_time=50us", "flash.chips=4"),
+    (
+        "flash channels",
+        threads(8, addresses=CXL),
+        f"{FLASH} flash.channel_rate=0.1",
+        "flash.channel_rate=0.2",
+    ),
+    (
+        "flash garbage collection",
+        threads(8, "ntstore", addresses=CXL),
+        f"{FLASH} flash.capacity=8G",
+        "flash.spare=1",
+    ),
+    (
+        "flash write buffer",
+        threads(8, "ntstore", addresses=CXL),
+        f"{FLASH} flash.write_buffer=16K",
+        "flash.write_buffer=64K",
+    ),
+    ("flash latency", threads(1, addresses=CXL), f"{FLASH} flash.latency=1ms", "flash.latency=0"),
+    (
+        "device cache trackers",
+        threads(8, addresses=CXL),
+        f"{FLASH} cxl.dram_capacity=8G cxl.dram_cache.trackers=2",
+        "cxl.dram_cache.trackers=8",
     ),
     (
         "DRAM cache misses",

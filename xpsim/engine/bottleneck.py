@@ -44,6 +44,7 @@ LINKS = {
 _ALL_LINKS = tuple(name for _, directions in LINKS.values() for name in directions)
 _QUEUES = {
     "UPI trackers": ("upi.tracker_utilisation",),
+    "device cache trackers": ("cxl.dram_cache.tracker_utilisation",),
     "CXL credits": ("cxl.read_credit_utilisation", "cxl.write_credit_utilisation"),
     "DRAM cache trackers": ("dram_cache.tracker_utilisation",),
 }

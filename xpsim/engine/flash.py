@@ -6,6 +6,8 @@ FLASH_PARTS = ("flash.chip_utilisation", "flash.channel_utilisation")
 
 _COPYING = 1 / 3
 """Garbage collection is the cause if it makes this share of the programs."""
+_IN_CACHE = 0.6
+"""A hit spends most of its time on the link. Requests that spend this share in the cache miss."""
 
 
 def flash_limit(counters: Counters, saturated: float) -> tuple[str, str] | None:
@@ -33,9 +35,7 @@ def waits_for_flash(counters: Counters) -> str:
     """A sentence, if requests spend much of their time waiting for a flash that has room."""
     if not counters.values.get("flash.read_bytes"):
         return ""
-    # A request that waits for the flash is many times slower than the median hit.
-    missed = counters.ratio("dram_cache.misses", "dram_cache.hits", "dram_cache.misses")
-    if missed < 0.005:
+    if 0 < counters.ratio("cxl.dram_cache.in_progress", "cxl.in_flight") < _IN_CACHE:
         return ""
     return f"The flash has room to spare, but requests wait for its reads.{_traffic(counters)}"
 
