@@ -117,7 +117,12 @@ bool Flash::go_on_writing(Chip& chip) {
     if (chip.pages_left == 0) {
       chip.pages_left = parameters_.block_pages;
       ++erases_;
-      after(context_.now() + parameters_.erase_time, chip, &Flash::choose);
+      chip.erasing = parameters_.erase_time;
+    }
+    if (chip.erasing > 0) {
+      const Time stretch = std::min(chip.erasing, parameters_.erase_pause);
+      chip.erasing -= stretch;
+      after(context_.now() + stretch, chip, &Flash::choose);
       return true;
     }
     --chip.pages_left;

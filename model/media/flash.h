@@ -58,6 +58,7 @@ class Flash final : public Tier {
 
     bool has_page = false;  ///< It has taken a page's worth from the buffer.
     int pages_left = 0;     ///< Of the block that it cleans.
+    Time erasing = 0;       ///< What is left of an erase.
     int room = 0;           ///< Sectors that cleaning has gained.
     int moving = 0;         ///< Valid sectors that it has read and not yet programmed.
   };

@@ -121,6 +121,17 @@ TEST(Flash, EachBlockIsErasedOnce) {
   EXPECT_EQ(bench["copy_bytes"], 0);
 }
 
+TEST(Flash, AnErasePausesForReads) {
+  for (const auto& [pause, waited] : {std::pair{"50us", 50}, {"1ms", 1000}}) {
+    Bench bench(
+        {{"flash.block_pages", "1"}, {"flash.erase_time", "1ms"}, {"flash.erase_pause", pause}});
+    // The second page needs a new block, whose erase begins after the first page's 100 us.
+    bench.send(kWrite, 8, kSector, 101'000 * kNanosecond);
+    bench.send(kRead, 1);
+    EXPECT_EQ(bench.last_read_us(), 0.5 + 100 + waited + 3 + 1);
+  }
+}
+
 TEST(Flash, GarbageCollectionCopiesWhatIsStillValid) {
   // With this much spare room, a sector is written once on average while the log comes round. So
   // 1/e of a block is valid, and each page of new data brings 1/(e - 1) of copies.
