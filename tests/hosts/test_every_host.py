@@ -31,6 +31,7 @@ def test_sixteen_write_streams_collapse_by_amplification(host, tmp_path):
         (("home=1",), "upi."),
         (("pmem.mode=memory",), "dram_cache.misses"),
         (("machine=cxl-optane", "memory=cxl"), "cxl."),
+        (("machine=cxl-flash", "memory=cxl"), "flash.senses"),
     ],
 )
 def test_links_and_memory_mode_carry_the_traffic(host, changes, counter, tmp_path):

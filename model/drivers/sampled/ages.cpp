@@ -34,8 +34,13 @@ double EvenAges::quantile(double share) const {
   if (!sweeps) {
     return (retention == Retention::kLastUse ? -std::log1p(-share) : share / (1 - share)) / rate;
   }
-  // A uniform draw over an exponential one has no inverse in closed form. This is within 7% of it.
-  return (retention == Retention::kChance ? share / (1 - share * share) : share) / rate;
+  if (retention != Retention::kChance || share == 0) return share / rate;
+  // A uniform draw over an exponential one is below t with the chance t (1 - exp(-1/t)). This
+  // starts within 7% of the inverse of that, and takes one of Newton's steps.
+  const double near = share / (1 - share * share);
+  const double gone = -std::expm1(-1 / near);
+  const double slope = gone - (1 - gone) / near;
+  return (slope > 1e-9 ? near - (near * gone - share) / slope : near) / rate;
 }
 
 double EvenAges::reused(double age) const {

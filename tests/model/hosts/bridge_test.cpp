@@ -219,6 +219,18 @@ TEST(Bridge, AFlushOverALinkIsAcceptedOnlyWhenItIsDurable) {
   }
 }
 
+TEST(Bridge, AFlashDeviceServesAStreamAndAFlushDoesNotWaitForItsFlash) {
+  Port port({"machine=cxl-flash", "mesh.wait=0", "memory=cxl"});
+  Access flush = access_to(0, Command::kWriteBack);
+  flush.durable_at_once = true;
+  port.send(flush);
+  EXPECT_EQ(port.now, port.bridge.idle_latency(flush));
+  port.drain();
+  EXPECT_EQ(port.statistic("flash.read_bytes"), 4096);
+  EXPECT_GT(port.stream(2, 640, Command::kRead), 0);
+  EXPECT_GE(port.statistic("dram_cache.misses"), 640 / 64);
+}
+
 TEST(Bridge, TheWriteCollapseSurvivesOneBlockingPort) {
   Port two;
   Port sixteen;
