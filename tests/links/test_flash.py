@@ -46,9 +46,9 @@ def test_a_trace_starts_with_an_empty_cache_that_is_durable_only_with_a_battery(
     trace.write_text("".join(f"{line * 64:#x} C\n" for line in range(640)))
     assert xpsim.replay(trace, "cxl-flash").counters["flash.read_bytes"] == 640 * 64
     volatile = Machine.load("cxl-flash", {"cxl.battery": False})
-    xpsim.replay(trace, "cxl-flash", crash_at=1000)
+    xpsim.replay(trace, "cxl-flash", crash_at_ns=1000)
     with pytest.raises(xpsim.InputError, match="volatile"):
-        xpsim.replay(trace, volatile, crash_at=1000)
+        xpsim.replay(trace, volatile, crash_at_ns=1000)
 
 
 def test_the_study_uses_the_shipped_slc_and_finds_a_size_between_its_points(tmp_path):
