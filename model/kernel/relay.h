@@ -33,6 +33,7 @@ struct Job {
   Credits* credits = nullptr;
   Credits* spare = nullptr;
   int waits = 0;
+  int way = 0;  ///< Of a cache.
 
   [[nodiscard]] bool is_read() const { return request.command == Command::kRead; }
 };
@@ -52,6 +53,9 @@ class Relay {
     job.request.address = packet.address;
     return job;
   }
+
+  /// For work of the tier's own, which nobody waits for.
+  Job& open(const Request& request) { return jobs_.take() = {nullptr, request}; }
 
   void at(Time time, Job& job, Step step) {
     begin_leg(job, nullptr);

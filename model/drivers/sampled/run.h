@@ -13,6 +13,7 @@
 #include "drivers/sampled/footprint.h"
 #include "drivers/sampled/generator.h"
 #include "drivers/sampled/page_demand.h"
+#include "drivers/sampled/steady_habits.h"
 #include "drivers/sampled/steady_history.h"
 #include "kernel/perfetto.h"
 #include "kernel/period.h"
@@ -83,6 +84,7 @@ class Run {
   std::vector<std::size_t> group_of_;
   Processor processor_;
   SteadyHistory history_;
+  SteadyHabits habits_;
   std::map<int, PageDemand> demands_;  ///< On the tiered memory of each socket.
   Random random_;
   Ring<Warming> warmings_;

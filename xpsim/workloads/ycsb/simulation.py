@@ -75,7 +75,7 @@ def _stretch(task: Task, setup: Setup, operations: int, middle: int) -> Outcome:
     script = _script(task, machine, count, before, seed)
     replay = replay_arrays(script.threads(), machine, placements=script.placements, seed=seed)
     measurement = Measurement(script.calls, replay, warming / count)
-    if machine.text("pmem.mode") != "app-direct" and warming:
+    if warming and replay.counters.values.get("dram_cache.misses"):
         caveats.append("The sample starts with an empty DRAM cache, so too many accesses miss it.")
     figures = measurement.figures(task.config)
     result = replace(
