@@ -1,6 +1,7 @@
 # Derives every fitted value of every part and platform. docs/calibration.md describes the format.
 # Each value starts in the middle of its bounds, on a logarithmic scale unless they include 0.
 format: 2
+without: [cxl-blade, cxl-dram]  # The plan cxl fits them, on top of these values.
 
 values:
   loops:

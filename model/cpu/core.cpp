@@ -34,7 +34,7 @@ Core::Core(MemorySystem::Impl& memory, const Scope& scope, Cache& cache, std::ui
 
 Time Core::load(Line line, Waiter& waiter, Time early) {
   const bool in_l1 = l1_way(line) == line;
-  const int fill = demand(line);
+  const int fill = demand(line, false);
   if (fill != TagIndex::kAbsent) {
     waiter.next = std::exchange(fills_[fill].waiters, &waiter);
     return kPending;
@@ -48,13 +48,13 @@ Time Core::load(Line line, Waiter& waiter, Time early) {
 
 bool Core::prepare_store(Line line) {
   if (!can_miss()) return false;
-  demand(line);
+  demand(line, true);
   return true;
 }
 
 bool Core::store(Line line) {
   if (fill_index_.find(line) != TagIndex::kAbsent) return false;
-  if (l1_way(line) != line && (!can_miss() || demand(line) != TagIndex::kAbsent)) {
+  if (l1_way(line) != line && (!can_miss() || demand(line, true) != TagIndex::kAbsent)) {
     return false;
   }
   // The shared cache may have evicted a line that the L1 still has, so this can evict another.
@@ -64,7 +64,7 @@ bool Core::store(Line line) {
   return true;
 }
 
-int Core::demand(Line line) {
+int Core::demand(Line line, bool store) {
   int fill = fill_index_.find(line);
   if (std::exchange(l1_way(line), line) == line) return fill;
   l2_hit_ = enter_l2(line);
@@ -72,9 +72,10 @@ int Core::demand(Line line) {
   ++(fill == TagIndex::kAbsent ? hits_ : misses_);
   if (fill != TagIndex::kAbsent && !std::exchange(fills_[fill].demanded, true)) {
     fill_buffers_.raise(context_.now());
+    fills_[fill].lingers += tlb_.claim_buffer_time();
   }
   if (parameters_.prefetcher) {
-    prefetcher_.observe(line, [this](Line ahead) { prefetch(ahead); });
+    prefetcher_.observe(line, store, [this](Line ahead) { prefetch(ahead); });
   }
   return fill;
 }
@@ -86,13 +87,18 @@ int Core::look_up(Line line) {
   free_fills_.pop_back();
   fills_[fill] = {nullptr, context_.now(), false};
   fill_index_.insert(fill, line);
-  memory_.send(request(line, Command::kRead, fill));
+  read(line, fill);
   if (lookup.victim != kNoLine) {
-    fills_[fill].evicts = true;
+    fills_[fill].lingers = caches_.eviction;
     victims_.push(lookup.victim);
     evict_victims();
   }
   return fill;
+}
+
+void Core::read(Line line, int fill) {
+  if (cluster_ != nullptr) return cluster_->read(request(line, Command::kRead, fill));
+  memory_.send(request(line, Command::kRead, fill));
 }
 
 void Core::prefetch(Line line) {
@@ -149,7 +155,7 @@ Core::Posted Core::look_for_copies(Line line, int thread) {
   free_fills_.pop_back();
   fills_[fill] = {nullptr, context_.now(), true, thread};
   fill_buffers_.raise(context_.now());
-  memory_.send(request(line, Command::kRead, fill));
+  read(line, fill);
   return Posted::kWriteBack;
 }
 
@@ -173,8 +179,8 @@ void Core::make_safe(SafeWrite& write) {
   thread.run();
 }
 
-void Core::end_eviction(Eviction& eviction) {
-  evictions_under_way_.give_back(eviction);
+void Core::release(Lingering& buffer) {
+  lingering_.give_back(buffer);
   fill_buffers_.lower(context_.now());
   run_threads();
 }
@@ -197,10 +203,10 @@ void Core::complete(const Request& request) {
     const auto number = static_cast<int>(request.tag);
     const Fill& fill = fills_[number];
     recent_latency_ += (now - fill.started_at - recent_latency_) / 16;
-    if (fill.demanded && fill.evicts && caches_.eviction > 0) {
-      Eviction& eviction = evictions_under_way_.take();
-      eviction.core = this;
-      context_.events.schedule(eviction, now + caches_.eviction);
+    if (fill.demanded && fill.lingers > 0) {
+      Lingering& buffer = lingering_.take();
+      buffer.core = this;
+      context_.events.schedule(buffer, now + fill.lingers);
     } else if (fill.demanded) {
       fill_buffers_.lower(now);
     }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cpu/cache.h"
+#include "cpu/cluster.h"
 #include "cpu/prefetcher.h"
 #include "cpu/tlb.h"
 #include "kernel/direct_map.h"
@@ -41,7 +42,7 @@ struct Waiter {
   Waiter* next = nullptr;
 };
 
-class Core {
+class Core final : public Cluster::Member {
  public:
   /// Instead of a time: the line is on its way.
   static constexpr Time kPending = -1;
@@ -59,12 +60,16 @@ class Core {
   void set_rate(double rate) { rate_ = rate; }
   Tlb& tlb() { return tlb_; }
 
+  void join(Cluster& cluster) { cluster_ = &cluster; }
+  /// Null if it has a way to the memory of its own.
+  [[nodiscard]] Cluster* cluster() const { return cluster_; }
+
   void attach(Sibling& thread) { threads_.push_back(&thread); }
   [[nodiscard]] int thread_count() const { return static_cast<int>(threads_.size()); }
 
   /// A miss needs a fill buffer, and a place for the line that it evicts.
   [[nodiscard]] bool can_miss() const {
-    return has_fill_buffer() && victims_.empty() && memory_.has_credit(source_, Command::kRead);
+    return has_fill_buffer() && victims_.empty() && !free_fills_.empty();
   }
 
   /// When a load has its data, or kPending, and then the waiter's thread hears. Needs can_miss().
@@ -80,7 +85,7 @@ class Core {
   Posted flush(Line line, bool keep, int thread);
 
   void expect(Line line) const { cache_.expect(line); }
-  void complete(const Request& request);
+  void complete(const Request& request) override;
 
   /// Has the effect of the access on caches and memory, and takes no time. Returns its misses.
   int warm(const Access& access, bool caches);
@@ -94,7 +99,7 @@ class Core {
     Time started_at = 0;
     bool demanded = false;  ///< It has a fill buffer; a prefetch has none.
     int flusher = kNobody;  ///< The thread whose flush this read serves. It then brings no line.
-    bool evicts = false;    ///< It replaces a dirty line.
+    Time lingers = 0;       ///< It keeps its fill buffer for this long after its data has come.
   };
   static constexpr int kNobody = -1;
 
@@ -107,9 +112,9 @@ class Core {
     int thread = 0;
   };
 
-  /// A dirty line has left the core, through the fill buffer of the miss that replaced it.
-  struct Eviction final : Event {
-    void fire() override { core->end_eviction(*this); }
+  /// A miss gives up its fill buffer, which an eviction or a page walk has used too.
+  struct Lingering final : Event {
+    void fire() override { core->release(*this); }
 
     Core* core = nullptr;
   };
@@ -127,15 +132,16 @@ class Core {
   Cache::State flush_caches(Line line, bool keep);
 
   /// The fill that brings the line, or kAbsent if it is in the cache.
-  int demand(Line line);
+  int demand(Line line, bool store);
   /// The same for a line without a fill.
   int look_up(Line line);
   void prefetch(Line line);
+  void read(Line line, int fill);
   Posted write(Line line, Command command, std::uint64_t tag);
   Posted look_for_copies(Line line, int thread);
   void settle_in_cache(int thread, Time after);
   void make_safe(SafeWrite& write);
-  void end_eviction(Eviction& eviction);
+  void release(Lingering& buffer);
   void evict_victims();
   void run_threads();
   void each_thread(void (Sibling::*act)());
@@ -147,6 +153,7 @@ class Core {
   CacheParameters caches_;
   Random random_;
   Cache& cache_;
+  Cluster* cluster_ = nullptr;
   std::uint32_t source_;
   std::uint8_t socket_;
   std::vector<Sibling*> threads_;
@@ -167,7 +174,7 @@ class Core {
   Time recent_latency_ = 0;
   Ring<Line> victims_;
   Pool<SafeWrite> safe_writes_;
-  Pool<Eviction> evictions_under_way_;
+  Pool<Lingering> lingering_;
 
   Level fill_buffers_;
   std::uint64_t hits_ = 0;

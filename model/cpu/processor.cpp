@@ -47,6 +47,7 @@ int Processor::add_thread(Program& program, int socket_number) {
     cores_.push_back(std::make_unique<Core>(memory_.impl(), scope, socket.cache, cores_.size(),
                                             socket_number, seed.of("core", socket.threads)));
     socket.cores.push_back(cores_.back().get());
+    join_cluster(socket);
     const double busy = socket.threads / std::max(1.0, parameters_.cores - 1.0);
     for (Core* core : socket.cores) core->set_rate(instruction_rate(parameters_, busy));
   }
@@ -54,6 +55,23 @@ int Processor::add_thread(Program& program, int socket_number) {
                         seed.of("thread", socket.threads));
   ++socket.threads;
   return static_cast<int>(threads_.size()) - 1;
+}
+
+// For the socket's newest core.
+void Processor::join_cluster(Socket& socket) {
+  const ClusterParameters own({machine_});
+  if (own.cores == 0) return;
+  const std::size_t core = socket.cores.size() - 1;
+  const std::size_t clusters = (parameters_.cores + own.cores - 1) / own.cores;
+  const std::size_t number = own.packed ? core / own.cores : core % clusters;
+  if (number == socket.clusters.size()) socket.clusters.emplace_back(memory_.impl(), own);
+  socket.cores.back()->join(socket.clusters[number]);
+}
+
+void Processor::complete(const Request& request) {
+  Core& core = *cores_[request.source];
+  if (core.cluster() == nullptr || request.command != Command::kRead) return core.complete(request);
+  core.cluster()->carry(request, core);
 }
 
 void Processor::assume_pages(int thread, double bytes) {
@@ -108,6 +126,9 @@ Report Processor::report() const {
   Report report(now());
   for (const auto& core : cores_) core->report(report);
   for (const Thread& thread : threads_) thread.report(report);
+  for (const auto& [number, socket] : sockets_) {
+    for (const Cluster& cluster : socket.clusters) cluster.report(report);
+  }
   return report;
 }
 

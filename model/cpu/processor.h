@@ -61,10 +61,12 @@ class Processor final : private Client {
 
     Cache cache;
     std::vector<Core*> cores;
+    std::deque<Cluster> clusters;  ///< Those that have a thread.
     int threads = 0;
   };
 
-  void complete(const Request& request) override { cores_[request.source]->complete(request); }
+  void join_cluster(Socket& socket);
+  void complete(const Request& request) override;
   /// Cores ask for credit before they send, so none is ever refused.
   void retry(std::uint32_t /*source*/) override {}
   [[nodiscard]] Report report() const;

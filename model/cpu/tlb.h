@@ -18,6 +18,7 @@ class Tlb {
   Tlb(const TlbParameters& parameters, Seed seed)
       : page_bits_(log2_of(parameters.page_size / kLineBytes)),
         walk_(parameters.walk),
+        buffer_time_(parameters.buffer_time),
         pages_(parameters.entries, kUnused),
         entries_(pages_.size()),
         random_(seed.stream()) {}
@@ -34,8 +35,17 @@ class Tlb {
     const std::uint64_t held = std::exchange(pages_[direct_map(page, entries_)], page);
     if (held == page || (held == kUnused && random_.uniform() < known_)) return 0;
     ++misses_;
+    unclaimed_ = std::min(unclaimed_ + 1, kMostUnclaimed);
     last_ready_ = walkers_.book(now, walk_ / kWalkers) + walk_;
     return last_ready_ - now;
+  }
+
+  /// The time for which an earlier walk held a fill buffer, once for each walk. The core adds it to
+  /// the time for which its next miss holds one.
+  Time claim_buffer_time() {
+    if (unclaimed_ == 0) return 0;
+    --unclaimed_;
+    return buffer_time_;
   }
 
   [[nodiscard]] std::uint64_t misses() const { return misses_; }
@@ -43,9 +53,13 @@ class Tlb {
  private:
   static constexpr std::uint64_t kUnused = ~std::uint64_t{0};
   static constexpr int kWalkers = 2;
+  /// Stores are translated up to a store buffer ahead of their misses.
+  static constexpr int kMostUnclaimed = 128;
 
   int page_bits_;  ///< The log2 of the lines in a page.
   Time walk_;
+  Time buffer_time_;
+  int unclaimed_ = 0;
   std::vector<std::uint64_t> pages_;
   Divisor entries_;
   Random random_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "controller/dram_gate.h"
+#include "controller/host_bridges.h"
 #include "controller/optane_memory.h"
 #include "dram_cache/partition.h"
 #include "links/cxl.h"
@@ -106,7 +107,9 @@ Tier& Topology::build_cxl(const Site& site, int socket) {
             ? &build_optane(inside, buses, build_controllers(inside), set)
             : &add<Dram>(inside, context_, DramParameters(inside.scope), buses, own.dram_capacity));
   }
-  return add<Cxl>(site, context_, own, stripes, media);
+  Tier& devices = add<Cxl>(site, context_, own, stripes, media);
+  const BridgeParameters bridge(site.scope);
+  return bridge.devices > 0 ? add<HostBridges>(site, context_, bridge, stripes, devices) : devices;
 }
 
 Topology::Controllers Topology::build_controllers(const Site& site) {

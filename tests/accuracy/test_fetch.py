@@ -83,11 +83,12 @@ def fetch(cli, server):
 
 def test_the_probes_that_no_server_has_come_with_the_shipped_list(server, tmp_path, monkeypatch):
     shipped = tmp_path / "validation"
-    shutil.copytree(data_directory("validation") / "eurosys22", shipped / "eurosys22")
+    for folder in ("eurosys22", "cxlbench"):
+        shutil.copytree(data_directory("validation") / folder, shipped / folder)
     shutil.copy(tmp_path / "sources.txt", shipped / "sources.csv")
     monkeypatch.setattr("xpsim.measurements.fetch.data_directory", lambda _: shipped)
     rows = read_measurements(fetch_measurements(mirror=server.address).directory).rows
-    assert {row.server.machine for row in rows} == {"fast20", "eurosys22"}
+    assert {row.server.machine for row in rows} == {"fast20", "eurosys22", "cxl-blade"}
 
 
 def test_validate_finds_what_was_fetched_and_nothing_is_fetched_twice(cli, server, fetch):

@@ -10,6 +10,8 @@ from pathlib import Path
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import read_text
 from xpsim.measurements import (
+    cxlbench,
+    cz120,
     eurosys,
     graphs,
     lattester,
@@ -53,6 +55,11 @@ READERS: dict[str, Reader] = {
     "fig4/data.json": nvleak.read_strides,
     "overwrite_256_filtered.csv": nvleak.read_overwrites,
     "memory_expansion_results.xlsx": polybench.read_polybench,
+    "figure4.csv": cxlbench.read_devices,
+    "figure6.csv": cxlbench.read_shares,
+    "scaling-r2r3.csv": cz120.read_cards,
+    "scaling-stream-read.csv": cz120.read_scans,
+    "*-phase1/loaded-latency.csv": cz120.read_loaded_latency,
     mess.PATTERN: mess.read_curve,
     pmem2bench.PATTERN: pmem2bench.read_repeats,
     "*.json": perma.read_results,

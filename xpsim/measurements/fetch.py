@@ -28,7 +28,7 @@ LONGEST_PAUSE = 300
 TIMEOUT_SECONDS = 30
 ATTEMPTS = 3
 
-_SHIPPED = "eurosys22/probes.csv"
+_SHIPPED = ("eurosys22/probes.csv", "cxlbench/figure4.csv", "cxlbench/figure6.csv")
 _PATH = re.compile(r"\w[\w.+-]*(/\w[\w.+-]*)*", re.ASCII)
 
 
@@ -90,8 +90,8 @@ def fetch_measurements(
     """Downloads each file that `sources` lists from `mirror`/repository/commit/path.
 
     A file gets its name only once its checksum is right. A later call skips those, and continues
-    a broken download where it stopped. Without `sources`, the EuroSys'22 probes are added too:
-    they were read off plots, so no server has them.
+    a broken download where it stopped. Without `sources`, the EuroSys'22 probes and CXL-Bench's
+    figures are added too: they were read off plots, so no server has them.
     """
     import pooch
 
@@ -119,7 +119,8 @@ def fetch_measurements(
         if progress:
             progress(done, len(listed))
     if sources is None and (downloaded or present):
-        write_text(directory / _SHIPPED, read_text(data_directory("validation") / _SHIPPED))
+        for file in _SHIPPED:
+            write_text(directory / file, read_text(data_directory("validation") / file))
     return Fetched(directory, tuple(downloaded), tuple(present), failed)
 
 

@@ -124,7 +124,7 @@ class Row:
     pattern: str
     """sequential, strided, random or chase."""
     memory: str = "pmem"
-    """pmem, dram or hybrid."""
+    """pmem, dram, cxl or hybrid."""
     far: bool = False
     variant: str = ""
     """What else tells the workload from others of its family."""

@@ -109,7 +109,10 @@ def calibrate(
     with resuming(out) as checkpoint:
         fit = JointFit(rows, chosen, known, runner, report, checkpoint)
         before = fit.machine(DEFAULT_MACHINE)
-        with_ensemble = whole or ENSEMBLE in stages
+        # A plan without other fits must not empty the ensemble of the plan that has them.
+        with_ensemble = ENSEMBLE in stages or (
+            whole and bool(chosen.rivals or chosen.ensemble.draws)
+        )
         for rival in chosen.rivals if with_ensemble else ():
             fit.having(rival.fixed).objective(rival.stage)  # Its faults should show before the fit.
         results, search = fit.run(wanted, warm)

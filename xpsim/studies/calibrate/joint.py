@@ -38,6 +38,7 @@ class JointFit:
     def __post_init__(self) -> None:
         self.rows = [row for row in self.rows if not row.held_out]
         servers = {row.server.machine for row in self.rows} & {*platforms()}
+        servers -= {*self.plan.without}
         self.servers = {name: Machine.load(name) for name in sorted(servers)}
 
     def machine(self, name: str) -> Machine:

@@ -26,7 +26,7 @@ JOINT_PLAN = "joint"
 PLATFORM_VALUES = 4
 """How many fitted values a machine may have besides those of its parts."""
 
-_JOINT_KEYS = ("values", "platform", "warm", "ensemble", "rivals", "left_out", "own")
+_JOINT_KEYS = ("values", "platform", "warm", "ensemble", "rivals", "left_out", "own", "without")
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,8 @@ class JointPlan(Plan):
     """A condition on the rows whose families are left out in turn."""
     own: Stage
     """The search for one server's platform from a few rows. Its values have no owner."""
+    without: tuple[str, ...] = ()
+    """The machines whose rows it leaves to another plan."""
 
 
 class _Header(BaseModel):
@@ -175,7 +177,16 @@ def _joint_plan(name: str, root: Node, defaults: dict[str, Node]) -> JointPlan:
         left_out,
         own["families"].text("families") if "families" in own else "op == 'chain'",
         stage("own", entries["own"])[0].freeing(platform),
+        _machines(entries["without"]) if entries["without"].value else (),
     )
+
+
+def _machines(node: Node) -> tuple[str, ...]:
+    names = tuple(item.text("without") for item in node.sequence("without"))
+    for name in names:
+        if name not in platforms():
+            raise node.error(f"no machine {quoted(name)}; {suggestion(name, platforms())}")
+    return names
 
 
 def _values(node: Node) -> list[Bounds]:

@@ -13,6 +13,8 @@ NO_ANSWER_PERCENT = 100.0
 
 _BARELY_DESCRIBED = ("chris90", "crow-256")
 """Little is known of these servers' setup, so their throughput has a wider target."""
+_WITH_CXL = ("cxl-blade", "cxl-dram")
+"""Each of these has one target for all its rows."""
 _TARGETS = (
     ("Collapse region", "collapse and metric == 'throughput'", 5),
     ("Collapse region, all rows", "collapse and metric == 'throughput'", 5),
@@ -28,6 +30,7 @@ _TARGETS = (
     ("Memory Mode, 1 to 4 times DRAM", "axis == 'percent of DRAM' and 100 <= x <= 400", 12),
     ("Far over near", "metric == 'far_over_near'", 30),
     ("Write amplification", "metric == 'write_amplification' and not probe", 12),
+    *((f"CXL, {machine}", f"machine == '{machine}'", 12) for machine in _WITH_CXL),
 )
 """The words, the rows as a pandas query, and the largest error in percent."""
 
@@ -67,7 +70,7 @@ def summary(frame: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 def targets(frame: pd.DataFrame) -> pd.DataFrame:
     """The project's accuracy targets, for which the frame has rows. Most are on held-out rows."""
     held = frame[frame["held_out"]]
-    throughput = held[held["metric"] == "throughput"]
+    throughput = held[(held["metric"] == "throughput") & ~held["machine"].isin(_WITH_CXL)]
     lines = [
         _target(f"Throughput, {machine}", part, 10 if machine in _BARELY_DESCRIBED else 7)
         for machine, part in throughput.groupby("machine")

@@ -88,9 +88,9 @@ def _whole_lines(size: int) -> int:
     return size
 
 
-_Size = Annotated[int, pydantic.BeforeValidator(_size), pydantic.Field(le=1 << 43)]
-_PowerOfTwo = Annotated[_Size, pydantic.AfterValidator(_whole_lines)]
-_Count = Annotated[int, pydantic.Field(ge=0, le=10**18)]
+Size = Annotated[int, pydantic.BeforeValidator(_size), pydantic.Field(le=1 << 43)]
+PowerOfTwo = Annotated[Size, pydantic.AfterValidator(_whole_lines)]
+Count = Annotated[int, pydantic.Field(ge=0, le=10**18)]
 _NAMES = ("exec_mode", "operation", "persist_instruction", "numa_pattern", "random_distribution")
 
 
@@ -102,20 +102,20 @@ class Config(pydantic.BaseModel, extra="forbid", frozen=True, allow_inf_nan=Fals
     exec_mode: Literal["sequential", "sequential_desc", "random", "custom"] = "sequential"
     operation: Literal["read", "write"] = "read"
     persist_instruction: Literal["nocache", "cache", "cacheinv", "none"] = "nocache"
-    access_size: _PowerOfTwo = pydantic.Field(256, le=GIB)
-    min_io_chunk_size: _PowerOfTwo = 64 * MIB
-    memory_range: _Size = 10 * GIB
-    dram_memory_range: _Size = 0
+    access_size: PowerOfTwo = pydantic.Field(256, le=GIB)
+    min_io_chunk_size: PowerOfTwo = 64 * MIB
+    memory_range: Size = 10 * GIB
+    dram_memory_range: Size = 0
     dram_operation_ratio: float = pydantic.Field(0, ge=0, le=1)
-    number_operations: _Count = DEFAULT_OPERATIONS
-    run_time: _Count = 0
+    number_operations: Count = DEFAULT_OPERATIONS
+    run_time: Count = 0
     number_threads: int = pydantic.Field(1, ge=1, le=MAX_THREADS)
-    number_partitions: _Count = 1
+    number_partitions: Count = 1
     numa_pattern: Literal["near", "far"] = "near"
     random_distribution: Literal["uniform", "zipf"] = "uniform"
     zipf_alpha: float = pydantic.Field(0.9, ge=0, le=10)
     custom_operations: str = ""
-    latency_sample_frequency: _Count = 0
+    latency_sample_frequency: Count = 0
     prefault_file: bool = True
     dram_huge_pages: bool = True
 
@@ -194,17 +194,17 @@ class Config(pydantic.BaseModel, extra="forbid", frozen=True, allow_inf_nan=Fals
     def _check_mode(self) -> None:
         custom = self.exec_mode == "custom"
         if custom and not self.custom_operations:
-            _reject("exec_mode", "custom needs custom_operations")
+            reject("exec_mode", "custom needs custom_operations")
         for key in ("custom_operations", "latency_sample_frequency"):
             if getattr(self, key) and not custom:
-                _reject(key, "needs 'exec_mode: custom'")
+                reject(key, "needs 'exec_mode: custom'")
         if self.dram_operation_ratio and self.exec_mode != "random":
-            _reject("dram_operation_ratio", "needs 'exec_mode: random'")
+            reject("dram_operation_ratio", "needs 'exec_mode: random'")
         if self.hybrid and not self.dram_memory_range:
             key = "custom_operations" if custom else "dram_operation_ratio"
-            _reject(key, "accesses to DRAM need a dram_memory_range")
+            reject(key, "accesses to DRAM need a dram_memory_range")
         if self.number_threads % self.partitions:
-            _reject(
+            reject(
                 "number_partitions",
                 f"{self.partitions} does not divide number_threads ({self.number_threads})",
             )
@@ -213,22 +213,22 @@ class Config(pydantic.BaseModel, extra="forbid", frozen=True, allow_inf_nan=Fals
         for key, dram in (("memory_range", False), ("dram_memory_range", True)):
             size = getattr(self, key)
             if size % (self.partitions * self.access_size):
-                _reject(
+                reject(
                     key,
                     f"expected a multiple of access_size ({self.access_size}) in each of "
                     f"{self.partitions} partition(s), not {size}",
                 )
             largest = max((link.size for link in self.chain if link.dram == dram), default=0)
             if largest and size // self.partitions < 2 * max(largest, 512):
-                _reject(key, f"a partition is too small for operations of {format_size(largest)}")
+                reject(key, f"a partition is too small for operations of {format_size(largest)}")
         chunk = f"min_io_chunk_size ({format_size(self.min_io_chunk_size)})"
         if self.min_io_chunk_size < self.access_size:
-            _reject("access_size", f"is larger than {chunk}")
+            reject("access_size", f"is larger than {chunk}")
         if self.memory_range % self.min_io_chunk_size:
-            _reject("memory_range", f"expected a multiple of {chunk}, not {self.memory_range}")
+            reject("memory_range", f"expected a multiple of {chunk}, not {self.memory_range}")
         needed = self.number_threads * self.min_io_chunk_size
         if self.memory_range < needed and self.dram_operation_ratio < 1:
-            _reject(
+            reject(
                 "memory_range",
                 f"expected at least {format_size(needed)}, one {chunk} for each of "
                 f"{self.number_threads} thread(s)",
@@ -238,14 +238,14 @@ class Config(pydantic.BaseModel, extra="forbid", frozen=True, allow_inf_nan=Fals
         least = self.number_threads * self.chunk_operations
         if self.exec_mode.startswith("sequential"):
             if self.number_operations != DEFAULT_OPERATIONS:
-                _reject("number_operations", "cannot be set in a sequential mode")
+                reject("number_operations", "cannot be set in a sequential mode")
         elif self.number_operations <= least:
-            _reject(
+            reject(
                 "number_operations",
                 f"expected more than {least}, a chunk for each of {self.number_threads} thread(s)",
             )
 
 
-def _reject(key: str, cause: str) -> NoReturn:
+def reject(key: str, cause: str) -> NoReturn:
     """The reader finds the line by the key that the message starts with."""
     raise ValueError(f"{key}: {cause}")

@@ -12,8 +12,7 @@ from xpsim.engine.result import Result
 from xpsim.engine.table import DocumentTable, Row, reasons
 from xpsim.engine.workload import GIB
 from xpsim.formats.units import format_size
-from xpsim.workloads.permabench.config import Config
-from xpsim.workloads.permabench.suite import SIZE_KEYS, Benchmark
+from xpsim.workloads.permabench.suite import SIZE_KEYS, AnyConfig, Benchmark
 
 FORMAT = 1
 """Of the `xpsim` object that each run has beside PerMA-Bench's own keys."""
@@ -23,7 +22,7 @@ FORMAT = 1
 class MatrixPoint:
     """One point of a matrix: a config and a `results` object for each half."""
 
-    configs: tuple[Config, ...]
+    configs: tuple[AnyConfig, ...]
     objects: list[dict[str, Any]]
     result: Result
 
@@ -128,10 +127,10 @@ def _entry(benchmark: Benchmark, runs: Sequence[MatrixPoint], origin: Row) -> di
     return entry
 
 
-def _writes(config: Config) -> bool:
+def _writes(config: AnyConfig) -> bool:
     if config.chain:
         return any(link.persist for link in config.chain)
-    return config.operation == "write"
+    return config.operation.endswith("write")
 
 
 def _section(

@@ -4,15 +4,16 @@ import statistics
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
-from xpsim.engine.jobs import Plan, Setup, sampling
-from xpsim.engine.machine import DEFAULT_MACHINE, Machine
+from xpsim.engine.jobs import Plan, Setup, sampling, together
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.engine.result import GroupResult, Latency, Result
 from xpsim.engine.runner import Runner
-from xpsim.engine.simulation import check
 from xpsim.engine.table import ranged
 from xpsim.engine.uncertainty import all_caveats
 from xpsim.engine.workload import GIB, Memory, Workload
@@ -20,10 +21,14 @@ from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
 from xpsim.workloads.micro import MEMORIES, choose
 from xpsim.workloads.permabench.config import Config
+from xpsim.workloads.permabench.cxl_config import CxlConfig
+from xpsim.workloads.permabench.cxl_translate import cxl_setup, cxl_workload
 from xpsim.workloads.permabench.report import MatrixPoint, PermaBenchResults, collect
-from xpsim.workloads.permabench.suite import Benchmark, read_suite
+from xpsim.workloads.permabench.suite import AnyConfig, Benchmark, read_suite
 from xpsim.workloads.permabench.translate import CHAIN_READ_LIMIT, to_workload
 from xpsim.workloads.subject import Outcome, Subject, sampled
+
+_Run = tuple[Workload, Setup]
 
 _PERCENTILES = {
     "min": 0,
@@ -50,6 +55,7 @@ def run_permabench(
 ) -> PermaBenchResults:
     """Simulates a PerMA-Bench workload file, or every one below a directory, as `xpsim run` does.
 
+    CXL-Bench's files are read too, and name their memory themselves. In PerMA-Bench's,
     `memory` holds each benchmark's `memory_range`. With `full_reads`, the reads of a chain load all
     their bytes, although PerMA-Bench loads only the first 512. `ensemble` adds ranges over
     the machine's other fits.
@@ -70,51 +76,55 @@ class Suite(Subject):
         self._benchmarks, self._full_reads = read_suite(path, memory), full_reads
         self._configs = [configs for each in self._benchmarks for configs in each.runs]
         self.name, self.runs = path.name, len(self._configs)
-        _warn(self._benchmarks, full_reads)
+        _warn(self._benchmarks, memory, full_reads)
 
     def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
-        return sampled((self._workload(configs, setup) for configs in self._configs), setup)
+        runs = (self._run(configs, setup) for configs in self._configs)
+        plans = [sampled([workload], its_setup) for workload, its_setup in runs]
+        return together(plans).then(lambda outcomes: [*chain(*outcomes)])
 
     def table(self, setup: Setup) -> Plan[PermaBenchResults]:
-        needed: dict[Workload, str] = {}
+        plans: dict[_Run, Plan[list[Result]]] = {}
         for benchmark in self._benchmarks:
             for configs in benchmark.runs:
                 try:
-                    check(self._workload(configs, setup), setup.machine)
+                    parts = [self._run(configs, setup, timed) for timed in (False, True)]
+                    if not _end_together(configs):
+                        parts += [self._run([config], setup) for config in configs]
+                    plans |= {part: _named(part, benchmark.name) for part in dict.fromkeys(parts)}
                 except InputError as error:
                     name = quoted(benchmark.name)
                     raise InputError(f"{benchmark.place}: {name}: {error}") from None
-                alone = () if _end_together(configs) else configs
-                parts = [self._workload(configs, setup, timed) for timed in (False, True)]
-                parts += [self._workload([config], setup) for config in alone]
-                needed |= dict.fromkeys(parts, benchmark.name)
 
-        def finish(answers: list[Result]) -> PermaBenchResults:
-            results = dict(zip(needed, answers, strict=True))
+        def finish(answers: list[list[Result]]) -> PermaBenchResults:
+            results = dict(zip(plans, chain(*answers), strict=True))
             points = [
                 [self._point(configs, setup, results) for configs in benchmark.runs]
                 for benchmark in self._benchmarks
             ]
             return collect(self._benchmarks, points, setup)
 
-        plan = sampling(needed, setup)
-        jobs = [replace(job, name=n) for job, n in zip(plan.jobs, needed.values(), strict=True)]
-        return replace(plan, jobs=jobs).then(finish)
+        return together([*plans.values()]).then(finish)
 
-    def _workload(self, configs: Sequence[Config], setup: Setup, timed: bool = False) -> Workload:
-        return to_workload(configs, setup.machine, full_reads=self._full_reads, for_latency=timed)
+    def _run(self, configs: Sequence[AnyConfig], setup: Setup, timed: bool = False) -> _Run:
+        machine = setup.machine
+        if cxl := [config for config in configs if isinstance(config, CxlConfig)]:
+            machine = _set_up(machine, *cxl_setup(cxl, machine).items())
+            return cxl_workload(cxl, machine, timed), replace(setup, machine=machine)
+        own = cast(Sequence[Config], configs)
+        return to_workload(own, machine, full_reads=self._full_reads, for_latency=timed), setup
 
     def _point(
-        self, configs: tuple[Config, ...], setup: Setup, results: Mapping[Workload, Result]
+        self, configs: tuple[AnyConfig, ...], setup: Setup, results: Mapping[_Run, Result]
     ) -> MatrixPoint:
-        result, timed = (results[self._workload(configs, setup, each)] for each in (False, True))
+        result, timed = (results[self._run(configs, setup, each)] for each in (False, True))
         ends = [_remaining_seconds(*half) for half in zip(configs, result.groups, strict=True)]
         objects, clock_ns = [], setup.machine["software.clock_read"]
         parts = [result, timed]
         for index, config in enumerate(configs):
             alone = None
             if ends[index] > min(ends):
-                parts.append(results[self._workload([config], setup)])
+                parts.append(results[self._run([config], setup)])
                 (alone,) = parts[-1].groups
             objects.append(_results_object(config, result.groups[index], min(ends), alone))
             if latency := timed.groups[index].latencies[0]:
@@ -125,8 +135,19 @@ class Suite(Subject):
         return MatrixPoint(configs, objects, result)
 
 
+@lru_cache(maxsize=256)
+def _set_up(machine: Machine, *changes: tuple[str, Value]) -> Machine:
+    """Equal changes give the same object, so that equal runs are equal as keys."""
+    return machine.replace(dict(changes))
+
+
+def _named(run: _Run, name: str) -> Plan[list[Result]]:
+    plan = sampling([run[0]], run[1])
+    return replace(plan, jobs=[replace(job, name=name) for job in plan.jobs])
+
+
 def _remaining_seconds(
-    config: Config, group: GroupResult, elapsed: float = 0, done: float = 0
+    config: AnyConfig, group: GroupResult, elapsed: float = 0, done: float = 0
 ) -> float:
     """How much longer a run lasts at the group's rate, once `done` operations took `elapsed`."""
     if config.seconds:
@@ -142,7 +163,7 @@ def _work(group: GroupResult, seconds: float) -> list[float]:
 
 
 def _results_object(
-    config: Config, group: GroupResult, seconds: float, alone: GroupResult | None
+    config: AnyConfig, group: GroupResult, seconds: float, alone: GroupResult | None
 ) -> dict[str, Any]:
     """The `results` of a result file, without `latency`. Bandwidth is in GiB/s.
 
@@ -180,13 +201,18 @@ def _latency_object(latency: Latency, clock_ns: float) -> dict[str, float]:
     }
 
 
-def _end_together(configs: Sequence[Config]) -> bool:
+def _end_together(configs: Sequence[AnyConfig]) -> bool:
     return len(configs) == 1 or configs[0].seconds == configs[1].seconds != 0
 
 
-def _warn(suite: Sequence[Benchmark], full_reads: bool) -> None:
+def _warn(suite: Sequence[Benchmark], memory: Memory, full_reads: bool) -> None:
     limited = []
     for benchmark in suite:
+        if benchmark.halves[0].cxl_bench:
+            if memory != "pmem":
+                cause = "--memory has no effect, since a file of CXL-Bench names its nodes"
+                warnings.warn(f"{benchmark.place}: {cause}", stacklevel=3)
+            continue
         configs = {config for run in benchmark.runs for config in run}
         reads = (link.size for config in configs for link in config.chain if not link.persist)
         if max(reads, default=0) > CHAIN_READ_LIMIT and not full_reads:

@@ -3,7 +3,7 @@
 import math
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -15,19 +15,25 @@ from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
 from xpsim.formats.yamlfile import Node, first_fault, read_yaml
 from xpsim.workloads.permabench.config import Config
+from xpsim.workloads.permabench.cxl_config import LIST_KEYS, CxlConfig
 
 MAX_RUNS = 20_000
 """Of one file or directory, with every matrix written out."""
 
-SIZE_KEYS = ("access_size", "min_io_chunk_size", "memory_range", "dram_memory_range")
+AnyConfig = Config | CxlConfig
+
+SIZE_KEYS = (
+    "access_size",
+    "min_io_chunk_size",
+    "memory_range",
+    "dram_memory_range",
+    "min_io_batch_size",
+    "memory_region_size",
+    "secondary_memory_region_size",
+)
 _KEYS = [key for key in Config.model_fields if key != "memory_type"]
+_CXL_KEYS = list(CxlConfig.model_fields)
 _PARALLEL = "parallel_benchmark"
-_CXL_BENCH_KEYS = {
-    "memory_region_size": "memory_range",
-    "numa_memory_nodes": "--memory and --machine",
-    "numa_task_nodes": "numa_pattern",
-}
-"""Those of PerMA-Bench's successor that tell its files apart, and what stands for each here."""
 
 
 class Half:
@@ -38,10 +44,10 @@ class Half:
         entries = body.mapping(f"benchmark {quoted(name)}", ("args", "matrix"))
         if "args" not in entries:
             raise body.error(f"benchmark {quoted(name)} has no args")
-        for part in entries.values():
-            _refuse_cxl_bench(part)
-        self._args = entries["args"].mapping("args", _KEYS)
-        lists = entries["matrix"].mapping("matrix", _KEYS) if "matrix" in entries else {}
+        self.cxl_bench = _is_cxl_bench(entries.values())
+        keys, of = (_CXL_KEYS, " of CXL-Bench") if self.cxl_bench else (_KEYS, "")
+        self._args = entries["args"].mapping(f"args{of}", keys)
+        lists = entries["matrix"].mapping(f"matrix{of}", keys) if "matrix" in entries else {}
         self.matrix = {key: node.sequence(key) for key, node in lists.items()}
         for key, values in self.matrix.items():
             if not values:
@@ -52,13 +58,19 @@ class Half:
                     message = f"{node.place}: as in PerMA-Bench, {node.value} loses its fraction"
                     warnings.warn(message, stacklevel=2)
 
-    def configs(self, memory: Memory) -> Iterator[Config]:
+    def configs(self, memory: Memory) -> Iterator[AnyConfig]:
         """One for each point of the matrix."""
         for values in product(*self.matrix.values()):
             nodes = self._args | dict(zip(self.matrix, values, strict=True))
-            fields = {key: node.text(key) for key, node in nodes.items()}
+            fields = {
+                key: node.plain() if key in LIST_KEYS else node.text(key)
+                for key, node in nodes.items()
+            }
             try:
-                yield Config.model_validate({**fields, "memory_type": memory})
+                if self.cxl_bench:
+                    yield CxlConfig.model_validate(fields)
+                else:
+                    yield Config.model_validate({**fields, "memory_type": memory})
             except pydantic.ValidationError as error:
                 cause = first_fault(error)[1]
                 raise nodes.get(cause.partition(":")[0], self._body).error(cause) from None
@@ -71,7 +83,7 @@ class Benchmark:
     name: str
     place: str
     halves: tuple[Half, ...]
-    runs: list[tuple[Config, ...]]
+    runs: list[tuple[AnyConfig, ...]]
     """Each run has a config for each half."""
 
 
@@ -107,13 +119,10 @@ def _files(path: Path) -> list[Path]:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
 
 
-def _refuse_cxl_bench(part: Node) -> None:
-    for key, node in part.value.items() if isinstance(part.value, dict) else ():
-        if key.lower() in _CXL_BENCH_KEYS:
-            raise node.error(
-                f"{quoted(key)} is a key of CXL-Bench, whose files xpsim does not read; expected "
-                f"PerMA-Bench's, with {_CXL_BENCH_KEYS[key.lower()]} in its place"
-            )
+def _is_cxl_bench(parts: Iterable[Node]) -> bool:
+    """Whether they have a key that only PerMA-Bench's successor has."""
+    keys = {key.lower() for part in parts if isinstance(part.value, dict) for key in part.value}
+    return bool(keys & {*_CXL_KEYS} - {*_KEYS})
 
 
 def _halves(name: str, body: Node) -> tuple[Half, ...]:
@@ -125,4 +134,9 @@ def _halves(name: str, body: Node) -> tuple[Half, ...]:
     halves = entries[_PARALLEL].mapping(_PARALLEL)
     if len(halves) != 2:
         raise entries[_PARALLEL].error(f"expected two benchmarks in {_PARALLEL}, not {len(halves)}")
-    return tuple(Half(*half) for half in halves.items())
+    first, second = (Half(*half) for half in halves.items())
+    if first.cxl_bench != second.cxl_bench:
+        raise entries[_PARALLEL].error(
+            "expected CXL-Bench's keys in both benchmarks, or in neither"
+        )
+    return first, second

@@ -48,11 +48,15 @@ def to_workload(
     groups = []
     for config in configs:
         ranges = (
-            _allocate(used, config, config.memory_type, config.memory_range),
-            _allocate(used, config, "dram", config.dram_memory_range),
+            allocate(
+                used, config.chain, config.memory_type, config.memory_range, config.partitions
+            ),
+            allocate(used, config.chain, "dram", config.dram_memory_range, config.partitions),
         )
         if config.exec_mode == "custom":
-            operations: tuple[Operation, ...] = (_chain(config, ranges, machine, full_reads),)
+            operations: tuple[Operation, ...] = (
+                chain_of(config.chain, ranges, machine, full_reads),
+            )
         else:
             operations = _listed(config, ranges, machine)
         every = config.latency_sample_frequency
@@ -67,20 +71,22 @@ def to_workload(
     return Workload(tuple(groups))
 
 
-def _allocate(used: Counter[Memory], config: Config, memory: Memory, size: int) -> Range:
+def allocate(
+    used: Counter[Memory], chain: Sequence[Link], memory: Memory, size: int, partitions: int = 1
+) -> Range:
     """The next range after the bytes `used` in that memory, in whole huge pages."""
     # The offsets of a chain's writes may lead to addresses below its range.
-    runs = groupby(config.chain, lambda link: link.persist is not None)
+    runs = groupby(chain, lambda link: link.persist is not None)
     lowest = min((min(accumulate(link.offset for link in run)) for _, run in runs), default=0)
     base = used[memory] + _whole_pages(max(-lowest, 0))
     used[memory] = base + _whole_pages(size)
-    part = size // config.partitions
-    if config.partitions == 1:
+    part = size // partitions
+    if partitions == 1:
         return Range(size, "random", memory, base=base)
-    return Range(part, "random", memory, base=base, spacing=part, partitions=config.partitions)
+    return Range(part, "random", memory, base=base, spacing=part, partitions=partitions)
 
 
-def _write(persist: str) -> dict[str, Any]:
+def write_fields(persist: str) -> dict[str, Any]:
     """PerMA-Bench stores a whole access before it flushes any line of it."""
     op = PERSIST_OPS[persist]
     return OPS[op] | {"flush_every": 0, "fence": "sfence" if op in PERSISTING else "none"}
@@ -92,7 +98,7 @@ def _whole_pages(size: int) -> int:
 
 def _listed(config: Config, ranges: tuple[Range, Range], machine: Machine) -> tuple[Operation, ...]:
     """The sequential and random modes, which read their addresses from a list."""
-    kind = _write(config.persist_instruction) if config.operation == "write" else OPS["load"]
+    kind = write_fields(config.persist_instruction) if config.operation == "write" else OPS["load"]
     step = Step(size=config.access_size, **kind, **loop_cost(machine, "listed"))
     if config.exec_mode != "random":
         # Threads claim chunks in turn, so at any time each scans a block of its own.
@@ -112,18 +118,19 @@ def _listed(config: Config, ranges: tuple[Range, Range], machine: Machine) -> tu
     )
 
 
-def _chain(
-    config: Config, ranges: tuple[Range, Range], machine: Machine, full_reads: bool
+def chain_of(
+    chain: Sequence[Link], ranges: Sequence[Range], machine: Machine, full_reads: bool
 ) -> Operation:
+    """The chain as one operation. Its links to DRAM use the second range."""
     steps: list[Step] = []
-    for link in config.chain:
+    for link in chain:
         size = _touched(link)
         if link.persist:
             cost = loop_cost(machine, "chain_write")
-            steps.append(Step(size=size, offset=link.offset, **_write(link.persist), **cost))
+            steps.append(Step(size=size, offset=link.offset, **write_fields(link.persist), **cost))
             continue
         addresses = ranges[link.dram]
-        largest = max(_touched(other) for other in config.chain if other.dram == link.dram)
+        largest = max(_touched(other) for other in chain if other.dram == link.dram)
         steps.append(
             Step(
                 "load",
