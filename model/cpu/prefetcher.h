@@ -44,8 +44,8 @@ class Prefetcher {
     if (++stream.accesses < trigger) return;
 
     stream.fetched = std::max(stream.fetched, stream.highest);
-    const Line last = std::min({stream.fetched + parameters_.degree,
-                                stream.highest + distance, boundary + (Line{1} << page_bits_) - 1});
+    const Line last = std::min({stream.fetched + parameters_.degree, stream.highest + distance,
+                                boundary + (Line{1} << page_bits_) - 1});
     while (stream.fetched < last) fetch(++stream.fetched);
   }
 

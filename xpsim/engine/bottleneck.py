@@ -39,10 +39,13 @@ LINKS = {
         ("cxl.switch_down_utilisation", "cxl.switch_up_utilisation"),
     ),
     "CXL link": ("A device's link", ("cxl.down_utilisation", "cxl.up_utilisation")),
+    "cluster link": ("The link that a cluster's cores share", ("cluster.link_utilisation",)),
 }
 _QUEUES = {
     "UPI trackers": ("upi.tracker_utilisation",),
     "CXL credits": ("cxl.read_credit_utilisation", "cxl.write_credit_utilisation"),
+    "host bridge trackers": ("bridge.read_utilisation", "bridge.write_utilisation"),
+    "cluster trackers": ("cluster.read_utilisation",),
     "DRAM cache trackers": ("dram_cache.tracker_utilisation",),
 }
 _CREDITS = {

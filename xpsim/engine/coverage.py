@@ -12,6 +12,7 @@ from xpsim.formats.units import format_size
 
 SETTINGS = ("pmem.dimms", "pmem.power", "pmem.mode", "bus.mts", "cpu.prefetcher")
 _OF_PARTS = ("pmem.dimms", "pmem.power", "bus.mts")
+_OF_DEVICES = ("devices", "lanes", "rate", "flit", "switches", "channels", "bus.mts")
 FEATURES = {
     "pmem": "Optane",
     "dram": "DRAM",
@@ -27,9 +28,11 @@ def coverage_notes(runs: Iterable[tuple[Workload, Machine]]) -> dict[str, str]:
     values: dict[str, list[float]] = {}
     used: set[str] = set()
     for workload, machine in runs:
-        used |= _features(workload)
+        used |= _features(machine, workload)
         for key, value in _quantities(machine, workload):
             values.setdefault(key, []).append(value)
+    if "cxl.devices" in values:  # Fewer devices than were measured are no extrapolation.
+        values["cxl.devices"].append(1)
     notes = {key: f"{min(found):.12g} to {max(found):.12g}" for key, found in values.items()}
     notes["on"] = " ".join(feature for feature in FEATURES if feature in used)
     return {_PREFIX + key: note for key, note in notes.items()}
@@ -37,19 +40,25 @@ def coverage_notes(runs: Iterable[tuple[Workload, Machine]]) -> dict[str, str]:
 
 def outside_calibration(machine: Machine, workload: Workload | None = None) -> tuple[str, ...]:
     """A sentence for each way in which the run leaves what its machine was calibrated on."""
+    used, studies = _features(machine, workload), []
+    if "cxl" in used and (media := machine.text("cxl.media")) != "dram":
+        used.remove("cxl")
+        studies.append(
+            f"{machine.name} is a design study: no CXL device with cxl.media = {media} was measured"
+        )
     if _PREFIX + "on" not in machine.notes:
-        return ()
+        return tuple(studies)
     known = machine.notes[_PREFIX + "on"].split()
-    used = _features(workload) if workload else set()
     limits = [f"without {words}" for key, words in FEATURES.items() if key in used - {*known}]
     for key, value in _quantities(machine, workload):
         with suppress(ValueError, IndexError, OverflowError):  # The note is missing, or free text.
             low, high = map(float, machine.notes.get(_PREFIX + key, "").split(" to "))
             if not low <= value <= high:
                 limits.append(f"only with {_range(machine, key, low, high)}")
-    return tuple(
-        f"{machine.name} was calibrated {limit}; beyond that, results are extrapolated"
-        for limit in dict.fromkeys(limits)
+    beyond = "beyond that, results are extrapolated"
+    return (
+        *studies,
+        *(f"{machine.name} was calibrated {x}; {beyond}" for x in dict.fromkeys(limits)),
     )
 
 
@@ -60,7 +69,9 @@ def calibration_warnings(machine: Machine, workload: Workload | None = None) -> 
 
 def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, float]]:
     quantities = [(key, machine[key]) for key in SETTINGS]
-    if machine["cxl.devices"]:  # The fitted parts are used inside the devices too.
+    if machine["cxl.devices"]:
+        quantities += [(f"cxl.{key}", machine[f"cxl.{key}"]) for key in _OF_DEVICES]
+    if machine["cxl.devices"] and machine.text("cxl.media") == "optane":  # Its DIMMs were fitted.
         quantities += [(key, machine[f"cxl.{key}"]) for key in _OF_PARTS]
     if workload:
         groups = workload.groups
@@ -70,14 +81,16 @@ def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, 
     return quantities
 
 
-def _features(workload: Workload) -> set[str]:
+def _features(machine: Machine, workload: Workload | None) -> set[str]:
     used: set[str] = set()
-    for group in workload.groups:
+    for group in workload.groups if workload else ():
         for operation in group.operations:
             for addresses in filter(None, (step.range for step in operation.steps)):
                 used |= {addresses.memory, addresses.order}
                 if addresses.socket != group.socket or not group.pinned:
                     used.add("far")
+    if machine["cxl.replaces_pmem"] and (not workload or "pmem" in used):
+        return used - {"pmem"} | {"cxl"}
     return used
 
 

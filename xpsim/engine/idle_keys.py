@@ -13,6 +13,8 @@ _SWITCHES = {
     "prefetch.": ("cpu.prefetcher", ("false",)),
     "dram_cache.": ("pmem.mode", ("app-direct",)),
     "pmem.volatile_share": ("pmem.mode", ("app-direct", "memory")),
+    "cluster.": ("cluster.cores", ("0",)),
+    "bridge.": ("bridge.devices", ("0",)),
     "upi.": ("cpu.sockets", ("1",)),
     _DEVICE: ("cxl.devices", ("0",)),
     "cxl.switch_": ("cxl.switches", ("0",)),
