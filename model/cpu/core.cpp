@@ -75,7 +75,9 @@ int Core::demand(Line line, bool store) {
     fills_[fill].lingers += tlb_.claim_buffer_time();
   }
   if (parameters_.prefetcher) {
-    prefetcher_.observe(line, store, [this](Line ahead) { prefetch(ahead); });
+    prefetcher_.observe(line, store, [this, line](Line ahead) {
+      if (exists(ahead, line)) prefetch(ahead);
+    });
   }
   return fill;
 }
@@ -94,6 +96,12 @@ int Core::look_up(Line line) {
     evict_victims();
   }
   return fill;
+}
+
+bool Core::exists(Line ahead, Line line) {
+  if (ahead * kLineBytes / kPageBytes == line * kLineBytes / kPageBytes) return true;
+  const Request known = request(line, Command::kRead, 0);
+  return known.address + (ahead - line) * kLineBytes < memory_.tier_of(known).capacity();
 }
 
 void Core::read(Line line, int fill) {

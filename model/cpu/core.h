@@ -135,6 +135,8 @@ class Core final : public Cluster::Member {
   int demand(Line line, bool store);
   /// The same for a line without a fill.
   int look_up(Line line);
+  /// Whether the memory that holds `line` reaches as far as `ahead`.
+  bool exists(Line ahead, Line line);
   void prefetch(Line line);
   void read(Line line, int fill);
   Posted write(Line line, Command command, std::uint64_t tag);

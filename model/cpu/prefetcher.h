@@ -1,6 +1,7 @@
-// The L2 stream prefetcher. It watches the accesses to each page, and once enough of them lie
+// The L2 stream prefetcher. It watches the accesses to each 4 KiB page, and once enough of them lie
 // close together it runs ahead of them, up to the end of the page. What it fetches beyond the end
-// of a random access is wasted.
+// of a random access is wasted. Newer ones also run into the next page, once a stream has proved
+// long.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +17,6 @@ class Prefetcher {
  public:
   explicit Prefetcher(const PrefetchParameters& parameters)
       : parameters_(parameters),
-        page_bits_(log2_of(parameters.page / kLineBytes)),
         loads_{parameters.trigger, parameters.distance},
         stores_{parameters.store_trigger > 0 ? parameters.store_trigger : parameters.trigger,
                 parameters.store_distance > 0 ? parameters.store_distance : parameters.distance} {}
@@ -32,24 +32,30 @@ class Prefetcher {
   void observe(Line line, bool store, Fetch fetch) {
     const auto [trigger, distance] = store ? stores_ : loads_;
     Stream& stream = stream_of(line);
-    const Line boundary = line >> page_bits_ << page_bits_;
-    const bool same_page = line >> page_bits_ == stream.highest >> page_bits_;
+    const bool same_page = line / kPageLines == stream.highest / kPageLines;
     const Line gap = parameters_.gap;
     if (!same_page || line + gap < stream.highest || line > stream.highest + gap) {
       // A stream that has run to the end of the page before goes on without training.
-      const bool goes_on = boundary > 0 && stream_of(boundary - 1).fetched == boundary - 1;
-      stream = {line, line, goes_on ? trigger : 0};
+      const Line boundary = line / kPageLines * kPageLines;
+      const Stream before = stream_of(boundary - 1);
+      const bool goes_on =
+          boundary > 0 && before.highest < boundary && before.fetched + 1 >= boundary;
+      stream = goes_on ? Stream{line, before.fetched, trigger, parameters_.next_page}
+                       : Stream{line, line};
     }
     stream.highest = std::max(stream.highest, line);
     if (++stream.accesses < trigger) return;
 
     stream.fetched = std::max(stream.fetched, stream.highest);
-    const Line last = std::min({stream.fetched + parameters_.degree, stream.highest + distance,
-                                boundary + (Line{1} << page_bits_) - 1});
+    const Line end = (line | (kPageLines - 1)) + (stream.crosses ? kPageLines : 0);
+    const Line last =
+        std::min({stream.fetched + parameters_.degree, stream.highest + distance, end});
     while (stream.fetched < last) fetch(++stream.fetched);
   }
 
  private:
+  static constexpr Line kPageLines = kPageBytes / kLineBytes;
+
   struct Eagerness {
     int trigger;
     int distance;
@@ -59,14 +65,14 @@ class Prefetcher {
     Line highest = kNoLine;
     Line fetched = 0;
     int accesses = 0;
+    bool crosses = false;  ///< It may run into the next page.
   };
 
   Stream& stream_of(Line line) {
-    return streams_[scale((line >> page_bits_) * kGoldenRatio, streams_.size())];
+    return streams_[scale(line / kPageLines * kGoldenRatio, streams_.size())];
   }
 
   PrefetchParameters parameters_;
-  int page_bits_;  ///< The log2 of the lines in a page.
   Eagerness loads_;
   Eagerness stores_;
   std::array<Stream, 32> streams_;

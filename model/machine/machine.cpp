@@ -68,7 +68,6 @@ void Machine::check() const {
   require_power_of_two("cxl.interleave");
   require_power_of_two("cache.l1_size");
   require_power_of_two("tlb.page_size");
-  require_power_of_two("prefetch.page");
   require(get("cxl.flit_framing") < get("cxl.flit"), "cxl.flit_framing",
           "less than " + other("cxl.flit"));
   const double device = text("cxl.media") == "dram"
