@@ -50,8 +50,9 @@ def test_an_override_of_a_part_would_be_noticed(tmp_path):
     assert own_values(machine) - platform_keys("fast20") == {"media.banks"}
 
 
-def test_the_joint_plan_derives_each_fitted_value_of_a_part_and_none_of_a_datasheet():
-    planned = {(bounds.owner, bounds.key) for bounds in read_plan(JOINT_PLAN).values}
+def test_the_joint_plans_derive_each_fitted_value_of_a_part_and_none_of_a_datasheet():
+    plans = map(read_plan, (JOINT_PLAN, "cxl"))
+    planned = {(bounds.owner, bounds.key) for plan in plans for bounds in plan.values}
     origins = {key: each.origin for key, each in xpsim.parameters().items()}
     stated = {
         (layer.name, key)
@@ -60,8 +61,8 @@ def test_the_joint_plan_derives_each_fitted_value_of_a_part_and_none_of_a_datash
         for key in layer.keys
         if layer.name in machine.parts and origins[key] == "fitted"
     }
-    # No reader takes in the card's measurements, so its value is set from published figures.
-    assert stated - planned <= {("cz120", "cxl.dram.write_transfers")}
+    # Nothing that was measured on that CPU shows the order of blocked loads, so it is assumed.
+    assert stated - planned == {("zen-5c", "cpu.replay_window"), ("zen-5c", "cpu.replay_run")}
     assert [key for _, key in planned if origins[key] == "datasheet"] == []
 
 

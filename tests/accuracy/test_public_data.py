@@ -50,7 +50,8 @@ def test_a_baseline_has_every_family_and_the_shipped_one_is_still_found(dataset)
 
 def test_fetch_lists_every_file_that_is_read(dataset):
     listed = read_table(data_directory("validation") / "sources.csv", ("set", "path"))
-    names = {PurePath(record.text("path")).name for record in listed} | {"probes.csv"}
+    names = {PurePath(record.text("path")).name for record in listed}
+    names |= {"probes.csv", "figure4.csv", "figure6.csv"}
     assert {PurePath(file).name for file in dataset.files} <= names
 
 

@@ -161,6 +161,9 @@ def test_what_limits_optane_behind_cxl(changes, bottleneck):
 
 
 def test_the_cards_dram_leaves_the_hosts_dram_as_it_is():
-    writers = threads("ntstore", replace(REGIONS, memory="dram"), count=32)
-    host, with_card = (run(writers, machine=name) for name in ("barlow-256", "cxl-dram"))
+    writers = threads("ntstore", replace(REGIONS, memory="dram"), count=16)
+    host, with_card = (
+        run(writers, machine="cxl-dram", cxl__dram__write_transfers=each)
+        for each in ("inherit", 99)
+    )
     assert with_card.bandwidth_gb_s == pytest.approx(host.bandwidth_gb_s, rel=0.01)

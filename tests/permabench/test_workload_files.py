@@ -166,4 +166,4 @@ def test_upstream_workloads_make_360_runs(samples):
 def test_a_file_of_cxl_bench_is_named_as_one(cli, tmp_path):
     (tmp_path / "c.yaml").write_text("a:\n  args:\n    memory_region_size: 2G\n")
     said = cli("run", "c.yaml", status=2).stderr
-    assert "c.yaml:3: 'memory_region_size' is a key of CXL-Bench" in said and "memory_range" in said
+    assert "c.yaml:1: numa_memory_nodes: a file of CXL-Bench needs" in said

@@ -36,8 +36,9 @@ def test_explore_lets_a_devices_key_follow_the_hosts():
 
 def test_a_devices_own_values_can_leave_the_calibration():
     machine = xpsim.Machine.load("cxl-optane")
-    assert not xpsim.outside_calibration(machine)
-    (warning,) = xpsim.outside_calibration(machine.replace({"cxl.pmem.power": 40}))
+    (study,) = xpsim.outside_calibration(machine)
+    assert "design study" in study
+    _, warning = xpsim.outside_calibration(machine.replace({"cxl.pmem.power": 40}))
     assert "pmem.power" in warning
 
 

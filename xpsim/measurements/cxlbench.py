@@ -124,6 +124,7 @@ def _chases() -> Iterator[Row]:
             family="CXL-Bench Chase",
             metric=ITERATION,
             measured=ns - TIMER_NS,
+            held_out=node == 0,
             threads=1,
             size=8,
             op="load",
