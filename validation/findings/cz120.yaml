@@ -13,7 +13,7 @@ hypothesis: true
 fitted: true
 notes:
   - >-
-    These figures are one person's log, and the only ones that cxl-dram is set to. The log has 4 to
+    These figures are one person's log, to which cxl-dram is fitted. The log has 4 to
     32 threads; here 32 run, half of them writers in the mix.
   - The log has no counters, so it does not show whether the link or the card's DRAM is the limit.
 machine: cxl-dram
