@@ -1,6 +1,7 @@
 // The L2 stream prefetcher. It watches the accesses to each 4 KiB page, and once enough of them lie
 // close together it runs ahead of them, up to the end of the page. What it fetches beyond the end
-// of a random access is wasted.
+// of a random access is wasted. Newer ones also run into the next page, once a stream has proved
+// long.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +15,11 @@ namespace xpsim {
 
 class Prefetcher {
  public:
-  explicit Prefetcher(const PrefetchParameters& parameters) : parameters_(parameters) {}
+  explicit Prefetcher(const PrefetchParameters& parameters)
+      : parameters_(parameters),
+        loads_{parameters.trigger, parameters.distance},
+        stores_{parameters.store_trigger > 0 ? parameters.store_trigger : parameters.trigger,
+                parameters.store_distance > 0 ? parameters.store_distance : parameters.distance} {}
 
   /// Whether a core with that many reads in flight, which take that long, drops prefetches.
   [[nodiscard]] bool holds_back(int reads, Time latency) const {
@@ -24,32 +29,43 @@ class Prefetcher {
   /// Calls `fetch(line)` for each line that the access makes it want. None is asked for twice,
   /// so a prefetch that the core drops leaves a hole for a later load to fill.
   template <typename Fetch>
-  void observe(Line line, Fetch fetch) {
+  void observe(Line line, bool store, Fetch fetch) {
+    const auto [trigger, distance] = store ? stores_ : loads_;
     Stream& stream = stream_of(line);
     const bool same_page = line / kPageLines == stream.highest / kPageLines;
-    if (!same_page || line + kNearby < stream.highest || line > stream.highest + kNearby) {
+    const Line gap = parameters_.gap;
+    if (!same_page || line + gap < stream.highest || line > stream.highest + gap) {
       // A stream that has run to the end of the page before goes on without training.
       const Line boundary = line / kPageLines * kPageLines;
-      const bool goes_on = boundary > 0 && stream_of(boundary - 1).fetched == boundary - 1;
-      stream = {line, line, goes_on ? parameters_.trigger : 0};
+      const Stream before = stream_of(boundary - 1);
+      const bool goes_on =
+          boundary > 0 && before.highest < boundary && before.fetched + 1 >= boundary;
+      stream = goes_on ? Stream{line, before.fetched, trigger, parameters_.next_page}
+                       : Stream{line, line};
     }
     stream.highest = std::max(stream.highest, line);
-    if (++stream.accesses < parameters_.trigger) return;
+    if (++stream.accesses < trigger) return;
 
     stream.fetched = std::max(stream.fetched, stream.highest);
-    const Line last = std::min({stream.fetched + parameters_.degree,
-                                stream.highest + parameters_.distance, line | (kPageLines - 1)});
+    const Line end = (line | (kPageLines - 1)) + (stream.crosses ? kPageLines : 0);
+    const Line last =
+        std::min({stream.fetched + parameters_.degree, stream.highest + distance, end});
     while (stream.fetched < last) fetch(++stream.fetched);
   }
 
  private:
   static constexpr Line kPageLines = kPageBytes / kLineBytes;
-  static constexpr Line kNearby = kPageLines / 2;
+
+  struct Eagerness {
+    int trigger;
+    int distance;
+  };
 
   struct Stream {
     Line highest = kNoLine;
     Line fetched = 0;
     int accesses = 0;
+    bool crosses = false;  ///< It may run into the next page.
   };
 
   Stream& stream_of(Line line) {
@@ -57,6 +73,8 @@ class Prefetcher {
   }
 
   PrefetchParameters parameters_;
+  Eagerness loads_;
+  Eagerness stores_;
   std::array<Stream, 32> streams_;
 };
 

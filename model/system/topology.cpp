@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "controller/dram_gate.h"
+#include "controller/host_bridges.h"
 #include "controller/optane_memory.h"
 #include "dram_cache/partition.h"
 #include "links/cxl.h"
@@ -119,7 +120,9 @@ Tier& Topology::build_cxl(const Site& site, int socket) {
     const int set = static_cast<int>(socket_count_) + socket * own.devices + device;
     media.push_back(&build_device(site, inside, set));
   }
-  return add<Cxl>(site, context_, own, stripes, media);
+  Tier& devices = add<Cxl>(site, context_, own, stripes, media);
+  const BridgeParameters bridge(site.scope);
+  return bridge.devices > 0 ? add<HostBridges>(site, context_, bridge, stripes, devices) : devices;
 }
 
 Tier& Topology::build_device(const Site& outside, const Site& site, int set) {

@@ -13,6 +13,8 @@ _SWITCHES = {
     "prefetch.": ("cpu.prefetcher", ("false",)),
     "pmem.volatile_share": ("pmem.mode", ("app-direct", "memory")),
     "tiering.": ("pmem.mode", ("memory", "mixed")),
+    "cluster.": ("cluster.cores", ("0",)),
+    "bridge.": ("bridge.devices", ("0",)),
     "upi.": ("cpu.sockets", ("1",)),
     _DEVICE: ("cxl.devices", ("0",)),
     "cxl.dram_cache.": ("cxl.cached", ("false",)),
