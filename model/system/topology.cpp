@@ -12,6 +12,7 @@
 #include "links/cxl.h"
 #include "machine/catalogue.h"
 #include "media/dram.h"
+#include "tiering/slow_tier.h"
 #include "tiering/tiered_memory.h"
 
 namespace xpsim {
@@ -98,7 +99,7 @@ Topology::Agents Topology::build_socket(const Site& site, Upi& upi, int socket) 
 }
 
 Tier& Topology::build_tiered(const Site& site, Tier& dram, Tier& pmem, Tier* cxl) {
-  const bool on_cxl = cxl != nullptr && site.scope.machine.text("tiering.slow") != "pmem";
+  const bool on_cxl = cxl != nullptr && slow_tier(site.scope.machine) == Memory::kCxl;
   return *tiered_.emplace_back(&add<TieredMemory>(site, context_, TieringParameters(site.scope),
                                                   dram, on_cxl ? *cxl : pmem,
                                                   site.seed.of("tiering")));

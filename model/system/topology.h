@@ -3,7 +3,7 @@
 //
 //   near request ------------+                 +-> DRAM
 //                            +-> home agent ---+-> (DRAM cache ->) Optane memory
-//   far request ---> UPI ----+                 +-> (switch ->) CXL link -> device
+//   far request ---> UPI ----+                 +-> (bridge ->) (switch ->) CXL link -> device
 //                                              +-> tiered memory -> DRAM, and one of those two
 //
 //   device: DRAM, or (DRAM cache ->) Optane memory or flash

@@ -34,6 +34,11 @@ class Deal {
     return {slow, page / round() * weight + which % weight};
   }
 
+  /// The page that is dealt to that frame of the slow tier, which must have a weight.
+  [[nodiscard]] std::uint64_t page_in_slow(std::uint64_t frame) const {
+    return frame / slow_ * round() + dram_ + frame % slow_;
+  }
+
   /// The bytes that can be dealt until a tier is full, or addresses run out.
   [[nodiscard]] std::uint64_t capacity(std::uint64_t dram, std::uint64_t slow) const {
     std::uint64_t rounds = kMostBytes / kPageBytes / round();

@@ -62,7 +62,9 @@ def test_the_joint_plans_derive_each_fitted_value_of_a_part_and_none_of_a_datash
         if layer.name in machine.parts and origins[key] == "fitted"
     }
     # Nothing that was measured on that CPU shows the order of blocked loads, so it is assumed.
-    assert stated - planned == {("zen-5c", "cpu.replay_window"), ("zen-5c", "cpu.replay_run")}
+    assumed = {("zen-5c", "cpu.replay_window"), ("zen-5c", "cpu.replay_run")}
+    # A published figure sets the read buffer: the probes' cliff at 16 KiB.
+    assert stated - planned == assumed | {("optane-100", "dimm.read_buffer")}
     assert [key for _, key in planned if origins[key] == "datasheet"] == []
 
 

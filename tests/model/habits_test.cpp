@@ -47,6 +47,18 @@ class Trial {
     }
   }
 
+  /// The range is in tiered memory, and the cache is in front of its slow tier.
+  Trial& tiered(const std::string& weights) {
+    machine_.set("tiering.weights", weights);
+    for (Operation& operation : workload_[0].operations) {
+      for (Step& step : operation.steps) {
+        if (step.range) step.range->memory = Memory::kTiered;
+      }
+    }
+    deal_ = Deal(TieringParameters({machine_}).weights);
+    return *this;
+  }
+
   Rates warmed(std::uint64_t accesses) {
     const std::unique_ptr<Tags> tags = cache(0);
     Walk walk = new_walk();
@@ -82,11 +94,19 @@ class Trial {
                                      Geometry{1, kGiB, 64, ways_}, Seed(seed));
   }
 
+  std::uint64_t next_in_slow(Walk& walk) {
+    while (true) {
+      const std::uint64_t address = offset_of(walk.next(random_));
+      const Frame frame = deal_.frame_of(address / kPageBytes);
+      if (frame.slow) return frame.address() + address % kPageBytes;
+    }
+  }
+
   Rates run(Tags& tags, Walk& walk, std::uint64_t accesses) {
     Rates rates;
     for (std::uint64_t count = 0; count < accesses; ++count) {
       const bool writes = workload_[0].operations.size() == 1 || random_.below(4) == 0;
-      const Request request{walk.next(random_), 0, 0, writes ? Command::kWrite : Command::kRead};
+      const Request request{next_in_slow(walk), 0, 0, writes ? Command::kWrite : Command::kRead};
       const Tags::Outcome outcome = tags.use(request, false, ++now_);
       rates.misses += outcome.hit ? 0 : 1 / double(accesses);
       rates.write_backs += outcome.dirty_victim ? 1 / double(accesses) : 0;
@@ -96,6 +116,7 @@ class Trial {
 
   Machine machine_;
   int ways_;
+  Deal deal_{{0, 1}};
   Workload workload_;
   Context context_{{}};
   Topology topology_{context_, machine_, Seed(0)};
@@ -133,6 +154,17 @@ TEST(Habits, ZipfsHotLinesAreInTheCacheWhereverTheyLie) {
     expect_steady({Order::kZipf, kKiB, 20, 1, "lru", scattered});
     expect_steady({Order::kZipf, kKiB, 20, 8, "lru", scattered});
     expect_steady({Order::kZipf, kKiB, 20, 8, "fifo", scattered});
+  }
+}
+
+TEST(Habits, ACacheInTheSlowTierHoldsOnlyThePagesThatAreDealtToIt) {
+  // Half of the range is the cache's size twice.
+  Trial random(Order::kRandom, 64, 4, 8, "lru");
+  EXPECT_NEAR(random.tiered("1:1").drawn(4000, 100).misses, 0.5, 0.03);
+  for (const bool scattered : {false, true}) {
+    Trial zipf(Order::kZipf, kKiB, 20, 8, "lru", scattered);
+    zipf.tiered("3:2");
+    EXPECT_NEAR(zipf.drawn(6000, kLines).misses, zipf.warmed(6000).misses, 0.03) << scattered;
   }
 }
 

@@ -266,13 +266,15 @@ TEST(ScatteredRanks, GiveEachPageTheShareThatTheWalkSendsThere) {
   range.order = Order::kZipf;
   range.zipf_shift = 7;
   Random random(1);
-  Walk walk(range, kKiB, 0, {kPageBytes, kPageBytes, 1}, random);
-  std::vector<double> heat(100);
-  for (int access = 0; access < 100'000; ++access) heat[walk.next(random) / kPageBytes] += 0.001;
-  const ScatteredRanks ranks(range, Group(), kKiB);
-  EXPECT_TRUE(ranks.complete());
-  for (std::size_t page = 0; page < heat.size(); ++page) {
-    EXPECT_NEAR(ranks.heat_of(page), heat[page], 0.13 * std::sqrt(ranks.heat_of(page)));
+  for (const bool shows_ranks : {false, true}) {
+    Walk walk(range, kKiB, 0, {kPageBytes, kPageBytes, 1, shows_ranks}, random);
+    std::vector<double> heat(100);
+    for (int access = 0; access < 100'000; ++access) heat[walk.next(random) / kPageBytes] += 0.001;
+    const ScatteredRanks ranks(range, Group(), kKiB, shows_ranks);
+    EXPECT_TRUE(ranks.complete());
+    for (std::size_t page = 0; page < heat.size(); ++page) {
+      EXPECT_NEAR(ranks.heat_of(page), heat[page], 0.13 * std::sqrt(ranks.heat_of(page)));
+    }
   }
 }
 

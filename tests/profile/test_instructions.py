@@ -160,3 +160,15 @@ def test_without_valgrind_it_says_how_to_get_it(cli, command, monkeypatch):
     assert "need --loads" in cli("record", "-o", "t", "--cold", "--", "true", status=2).stderr
     monkeypatch.setenv("PATH", "")
     assert "apt-get install valgrind" in cli("profile", "--", *command, status=2).stderr
+
+
+def test_a_profile_has_costs_tiers_and_journeys_whatever_the_programs_status(cli, command):
+    part = ("--function", "every_kind", "--memory", "dram,tiered", "--set", "tiering.weights=0:1")
+    files = ("--json", "profile.json", "--perfetto", "trace.json", "--perfetto-for", "1s")
+    done = cli("profile", *part, "--cold", *files, "--", *command, status=7)
+    dram, tiered = json.loads(Path("profile.json").read_text())["runs"]
+    assert tiered["counters"]["tiering.slow_bytes"] > 0 == dram["counters"]["tiering.slow_bytes"]
+    assert tiered["watts"] > dram["watts"] > 0 == dram["buffer_bytes"] < tiered["buffer_bytes"]
+    assert done.stdout.count("It takes") == 2
+    assert "the last memory: tiered" in done.stderr
+    assert "media read" in Path("trace.json").read_text()

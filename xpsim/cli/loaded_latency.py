@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from xpsim.cli import destinations, output, why
 from xpsim.cli.arguments import Ensemble, Far, MemoryName, flag, option
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
+from xpsim.cli.perfetto import with_perfetto
 from xpsim.formats.mess import check_mess_shares
 from xpsim.formats.units import parse_count
 from xpsim.studies.loaded_latency import (
@@ -21,6 +22,7 @@ _MESS = "Write the curves that the Mess simulator reads."
 
 
 @simulating
+@with_perfetto
 def command(
     options: Options,
     reads: Annotated[str | None, option("100,67,50", _READS)] = None,

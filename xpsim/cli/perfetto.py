@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
+import typer
+
 from xpsim.cli import destinations, output
 from xpsim.cli.arguments import option
 from xpsim.engine.journeys import Journeys
@@ -33,10 +35,18 @@ def _record(
             stretch[name] = parse_time(text, flag)
     if perfetto is None:
         return run()
-    with Journeys(**stretch) as journeys:
-        run()
-    output.write(perfetto, journeys.to_perfetto)
-    return output.wrote(perfetto)
+    try:
+        with Journeys(**stretch) as journeys:
+            run()
+    except typer.Exit:  # The command has finished, and only passes an exit status on.
+        _write(perfetto, journeys)
+        raise
+    return _write(perfetto, journeys)
+
+
+def _write(path: Path, journeys: Journeys) -> None:
+    output.write(path, journeys.to_perfetto)
+    output.wrote(path)
 
 
 def with_perfetto(command: Callable[..., None]) -> Callable[..., None]:

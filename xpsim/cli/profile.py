@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from xpsim.cli import output, programs, why
 from xpsim.cli.arguments import flag, option
 from xpsim.cli.options import JsonFile, Options, simulating
+from xpsim.cli.perfetto import with_perfetto
 from xpsim.formats.units import counted, format_size, format_time
 from xpsim.workloads.micro import MEMORIES
 from xpsim.workloads.programs.profiles import Cost, Profile, ProfileRun
@@ -19,6 +20,7 @@ LONGEST_NAME = 60
 
 
 @simulating
+@with_perfetto
 def command(
     options: Options,
     program: programs.ProgramWords,
@@ -97,6 +99,7 @@ def show(result: Profile, top: int, explain: bool) -> None:
         output.say(" ".join([f"On {run.memory}: {run.replay.explanation.sentence}", *_notes(run)]))
         if explain:
             why.show_figures(run.replay.explanation)
+        why.show_costs(run.replay, by_part=explain)
     for note in result.notes:
         output.say(note)
     _show_areas(result)

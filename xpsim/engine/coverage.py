@@ -92,6 +92,9 @@ def _features(machine: Machine, workload: Workload | None) -> set[str]:
                 used |= {addresses.memory, addresses.order}
                 if addresses.socket != group.socket or not group.pinned:
                     used.add("far")
+    if "tiered" in used:
+        on_cxl = machine["cxl.devices"] and machine.text("tiering.slow") != "pmem"
+        used |= {"dram", "cxl" if on_cxl else "pmem"}
     if machine["cxl.replaces_pmem"] and (not workload or "pmem" in used):
         return used - {"pmem"} | {"cxl"}
     return used

@@ -9,7 +9,10 @@ _IN_FLIGHT = {_DRAM: "tiering.dram_in_flight", _SLOW: "tiering.slow_in_flight"}
 _HELD = "tiering.held"
 _WAITS = ("fill buffers", "source credits", "latency", "fences", "flushes")
 """Nothing is saturated, and the run takes as long as its requests do."""
-_NO_TIER = ("software", "core", "request rate", "UPI link", "UPI trackers", "far write retries")
+_NO_TIER = (
+    *("software", "core", "request rate", "cluster link", "cluster trackers"),
+    *("UPI link", "UPI trackers", "far write retries"),
+)
 
 
 def with_tier(counters: Counters, limit: Limit) -> Limit:

@@ -197,6 +197,7 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
   bool needs_size = sizes.dram_cache > 0;
   const DeviceNeeds device(workload, machine);
   stretch.shows_ranks = device.ranks;
+  caches_tier = device.caches_tier;
   if (device.prefetches) stretch.bytes = kPrefetchedStretch;
   window_lines = device.buffered_lines;
   for (const Group& group : workload) {

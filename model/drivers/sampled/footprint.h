@@ -32,6 +32,8 @@ struct Footprint {
   bool uneven = false;
   /// Whether the places at which the threads started matter for longer than a sample lasts.
   bool remembers_places = false;
+  /// Whether a CXL device's cache holds pages of the tiered memory.
+  bool caches_tier = false;
 };
 
 }  // namespace xpsim

@@ -21,7 +21,8 @@ std::uint64_t probe_of(std::uint64_t page, const SteadyHistory::Use& use) {
 
 }  // namespace
 
-PageDemand::PageDemand(const Workload& workload, const SteadyHistory& history, int home)
+PageDemand::PageDemand(const Workload& workload, const SteadyHistory& history, int home,
+                       bool shows_ranks)
     : workload_(&workload) {
   for (const SteadyHistory::Use& use : history.uses()) {
     const Range& range = *use.range;
@@ -29,7 +30,7 @@ PageDemand::PageDemand(const Workload& workload, const SteadyHistory& history, i
     uses_.push_back(use);
     auto& ranks = scattered_.emplace_back();
     if (range.order == Order::kZipf && range.zipf_shift)
-      ranks.emplace(range, *use.group, use.access);
+      ranks.emplace(range, *use.group, use.access, shows_ranks);
   }
   draw_pages();
 }

@@ -14,8 +14,8 @@ namespace xpsim {
 
 class PageDemand {
  public:
-  /// Of the tiered memory of the socket `home`.
-  PageDemand(const Workload& workload, const SteadyHistory& history, int home);
+  /// Of the tiered memory of the socket `home`. `shows_ranks` is that of the walks' Stretch.
+  PageDemand(const Workload& workload, const SteadyHistory& history, int home, bool shows_ranks);
 
   [[nodiscard]] bool empty() const { return pages_.empty(); }
   /// `speeds` has, for each group, the bytes that one of its threads accesses in a second. The

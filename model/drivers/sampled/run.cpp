@@ -97,10 +97,17 @@ void Run::settle_pages() {
   for (int home = 0; home < processor_.parameters().sockets; ++home) {
     TieredMemory& memory = processor_.memory().impl().topology().tiered(home);
     if (!memory.moves_pages()) continue;
-    const PageDemand& demand = demands_.try_emplace(home, workload_, history_, home).first->second;
+    const PageDemand& demand =
+        demands_.try_emplace(home, workload_, history_, home, footprint_.stretch.shows_ranks)
+            .first->second;
     if (demand.empty()) continue;
     if (speeds.empty()) speeds = measure_speeds();
     for (const std::string& caveat : demand.caveats()) caveats_.insert(caveat);
+    if (footprint_.caches_tier) {
+      caveats_.insert(
+          "The device's cache starts as if no page had moved, so the sample may misjudge how often "
+          "the slow tier hits it.");
+    }
     if (!memory.settle(demand.at(speeds)).settled) {
       caveats_.insert(
           "The pages of the tiered memory settle too slowly for a sample to find where they end.");

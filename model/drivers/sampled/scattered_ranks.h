@@ -14,14 +14,15 @@ namespace xpsim {
 
 class ScatteredRanks {
  public:
-  ScatteredRanks(const Range& range, const Group& group, std::uint64_t access) {
+  /// `shows_ranks` is that of the walks' Stretch.
+  ScatteredRanks(const Range& range, const Group& group, std::uint64_t access, bool shows_ranks) {
     const bool alike = range.zipf_shift == 0 && range.spacing == 0 && range.page_step == 1;
     const std::uint64_t threads = alike ? 1 : group.count;
     const std::uint64_t pages = (access + kPageBytes - 1) / kPageBytes;
     const double all = double(extent(range, group)) / kPageBytes / double(threads * pages);
     Random unused(0);
     for (std::uint64_t thread = 0; thread < threads; ++thread) {
-      const Walk walk(range, access, thread, {kPageBytes, kPageBytes, 1}, unused);
+      const Walk walk(range, access, thread, {kPageBytes, kPageBytes, 1, shows_ranks}, unused);
       const std::uint64_t ranks = std::min(walk.slots(), kMostEntries / threads / pages);
       // Many ranks in one page average out, so the unplaced ones matter only if they are large.
       complete_ =

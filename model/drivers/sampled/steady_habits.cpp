@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tiering/slow_tier.h"
+
 namespace xpsim {
 namespace {
 
@@ -17,23 +19,44 @@ std::int64_t periods_to(std::int64_t bytes, std::int64_t period) {
 
 SteadyHabits::SteadyHabits(const Workload& workload, const Machine& machine, Topology& topology,
                            std::uint64_t seed)
-    : topology_(topology), seed_(scramble(~seed)), traffic_(Traffic::of(workload)) {
+    : topology_(topology),
+      seed_(scramble(~seed)),
+      deal_(TieringParameters({machine}).weights),
+      slow_tier_(slow_tier(machine)),
+      traffic_(Traffic::of(workload)) {
   int threads = 0;
   for (const Group& group : workload) threads += group.count;
   time_in_caches_ = double(CacheParameters({machine}).size) / threads;
   topology.assume(*this);
 }
 
-bool SteadyHabits::reaches(const Traffic& traffic, Memory memory, int home) const {
-  return traffic.range().socket == home && topology_.same(traffic.range().memory, memory);
+double SteadyHabits::share_in(const Traffic& traffic, Memory memory, int home) const {
+  const Range& range = traffic.range();
+  const bool tiered = range.memory == Memory::kTiered;
+  if (range.socket != home || !topology_.same(tiered ? slow_tier_ : range.memory, memory)) return 0;
+  return tiered ? 1 - deal_.dram_share() : 1;
 }
 
-double SteadyHabits::age(const Line& line) const {
-  const Request& request = line.request;
+std::optional<Habits::Line> SteadyHabits::seen_by(const Traffic& traffic, Line line) const {
+  if (share_in(traffic, line.request.memory, line.request.home) == 0) return std::nullopt;
+  if (traffic.range().memory == Memory::kTiered) {
+    // DRAM's pages lie between those of the slow tier, so a set's lines are further apart.
+    std::uint64_t& address = line.request.address;
+    address = deal_.page_in_slow(address / kPageBytes) * kPageBytes + address % kPageBytes;
+    line.period =
+        (deal_.page_in_slow(line.period / kPageBytes) - deal_.page_in_slow(0)) * kPageBytes;
+  }
+  return line;
+}
+
+double SteadyHabits::age(const Line& asked) const {
   // The core fetched a line that it writes back, no longer ago than lines stay in its caches.
-  double youngest = request.command == Command::kWriteBack ? time_in_caches_ : kNeverUsed;
+  double youngest = asked.request.command == Command::kWriteBack ? time_in_caches_ : kNeverUsed;
   for (const Traffic& traffic : traffic_) {
-    if (!reaches(traffic, request.memory, request.home)) continue;
+    const std::optional<Line> seen = seen_by(traffic, asked);
+    if (!seen) continue;
+    const Line& line = *seen;
+    const Request& request = line.request;
     const double rate = traffic.rate(request.address, line.bytes);
     if (rate == 0) continue;
     // Lines that are used together get the same draws.
@@ -101,9 +124,7 @@ std::vector<Habits::Rival> SteadyHabits::rivals(const Line& line, int ways) cons
   Random random(~seed_ + scramble(line.request.address));
   std::vector<Stratum> strata;
   for (const Traffic& traffic : traffic_) {
-    if (reaches(traffic, line.request.memory, line.request.home)) {
-      add_strata(traffic, line, random, strata);
-    }
+    if (const auto seen = seen_by(traffic, line)) add_strata(traffic, *seen, random, strata);
   }
 
   std::vector<Rival> found;
@@ -135,12 +156,13 @@ std::vector<Habits::Rewriting> SteadyHabits::rewritings(Memory memory, int home,
                                                         std::uint64_t line_bytes) const {
   std::vector<Rewriting> found;
   for (const Traffic& traffic : traffic_) {
-    if (!reaches(traffic, memory, home) || traffic.write_share() == 0) continue;
+    const double share = share_in(traffic, memory, home);
+    if (share == 0 || traffic.write_share() == 0) continue;
     const std::uint64_t written =
         std::min(traffic.stride(), std::max(traffic.access(), line_bytes));
     const bool in_order = traffic.sweeps(line_bytes);
     const double visits = in_order ? 1 : traffic.slots_in(line_bytes);
-    found.push_back({double(traffic.parts() * traffic.slots() * written),
+    found.push_back({share * double(traffic.parts() * traffic.slots() * written),
                      traffic.mean_rate_of_slot() * visits * traffic.write_share(), in_order});
   }
   return found;

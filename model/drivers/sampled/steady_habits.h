@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "drivers/sampled/traffic.h"
 #include "kernel/habits.h"
 #include "system/topology.h"
+#include "tiering/deal.h"
 
 namespace xpsim {
 
@@ -19,7 +21,7 @@ class SteadyHabits final : public Habits {
   SteadyHabits(const Workload& workload, const Machine& machine, Topology& topology,
                std::uint64_t seed);
 
-  [[nodiscard]] double age(const Line& line) const override;
+  [[nodiscard]] double age(const Line& asked) const override;
   [[nodiscard]] std::vector<Rival> rivals(const Line& line, int ways) const override;
   [[nodiscard]] std::vector<Rewriting> rewritings(Memory memory, int home,
                                                   std::uint64_t line_bytes) const override;
@@ -41,12 +43,17 @@ class SteadyHabits final : public Habits {
     void draw(Random& random);
   };
 
-  [[nodiscard]] bool reaches(const Traffic& traffic, Memory memory, int home) const;
+  /// The share of the traffic's pages that lie in that memory.
+  [[nodiscard]] double share_in(const Traffic& traffic, Memory memory, int home) const;
+  /// The line in the traffic's own addresses, if that reaches the line's memory.
+  [[nodiscard]] std::optional<Line> seen_by(const Traffic& traffic, Line line) const;
   void add_strata(const Traffic& traffic, const Line& line, Random& random,
                   std::vector<Stratum>& strata) const;
 
   const Topology& topology_;
   std::uint64_t seed_;
+  Deal deal_;
+  Memory slow_tier_;
   std::vector<Traffic> traffic_;
   double time_in_caches_ = 0;
   /// Each is worked out when a cache first needs it.

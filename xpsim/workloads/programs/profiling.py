@@ -1,11 +1,13 @@
 """Predicts the time of an unmodified program on each memory of a machine."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from os import fspath
 from typing import Any
 
+from xpsim.engine.journeys import hand_over, wanted_stretch
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import as_machine, poll
@@ -51,6 +53,10 @@ def profile(
     traced = trace_program(command, Part(function, skip, length, cold), move, seats, environment)
     staying = [Placement(area.start, area.size) for area in traced.areas if not area.moved]
     done = dict.fromkeys(chosen, 0)
+    # The first memory is usually only the yardstick, so the last one is recorded.
+    stretches = {chosen[-1]: wanted_stretch()}
+    if stretches[chosen[-1]] and chosen[1:]:
+        warnings.warn(f"the journeys are those of the last memory: {chosen[-1]}", stacklevel=2)
 
     with progress or nullcontext(lambda done, total: None) as report:
 
@@ -62,9 +68,11 @@ def profile(
 
             settings = native_settings(memory, staying, seed, None)
             settings |= {"socket": int(far and memory != "dram"), "poll": simulated}
+            settings["journeys"] = stretches.get(memory)
             return traced.native.replay(machine.native, settings)
 
         outcomes = Runner(jobs=jobs).map(simulate, chosen)
+    hand_over(outcomes[-1].pop("journeys"))
     runs = [_run(traced, machine, *each) for each in zip(chosen, outcomes, strict=True)]
     return Profile(
         tuple(fspath(word) for word in command),

@@ -144,6 +144,7 @@ def native_settings(
         "placements": [_native_placement(placement) for placement in placements],
         "seed": seed % 2**64,
         "crash_at": None if crash_at_ns is None else round(crash_at_ns * 1000),
+        "journeys": None,
         # Only the replay of a file changes the rest.
         "socket": 0,
         "wrap": False,
