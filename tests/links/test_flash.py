@@ -31,6 +31,18 @@ def test_a_sample_finds_a_cache_full_that_it_could_never_fill(devices):
     assert counters["dram_cache.write_backs"] == counters["dram_cache.misses"]
 
 
+def test_a_chase_finds_the_lines_that_other_parts_of_its_cycle_brought_in():
+    sweep = xpsim.sweep(
+        "load",
+        "chase",
+        size=64,
+        region=96 * GIB,
+        machine="cxl-flash",
+        runner=xpsim.Runner(precision=0.05),
+    )
+    assert sweep["dram_cache_hit_rate"][0] == pytest.approx(0.5, abs=0.03)
+
+
 @pytest.mark.parametrize(("order", "copies"), [("random", 0.368), ("sequential", 0)])
 def test_garbage_collection_follows_the_workloads_writes(order, copies):
     # The spare room is 1 / (e - 1) of what is written, which leaves 1 / e of a block valid.

@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernel/sizes.h"
+
 namespace xpsim {
 namespace {
+
+/// A sample goes through shorter windows of a shuffled order whole, and so sees what they reuse.
+constexpr std::uint64_t kLongWindow = 16 * kMiB;
 
 double exponential(Random& random) { return -std::log1p(-random.uniform()); }
 
@@ -47,6 +52,12 @@ double SteadyHabits::age(const Line& line) const {
     if (asks && line.retention == Retention::kChance) {
       const double gone = line.met * double(line.period) / double(traffic.parts() * traffic.size());
       drawn *= std::max(0.0, 1 - gone) / exponential(random);
+    }
+    // In a long window, all but the first of a line's slots find it used earlier in that window.
+    const Range& range = traffic.range();
+    if (asks && range.order == Order::kShuffled && range.window > kLongWindow &&
+        random.uniform() * traffic.slots_in(line.bytes) > 1) {
+      drawn *= random.uniform() * std::min(1.0, double(range.window) / double(traffic.size()));
     }
     youngest = std::min(youngest, drawn);
   }
