@@ -183,6 +183,24 @@ CASES = [
         "cxl.devices=4 cxl.switches=1 cxl.upstream_lanes=1",
         "cxl.upstream_lanes=2",
     ),
+    (
+        "host bridge trackers",
+        threads(8, addresses=CXL),
+        "cxl.devices=1 bridge.devices=1 bridge.reads=4",
+        "bridge.reads=8",
+    ),
+    (
+        "cluster link",
+        threads(4, addresses=DRAM),
+        "cluster.cores=4 cluster.packed=true cluster.bandwidth=1",
+        "cluster.bandwidth=2",
+    ),
+    (
+        "cluster trackers",
+        threads(4, addresses=DRAM),
+        "cluster.cores=4 cluster.packed=true cluster.reads=4",
+        "cluster.reads=8",
+    ),
     ("flash chips", threads(8, addresses=CXL), f"{FLASH} flash.read_time=50us", "flash.chips=4"),
     (
         "flash channels",
