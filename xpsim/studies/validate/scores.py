@@ -14,6 +14,7 @@ NO_ANSWER_PERCENT = 100.0
 _BARELY_DESCRIBED = ("chris90", "crow-256")
 """Little is known of these servers' setup, so their throughput has a wider target."""
 _TARGETS = (
+    ("Workloads that no fit has seen", "family in ('hash_index_update', 'hash_aggregation')", 12),
     ("Collapse region", "collapse and metric == 'throughput'", 5),
     ("Collapse region, all rows", "collapse and metric == 'throughput'", 5),
     ("Six-DIMM writes from 16 threads", "crowded and metric == 'throughput'", 10),
