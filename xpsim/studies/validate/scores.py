@@ -16,6 +16,7 @@ _BARELY_DESCRIBED = ("chris90", "crow-256")
 _WITH_CXL = ("cxl-blade", "cxl-dram")
 """Each of these has one target for all its rows."""
 _TARGETS = (
+    ("Workloads that no fit has seen", "family in ('hash_index_update', 'hash_aggregation')", 12),
     ("Collapse region", "collapse and metric == 'throughput'", 5),
     ("Collapse region, all rows", "collapse and metric == 'throughput'", 5),
     ("Six-DIMM writes from 16 threads", "crowded and metric == 'throughput'", 10),
