@@ -56,7 +56,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, saved):
         ("size=(2*4096+2^3)", 8200),
         ("size=3*$pagesize", 12288),
         ("size=25% filesize=1m", 1 << 18),
-        ("size=50% filename=/dev/pmem0", SERVER.pmem_bytes // 2),
+        ("size=50% filename=/dev/pmem0", SERVER.file_bytes // 2),
         ("size=0 filesize=1m-3m nrfiles=2", 4 << 20),
         ("size=${XPSIM_TEST_SIZE}", 5 << 20),
     ],
