@@ -10,6 +10,8 @@ from xpsim import reports
 from xpsim._version import __version__ as __version__
 from xpsim.engine.presentation import Presenter
 
-Presenter.write = reports.write
+Presenter.plot = reports.plot
+Presenter.html = reports.html
+Presenter.write_page = reports.write_page
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,7 +7,6 @@ import re
 import pytest
 
 import xpsim
-from xpsim.reports.plots import finding as drawing
 from xpsim.studies.findings import catalogue, running
 
 QUICK = ("--precision", "0.05", "--jobs", "1")
@@ -110,7 +109,7 @@ def test_a_name_may_be_spelled_loosely(name):
 
 
 def test_a_plot_names_its_source_and_tells_the_points_apart(tmp_path):
-    drawing.write(simulated("doe2021-fig2b"), tmp_path / "plot.svg")
+    simulated("doe2021-fig2b").plot(tmp_path / "plot.svg")
     texts = re.findall(r"<!-- (.*) -->", (tmp_path / "plot.svg").read_text())
     assert {
         "Doe et al., $DaMoN$ 2021, figure 2b",

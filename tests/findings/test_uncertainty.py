@@ -8,7 +8,6 @@ import pytest
 import xpsim
 from xpsim.engine.jobs import Plan
 from xpsim.reports import findings as words
-from xpsim.reports.plots import finding as plot
 from xpsim.studies.findings import reruns, running
 from xpsim.studies.findings.points import Point
 
@@ -139,12 +138,8 @@ def test_tables_show_the_intervals_that_matter(cli, tmp_path, precision, shown):
         assert ("± is the 95% interval" in text) == shown
 
 
-def test_a_heat_map_shows_them_too(judged, tmp_path, monkeypatch):
-    drawn, head = [], plot._head
-    monkeypatch.setattr(
-        plot, "_head", lambda axes, *texts: (drawn.append(axes), head(axes, *texts))
-    )
-    plot.write(judged(rules("it > 0")), tmp_path / "any.png")
+def test_a_heat_map_shows_them_too(judged):
+    drawn = judged(rules("it > 0")).plot().axes
     assert "100\n±8.0%" in [text.get_text() for text in drawn[0].texts]
     assert "95% interval" in drawn[0].get_xlabel()
 

@@ -3,7 +3,6 @@
 Nothing here reads markup, so users' text can be passed as it is.
 """
 
-import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,6 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from xpsim.formats.errors import InputError
+from xpsim.formats.text import figure as figure
 from xpsim.formats.text import printable
 
 _FIGURE = re.compile(r"-|inf|[-+±]?[0-9][0-9.,e+-]*( ?[A-Za-z%/×]{1,5})?")
@@ -71,15 +71,6 @@ def warn(text: str) -> None:
 def error(text: str) -> None:
     """The message of an error."""
     _console(stderr=True).print(_text("error:", "bold red"), _text(text), soft_wrap=True)
-
-
-def figure(value: object) -> str:
-    """A cell's text: floats to three digits or as whole numbers, and "-" for None and NaN."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return "-"
-    if isinstance(value, float):
-        return f"{value:.0f}" if abs(value) >= 99.95 or not value else f"{value:#.3g}"
-    return str(value)
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from xpsim.engine.costs import Costed
+from xpsim.engine.presentation import Plottable
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Counters:
 
 
 @dataclass(frozen=True)
-class Result(Costed):
+class Result(Plottable, Costed):
     """A sampled run: its rates, how much was simulated to find them, and the counters."""
 
     groups: tuple[GroupResult, ...]

@@ -14,6 +14,7 @@ from xpsim.engine.table import PrintedTable
 from xpsim.formats.files import read_text, write_text
 from xpsim.formats.units import counted, format_size
 from xpsim.reports import plots, tables
+from xpsim.reports.plots.validation import scatter
 from xpsim.studies.validate import scores
 
 
@@ -57,8 +58,10 @@ FIGURES = {
 def regenerate(rows: pd.DataFrame, page: Path) -> None:
     """Replaces what stands between the page's `<!-- NAME -->` and `<!-- end -->`, and its plots."""
     throughput = rows[rows["metric"] == "throughput"]
+    # The manual states the errors, and leaves their targets and verdicts to `xpsim validate`.
+    scored = tables.targets(scores.targets(rows))
     parts = {
-        "targets": tables.targets(scores.targets(rows)),
+        "targets": PrintedTable("", scored.columns[:-2], [row[:-2] for row in scored.rows]),
         "machines": tables.errors(scores.summary(throughput, ["machine", "memory"]), ""),
         "families": tables.errors(scores.summary(rows, ["family", "metric"]), ""),
     }
@@ -71,7 +74,8 @@ def regenerate(rows: pd.DataFrame, page: Path) -> None:
         page, re.sub(r"from [\d,]+ measured values", f"from {len(rows):,} measured values", text)
     )
     images = page.parent / "images"
-    _scatter(throughput[throughput["held_out"]], images / "accuracy-held-out.png")
+    with plots.style():
+        plots.save(scatter(throughput[throughput["held_out"]]), images / "accuracy-held-out.png")
     for name, panels in FIGURES.items():
         title = "Lines are simulated; squares are measured"
         with plots.figure(images / f"accuracy-{name}.png", len(panels), 2, title) as grid:
@@ -103,25 +107,6 @@ def _curves(axes: Any, panel: Panel, rows: pd.DataFrame) -> None:
         axes.set_xticks(ticks, [format_size(tick) for tick in ticks])
     axes.set_ylim(bottom=0)
     axes.legend()
-
-
-def _scatter(rows: pd.DataFrame, path: Path) -> None:
-    with plots.figure(path, 2, 2) as grid:
-        for unit, axes in zip(("GB/s", "Mop/s"), grid, strict=True):
-            part = rows[rows["unit"] == unit]
-            for color, machine in zip(plots.COLORS, sorted(set(rows["machine"])), strict=False):
-                points = part[part["machine"] == machine]
-                if len(points):
-                    style = {"color": color, "s": 7, "alpha": 0.6, "linewidths": 0}
-                    order = 1 + 1 / len(points)  # Machines with few rows stay visible.
-                    x, y = points["measured"], points["simulated"]
-                    axes.scatter(x, y, label=machine, zorder=order, **style)
-            axes.set(xlabel=f"measured ({unit})", ylabel=f"simulated ({unit})")
-            axes.set_title("Held-out bandwidths" if unit == "GB/s" else "Held-out chain rates")
-            if len(part):
-                ends = [part["measured"].min(), part["measured"].max()]
-                axes.loglog(ends, ends, color="#555555", linewidth=0.8)
-                axes.legend(markerscale=2.5)
 
 
 if __name__ == "__main__":

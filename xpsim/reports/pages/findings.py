@@ -20,12 +20,10 @@ def write_findings(
     """Writes NAME.png for each verdict and index.html for all, and returns the page's path."""
     import jinja2
 
-    from xpsim.reports.plots import finding
-
     images = {}
     for verdict in verdicts:
         path = Path(directory, f"{verdict.name}.png")
-        finding.write(verdict, path)
+        verdict.plot(path)
         images[verdict.name] = base64.b64encode(path.read_bytes()).decode()
     source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
     template = jinja2.Template(

@@ -1,8 +1,9 @@
 """The look that all plots share. Importing this loads matplotlib, so import it late."""
 
+import io
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -43,21 +44,47 @@ _STYLE: dict[Any, Any] = {
 _METADATA: dict[str, dict[str, Any]] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
+class _Drawing(Figure):
+    """A notebook shows a plain Figure only after pyplot has been used; it always shows this one."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        with style():
+            self.savefig(image, format="png", dpi=100)
+        return image.getvalue()
+
+
+def style() -> AbstractContextManager[None]:
+    """Plots that are drawn within it have the common look."""
+    return matplotlib.rc_context(_STYLE)
+
+
+def canvas(count: int, columns: int, title: str = "", **options: Any) -> tuple[Figure, Any]:
+    """An empty figure, and an array of its `count` panels, row by row."""
+    rows = math.ceil(count / columns)
+    drawing = _Drawing(figsize=options.pop("figsize", (1 + 4.6 * columns, 0.5 + 3.4 * rows)))
+    if title:
+        drawing.suptitle(literal(title))
+    panels = drawing.subplots(rows, columns, squeeze=False, **options).ravel()
+    for spare in panels[count:]:
+        spare.remove()
+    return drawing, panels[:count]
+
+
+def save(drawing: Figure, path: Path) -> None:
+    """Writes a PNG, SVG or PDF file."""
+    check_plot_path(path)
+    with style(), atomic_output(path) as temporary:
+        drawing.savefig(temporary, metadata=_METADATA.get(path.suffix.lower()))
+
+
 @contextmanager
 def figure(path: Path, count: int, columns: int, title: str = "", **options: Any) -> Iterator[Any]:
-    """Yields an array of `count` panels, row by row, and then writes a PNG, SVG or PDF file."""
-    check_plot_path(path)
-    rows = math.ceil(count / columns)
-    with matplotlib.rc_context(_STYLE):
-        drawing = Figure(figsize=options.pop("figsize", (1 + 4.6 * columns, 0.5 + 3.4 * rows)))
-        if title:
-            drawing.suptitle(literal(title))
-        panels = drawing.subplots(rows, columns, squeeze=False, **options).ravel()
-        for spare in panels[count:]:
-            spare.remove()
-        yield panels[:count]
-        with atomic_output(path) as temporary:
-            drawing.savefig(temporary, metadata=_METADATA.get(path.suffix.lower()))
+    """Yields the panels of a `canvas`, and then saves it."""
+    with style():
+        drawing, panels = canvas(count, columns, title, **options)
+        yield panels
+    save(drawing, path)
 
 
 def literal(text: object) -> str:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from xpsim.engine.table import Row
-from xpsim.reports.plots import COLORS, SIMULATED, figure, literal
+from xpsim.reports.plots import COLORS, SIMULATED, canvas, literal
 from xpsim.reports.plots.lines import band, by_columns, error_bars
 from xpsim.studies.explore.report import Exploration
 from xpsim.studies.explore.space import WIDE, Axis
@@ -18,16 +18,17 @@ MAX_LINES = 10
 _LABELS = {"bandwidth_gb_s": "bandwidth (GB/s)", "latency_ns": "latency (ns)"}
 
 
-def write(result: Exploration, path: Path) -> None:
+def draw(result: Exploration) -> Figure:
     """A panel for the front, one for the effects, and one for each axis that matters most."""
     axes = {axis.name: axis for axis in result._axes}
     shown = [effect.name for effect in result.effects][:MAX_AXES]
     count = 2 + len(shown)
-    with figure(path, count, 2 if count == 4 else 3, result.title) as (front, effects, *panels):
-        _front(front, result, axes)
-        _effects(effects, result)
-        for panel, name in zip(panels, shown, strict=True):
-            _along(panel, result, axes, name)
+    drawing, (front, effects, *panels) = canvas(count, 2 if count == 4 else 3, result.title)
+    _front(front, result, axes)
+    _effects(effects, result)
+    for panel, name in zip(panels, shown, strict=True):
+        _along(panel, result, axes, name)
+    return drawing
 
 
 def _front(panel: Axes, result: Exploration, axes: Mapping[str, Axis]) -> None:

@@ -4,11 +4,11 @@ import math
 import textwrap
 from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
@@ -44,21 +44,22 @@ class Series(NamedTuple):
     """The metric with their published values; empty if there is none."""
 
 
-def write(verdict: Verdict, path: Path) -> None:
+def draw(verdict: Verdict) -> Figure:
     """A panel for each plot that the finding's file describes."""
     count = len(verdict.panels)
     columns = 2 if count == 4 else min(count, 3)
     size = 1.4 + 5 * columns, 4.7 * math.ceil(count / columns)
-    with plots.figure(path, count, columns, figsize=size) as panels:
-        for axes, (plot, points) in zip(panels, verdict.panels, strict=True):
-            _head(axes, plot.title, caption(plot.source) or verdict.citation)
-            if _label(plot, plot.x) not in ("case", "figure", "machine"):
-                axes.set_xlabel(_label(plot, plot.x))
-            if plot.style == "heatmap":
-                _heatmap(axes, plot, points)
-            else:
-                draw = _lines if plot.style == "lines" else _bars
-                _finish(axes, plot, draw(axes, plot, _series(plot, points)), verdict.fitted)
+    drawing, panels = plots.canvas(count, columns, figsize=size)
+    for axes, (plot, points) in zip(panels, verdict.panels, strict=True):
+        _head(axes, plot.title, caption(plot.source) or verdict.citation)
+        if _label(plot, plot.x) not in ("case", "figure", "machine"):
+            axes.set_xlabel(_label(plot, plot.x))
+        if plot.style == "heatmap":
+            _heatmap(axes, plot, points)
+        else:
+            style = _lines if plot.style == "lines" else _bars
+            _finish(axes, plot, style(axes, plot, _series(plot, points)), verdict.fitted)
+    return drawing
 
 
 def _head(axes: Axes, title: str, source: str) -> None:

@@ -2,12 +2,12 @@
 
 import math
 import warnings
-from pathlib import Path
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from xpsim.engine.ensemble import ENDS
-from xpsim.reports.plots import figure, literal
+from xpsim.reports.plots import canvas, literal
 from xpsim.reports.plots.lines import by_columns, draw_lines
 from xpsim.workloads.permabench.report import PermaBenchResults, Section, label
 from xpsim.workloads.permabench.suite import SIZE_KEYS
@@ -21,18 +21,19 @@ _METRICS = {
 }
 
 
-def write(results: PermaBenchResults, path: Path) -> None:
+def draw(results: PermaBenchResults) -> Figure:
     """Latency where a benchmark samples it, else throughput; over threads where they vary."""
     sections = [half for halves in results.sections for half in halves]
     if len(sections) > MAX_PANELS:
-        warnings.warn(f"{path} shows {MAX_PANELS} of {len(sections)} benchmarks", stacklevel=2)
+        warnings.warn(f"the plot shows {MAX_PANELS} of {len(sections)} benchmarks", stacklevel=2)
     sections = sections[:MAX_PANELS]
     columns = min(len(sections), 3)
     size = (7 * columns, 0.5 + 3.4 * math.ceil(len(sections) / columns))
     title = sections[0].rows[0]["machine"]
-    with figure(path, len(sections), columns, title, figsize=size) as panels:
-        for panel, section in zip(panels, sections, strict=True):
-            _draw(panel, section)
+    drawing, panels = canvas(len(sections), columns, title, figsize=size)
+    for panel, section in zip(panels, sections, strict=True):
+        _draw(panel, section)
+    return drawing
 
 
 def _draw(panel: Axes, section: Section) -> None:

@@ -1,18 +1,18 @@
 """Draws a replay: its traffic over time, and where write amplification comes from."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from xpsim.formats.units import format_size, time_unit
-from xpsim.reports.plots import COLORS, figure
+from xpsim.reports.plots import COLORS, canvas
 from xpsim.reports.plots.lines import BAND_ALPHA, BAND_NOTE, footnote
 from xpsim.workloads.trace.result import Replay
 
 
-def write(replay: Replay, path: Path) -> None:
+def draw(replay: Replay) -> Figure:
     """One panel for reads and one for writes, if there are any, and one for the hot ranges."""
     kinds = [
         kind
@@ -21,11 +21,12 @@ def write(replay: Replay, path: Path) -> None:
     ] or ["read"]
     rows = len(kinds) + bool(replay.hot_ranges)
     title = f"{replay.trace_format} trace on {replay.machine}"
-    with figure(path, rows, 1, title, figsize=(9, 0.5 + 2.6 * rows)) as panels:
-        for panel, kind in zip(panels, kinds, strict=False):
-            _draw_timeline(panel, replay, kind)
-        if replay.hot_ranges:
-            _draw_ranges(panels[-1], replay)
+    drawing, panels = canvas(rows, 1, title, figsize=(9, 0.5 + 2.6 * rows))
+    for panel, kind in zip(panels, kinds, strict=False):
+        _draw_timeline(panel, replay, kind)
+    if replay.hot_ranges:
+        _draw_ranges(panels[-1], replay)
+    return drawing
 
 
 def _draw_timeline(axes: Axes, replay: Replay, kind: str) -> None:

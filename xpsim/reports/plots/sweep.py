@@ -3,16 +3,16 @@
 import math
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from xpsim.engine.table import Row
 from xpsim.engine.uncertainty import plus_minus
 from xpsim.formats.units import format_size
-from xpsim.reports.plots import figure, literal
+from xpsim.reports.plots import canvas, literal
 from xpsim.reports.plots.lines import by_columns, draw_lines
 from xpsim.studies.sweep import SIZE_COLUMNS, Sweep, label
 
@@ -34,14 +34,14 @@ _LABELS = {
 }
 
 
-def write(sweep: Sweep, path: Path) -> None:
+def draw(sweep: Sweep) -> Figure:
     """One row of panels, or with a heat map one for each combination of the other axes."""
     *others, x = sweep.axes or ["threads" if "access_time_ns" in sweep.rows[0] else "machine"]
     heat = others[-1:] == ["access_size"] and x == "threads"
     series, facet_axes = (others[-1:], others[:-1]) if heat else (others, [])
     facets = by_columns(sweep.rows, facet_axes)
     if len(facets) > MAX_ROWS:
-        warnings.warn(f"{path} shows {MAX_ROWS} of {len(facets)} heat maps", stacklevel=2)
+        warnings.warn(f"the plot shows {MAX_ROWS} of {len(facets)} heat maps", stacklevel=2)
     amplifications = [
         column
         for column in ("write_amplification", "read_amplification")
@@ -51,18 +51,17 @@ def write(sweep: Sweep, path: Path) -> None:
     metrics = [first, *amplifications[:1], *rest][: 2 if heat else None]
 
     columns = len(metrics) + heat
-    with figure(path, min(len(facets), MAX_ROWS) * columns, columns, sweep.title) as panels:
-        for axes, rows in zip(panels.reshape(-1, columns), facets.values(), strict=False):
-            lines = {_name(part[0], series): part for part in by_columns(rows, series).values()}
-            for panel, metric in zip(axes, metrics, strict=False):
-                draw_lines(
-                    panel, lines, x, metric, sizes=x in SIZE_COLUMNS, legend=panel is axes[0]
-                )
-                ylabel = _LABELS.get(metric, metric).replace(" (media", "\n(media")
-                panel.set(xlabel=literal(_LABELS.get(x, x)), ylabel=ylabel)
-            axes[0].set_title(literal(_name(rows[0], facet_axes)), loc="left")
-            if heat:
-                _heat_map(axes[-1], rows)
+    drawing, panels = canvas(min(len(facets), MAX_ROWS) * columns, columns, sweep.title)
+    for axes, rows in zip(panels.reshape(-1, columns), facets.values(), strict=False):
+        lines = {_name(part[0], series): part for part in by_columns(rows, series).values()}
+        for panel, metric in zip(axes, metrics, strict=False):
+            draw_lines(panel, lines, x, metric, sizes=x in SIZE_COLUMNS, legend=panel is axes[0])
+            ylabel = _LABELS.get(metric, metric).replace(" (media", "\n(media")
+            panel.set(xlabel=literal(_LABELS.get(x, x)), ylabel=ylabel)
+        axes[0].set_title(literal(_name(rows[0], facet_axes)), loc="left")
+        if heat:
+            _heat_map(axes[-1], rows)
+    return drawing
 
 
 def _name(row: Row, columns: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from xpsim.engine.machine import Machine
+from xpsim.engine.presentation import Plottable
 from xpsim.studies.calibrate.objective import NO_ANSWER, Batch
 from xpsim.studies.calibrate.search import Report, Search
 from xpsim.studies.calibrate.sensitivity import Sensitivity, sensitivities
@@ -36,7 +37,7 @@ class OtherFit:
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(Plottable):
     """A finished fit. After a joint one, `machine` and `start` are the default machine's."""
 
     machine: Machine

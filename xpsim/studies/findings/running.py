@@ -24,7 +24,7 @@ from xpsim.studies.findings.excerpt import load_figure
 from xpsim.studies.findings.file import Finding, Task, read_finding
 from xpsim.studies.findings.machines import Choices
 from xpsim.studies.findings.points import Point
-from xpsim.studies.findings.verdict import Verdict, judge
+from xpsim.studies.findings.verdict import Verdict, Verdicts, judge
 from xpsim.workloads.subject import Outcome
 
 FIRST = "write-collapse"
@@ -121,7 +121,7 @@ def reproduce(
     }
     for each in checked:
         verdicts[each.name] = controlled(verdicts[each.name], each, runs(each), prices)
-    return list(verdicts.values())
+    return Verdicts(verdicts.values())
 
 
 def simulate_run(finding: Finding, run: str, choices: Choices, runner: Runner) -> list[Point]:

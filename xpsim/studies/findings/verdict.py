@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from typing import Any, Literal, get_args
 
+from xpsim.engine.presentation import Displayed, Plottable
 from xpsim.engine.table import PrintedTable, grouped
 from xpsim.formats.errors import InputError
 from xpsim.studies.findings.commands import Command
@@ -86,7 +87,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Plottable):
     """Whether a finding holds in the simulation, and the evidence."""
 
     name: str
@@ -163,6 +164,10 @@ class Verdict:
                 name: [asdict(point) for point in points] for name, points in self.runs.items()
             },
         }
+
+
+class Verdicts(list[Verdict], Displayed):
+    """A list of verdicts that a notebook shows as a table."""
 
 
 def judge(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
-from xpsim.engine.presentation import Presenter
+from xpsim.engine.presentation import Plottable, Presenter
 from xpsim.engine.runner import Runner
 from xpsim.engine.simulation import as_machine
 from xpsim.formats.errors import InputError
@@ -34,7 +34,7 @@ BASELINE_BALANCE = 0.6
 
 
 @dataclass(frozen=True)
-class Validation:
+class Validation(Plottable):
     """Measured and simulated values. Errors are mean absolute percentages."""
 
     rows: pd.DataFrame
@@ -69,7 +69,7 @@ class Validation:
 
     def write_html(self, path: str | PathLike[str]) -> None:
         """Writes one self-contained page with the tables and every curve."""
-        Presenter.write(self, Path(path))
+        Presenter.write_page(self, Path(path))
 
 
 def validate(

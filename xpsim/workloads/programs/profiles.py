@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
 
+from xpsim.engine.presentation import Plottable
 from xpsim.engine.table import grouped
 from xpsim.engine.workload import Memory
 from xpsim.formats.writers import write_json
@@ -62,7 +63,7 @@ class ProfileRun:
 
 
 @dataclass(frozen=True)
-class Profile:
+class Profile(Plottable):
     """A program's predicted time on each memory. All counts are of the part that was timed."""
 
     command: tuple[str, ...]

@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 
 from xpsim import _core
+from xpsim.engine.presentation import Plottable
 from xpsim.engine.signals import on_stop
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import atomic_output
@@ -26,7 +27,7 @@ _WINDOW_BYTES = 1 << 18
 
 
 @dataclass(frozen=True)
-class Recording:
+class Recording(Plottable):
     """What was recorded. Counts are of the trace's lines."""
 
     status: int

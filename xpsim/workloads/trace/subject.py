@@ -29,8 +29,8 @@ class TraceResults(ResultTable):
     def to_json(self, path: str | PathLike[str]) -> None:
         self.replay.to_json(path)
 
-    def plot(self, path: str | PathLike[str]) -> None:
-        self.replay.plot(path)
+    def _presented(self) -> Replay:
+        return self.replay
 
     def _with_ranges(self, others: Sequence["TraceResults"]) -> "TraceResults":
         whole = replace(self.replay, other_fits=tuple(each.replay for each in others))
