@@ -27,6 +27,7 @@ def commands() -> list[list[str]]:
         [sys.executable, "-m", "ruff", "check"],
         [sys.executable, "-m", "ruff", "format", "--check"],
         [sys.executable, "-m", "mypy"],
+        [sys.executable, "-m", "mkdocs", "build", "--strict"],
         ["clang-format", "--dry-run", "--Werror", *native],
         *(
             ["clang-tidy", "--quiet", "-p", "build", file]

@@ -1,4 +1,4 @@
-"""The xpsim memory system for Ramulator's Python configurations. See docs/ramulator2.md."""
+"""The xpsim memory system for Ramulator's Python configurations. See docs/reference/ramulator2.md."""
 
 import ctypes
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ class Xpsim(Component):  # type: ignore[misc]
 
     `overrides` changes parameters of the machine, such as `{"pmem.dimms": 1}`. A memory tick
     lasts `tick_ps` picoseconds, and `clock_ratio` of them pass in the front end's `clock_ratio`
-    ticks. Other keywords are the settings of docs/hosts.md, such as `home=1`.
+    ticks. Other keywords are the settings of docs/reference/hosts.md, such as `home=1`.
     """
 
     impl = "Xpsim"

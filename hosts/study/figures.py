@@ -43,7 +43,7 @@ def agreement() -> None:
                 cells += [f"{ours:.{digits}f}", f"{reference:.{digits}f}"]
                 cells.append(f"{abs(ours / reference - 1):.1%}")
             lines.append(f"| {' | '.join(cells)} |")
-    manual.replace_block("hosts.md", "agreement", "\n".join(lines))
+    manual.replace_block("reference/hosts.md", "agreement", "\n".join(lines))
 
 
 def collapse() -> None:
@@ -74,7 +74,7 @@ def collapse() -> None:
         for plot in axes:
             plot.set(xlabel="Streams", xticks=threads, ylim=(0, None))
         bandwidth.legend()
-    manual.replace_block("hosts.md", "collapse", "\n".join(rows))
+    manual.replace_block("guides/hosts.md", "collapse", "\n".join(rows))
 
 
 def gem5_nvm() -> None:
@@ -110,5 +110,5 @@ def gem5_nvm() -> None:
 
 
 def examples(host: str) -> None:
-    page = f"{host}.md"
+    page = f"reference/{host}.md"
     write_text(manual.DOCS / page, in_scratch(manual.with_fresh_examples, page))

@@ -1,14 +1,15 @@
 """Finds the examples on a page of a manual, and runs them."""
 
-import os
-import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BLOCK = re.compile(r"(?ms)^```(\w*)(?: file=(\S+))?[^\n]*\n(.*?)^```$")
+import pytest
+
+from docs.generate.pages import BLOCK
+from docs.generate.pages import CHECKOUT as ROOT
+from xpsim.cli import main
+
+__all__ = ["BLOCK", "ROOT", "examples", "run", "words"]
 
 
 def examples(page):
@@ -21,12 +22,19 @@ def examples(page):
             yield from (("command", "", line) for line in lines if line.startswith("xpsim "))
 
 
+def words(command):
+    """The arguments that a shell gives to `xpsim`."""
+    return shlex.split(command.replace("\\\n", " "), comments=True)[1:]
+
+
 def run(steps, folder, monkeypatch):
-    """Runs examples in order, as a user without measurements would in an empty folder."""
+    """Runs examples in order, as a user without measurements would in an empty folder.
+
+    Commands run in this process, since starting Python would take longer than most of them.
+    """
     monkeypatch.chdir(folder)
     monkeypatch.delenv("XPSIM_DATA", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(folder / ".cache"))
-    shell = f'xpsim() {{ {shlex.quote(sys.executable)} -m xpsim "$@"; }}\n'
     namespace = {"__name__": "__main__"}
     for kind, file, text in steps:
         if kind == "file":
@@ -34,11 +42,6 @@ def run(steps, folder, monkeypatch):
         elif kind == "python":
             exec(compile(text, "example", "exec"), namespace)
         else:
-            done = subprocess.run(
-                ["bash", "-o", "pipefail", "-c", shell + text],
-                env=os.environ | {"PYTHONPATH": str(ROOT)},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-            )
-            assert done.returncode == 0, f"{text}\n{done.stdout}{done.stderr}"
+            with pytest.raises(SystemExit) as stop:
+                main(words(text))
+            assert not stop.value.code, text

@@ -1,6 +1,5 @@
 """What every shipped finding must have. `xpsim reproduce --check` simulates them."""
 
-import runpy
 
 import pytest
 
@@ -18,13 +17,6 @@ def test_it_states_its_fit_its_hypothesis_and_its_broken_machine(name):
 
 def test_the_record_has_every_finding():
     assert list(read_record().findings) == xpsim.shipped_findings(), "run --update-record"
-
-
-def test_the_manual_shows_the_record(checkout):
-    generator = runpy.run_path(str(checkout / "docs" / "findings.py"))
-    written = (checkout / "docs" / "findings.md").read_text(encoding="utf-8")
-    assert "| `write-collapse` |" in written
-    assert written == generator["page"](), "run: .venv/bin/python docs/findings.py"
 
 
 def test_the_collapse_says_that_its_sweep_must_not_fence(cli):

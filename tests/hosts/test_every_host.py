@@ -87,6 +87,6 @@ def test_more_addresses_than_capacity_are_an_error_unless_they_wrap(host, tmp_pa
 
 
 def test_the_examples_of_the_manual_run(host, tmp_path):
-    examples = manual.EXAMPLE.findall(manual.with_fresh_examples(f"{host}.md", tmp_path))
+    examples = manual.EXAMPLE.findall(manual.with_fresh_examples(f"reference/{host}.md", tmp_path))
     assert examples
     assert not any(example.splitlines()[-1].startswith("$") for example in examples)

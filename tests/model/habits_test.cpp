@@ -144,7 +144,7 @@ TEST(Habits, RandomAccessesHitInProportionToTheCachesSize) {
 TEST(Habits, ASweepBeyondTheCacheAlwaysMissesUnlessChanceEvicts) {
   EXPECT_NEAR(Trial(Order::kSequential, kLine, 1.5, 8, "lru").drawn(512, 256).misses, 1, 1e-9);
   EXPECT_NEAR(Trial(Order::kSequential, kLine, 1.5, 8, "fifo").drawn(512, 256).misses, 1, 1e-9);
-  // This one holds only while a sample replaces a small part of the cache; see docs/cxl.md.
+  // This one holds only while a sample replaces a small part of the cache; see docs/reference/cxl.md.
   expect_steady({Order::kSequential, kLine, 2, 8, "random"}, kLines / 8);
 }
 

@@ -286,7 +286,7 @@ def test_the_same_holds_for_a_trace_without_cores(tmp_path, name, text, given, r
 
 
 def test_the_manual_lists_these_bottlenecks_and_the_code_has_no_others(checkout):
-    section = (checkout / "docs/results.md").read_text().split("## ")[1]
+    section = (checkout / "docs/reference/results.md").read_text().split("## ")[1]
     cells = " ".join(re.findall(r"(?m)^\| (.*?) \|", section)[1:])
     tested = {case[0] for case in (*CASES, *TRACES)}
     assert set(re.findall("`(.*?)`", cells)) == tested

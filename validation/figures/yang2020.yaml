@@ -1,5 +1,5 @@
 # The figures have the numbers of the authors' data files, of which there is none for 1 and 10.
-# Bandwidths are converted to GB/s as docs/measurements.md describes.
+# Bandwidths are converted to GB/s as docs/reference/measurements.md describes.
 format: 1
 paper: Yang et al., FAST 2020
 citation: >-

@@ -35,7 +35,7 @@ class GroupResult:
 
 @dataclass(frozen=True)
 class Counters:
-    """The model's counters over a run, by name; docs/results.md lists them."""
+    """The model's counters over a run, by name; docs/reference/counters.md lists them."""
 
     values: dict[str, float]
 

@@ -95,7 +95,7 @@ class Loop:
 
 
 class Lattester(pydantic.BaseModel, Subject, extra="forbid"):
-    """One run, with the arguments that docs/finding-files.md lists."""
+    """One run, with the arguments that docs/reference/finding-files.md lists."""
 
     task: Task
     op: Op = "ntstore"

@@ -32,7 +32,7 @@ _SOCKETS: dict[Placement, tuple[tuple[int, int], ...]] = {
 
 
 class PmemOlap(pydantic.BaseModel, Subject, extra="forbid"):
-    """One run, with the arguments that docs/finding-files.md lists."""
+    """One run, with the arguments that docs/reference/finding-files.md lists."""
 
     op: Op
     pattern: Literal["individual", "grouped", "random"] = "individual"

@@ -107,7 +107,7 @@ class Workloads(Subject):
 
 
 def sampled(workloads: Iterable[Workload], setup: Setup) -> Plan[list[Outcome]]:
-    """The outcome of each workload, with the figures that docs/finding-files.md lists."""
+    """The outcome of each workload, with the figures that docs/reference/finding-files.md lists."""
     clock_ns = setup.machine["software.clock_read"]
     return sampling(workloads, setup).then(lambda done: [_outcome(each, clock_ns) for each in done])
 

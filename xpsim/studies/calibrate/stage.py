@@ -35,7 +35,7 @@ class _Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     where: str = ""
-    """A condition on the rows; see docs/expressions.md."""
+    """A condition on the rows; see docs/reference/expressions.md."""
     machines: tuple[str, ...] = ()
     """Whose rows are fitted. Empty: those of the plan's machine, or of all in a joint plan."""
     sample: int = Field(60, ge=1, le=100_000)

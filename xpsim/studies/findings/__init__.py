@@ -1,1 +1,1 @@
-"""Published findings as checks. docs/findings.md describes their files."""
+"""Published findings as checks. docs/reference/finding-files.md describes their files."""

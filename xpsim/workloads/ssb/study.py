@@ -58,7 +58,7 @@ Instructions = Annotated[float, pydantic.Field(ge=0, le=1e6)]
 
 
 class StarQuery(pydantic.BaseModel, Subject, extra="forbid"):
-    """One run, with the arguments that docs/ssb.md lists."""
+    """One run, with the arguments that docs/reference/ssb.md lists."""
 
     judged_by: ClassVar = ("bandwidth_gb_s", "runtime_s", "tuple_ns", "selectivity")
     shown: ClassVar = ("runtime_s", "bandwidth_gb_s")

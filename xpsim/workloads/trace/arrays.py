@@ -21,7 +21,7 @@ _FRACTIONAL = ("delay_ns", "instructions")
 
 
 class Op(IntEnum):
-    """What an access does. docs/traces.md says which use their address and size."""
+    """What an access does. docs/reference/traces.md says which use their address and size."""
 
     LOAD = 0
     DEPENDENT_LOAD = 1

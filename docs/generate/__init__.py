@@ -1,0 +1,1 @@
+"""Writes everything in the manual that the code knows or computes."""

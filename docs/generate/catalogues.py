@@ -1,0 +1,56 @@
+"""The tables of machines, parts, policies and columns."""
+
+import re
+
+import xpsim
+from docs.generate.pages import DOCS, listed, table
+from xpsim import Machine, _core
+from xpsim.engine.columns import MEANINGS
+from xpsim.engine.machine import DEFAULT_MACHINE, shipped_directory
+from xpsim.engine.table import grouped
+from xpsim.formats.files import read_text
+
+
+def machines() -> str:
+    rows = [
+        [f"`{name}`" + " (default)" * (name == DEFAULT_MACHINE), Machine.load(name).notes["description"]]
+        for name in xpsim.shipped_machines()
+    ]
+    return table(["Machine", "Hardware of one socket"], rows)
+
+
+def parts() -> str:
+    rows = [
+        [f"`{file.stem}`", *re.findall(r"(?m)^note\.description = (.*)", read_text(file))]
+        for file in sorted(shipped_directory().parent.glob("parts/*.part"), key=lambda f: f.stem)
+    ]
+    return table(["Part", "Hardware"], rows)
+
+
+def policies() -> str:
+    defaults, sections = _core.Machine(), []
+    for keys, group in grouped(xpsim.policies(), lambda policy: tuple(policy.keys)).items():
+        choices = [
+            [f"`{key}`", xpsim.parameters()[key].meaning, f"`{defaults.text(key)}`"] for key in keys
+        ]
+        rows = [[f"`{each.name}`", each.meaning, listed(each.parameters)] for each in group]
+        sections += [
+            f"### {listed(keys)}\n",
+            table(["Key", "Decides", "Default"], choices),
+            table(["Policy", "What it does", "Its parameters"], rows),
+        ]
+    return "\n".join(sections)
+
+
+def columns() -> str:
+    return table(["Column", "Meaning"], ([f"`{name}`", text] for name, text in MEANINGS.items()))
+
+
+def headline() -> str:
+    """The README's sentence on accuracy, from the table of the accuracy page."""
+    rows = r"(?m)^\| Throughput, [\w-]+ \| \d+ \| ([\d.]+)%"
+    errors = list(map(float, re.findall(rows, read_text(DOCS / "accuracy.md"))))
+    return (
+        f"On measurements that no fit has seen, the simulated throughput is off by {min(errors):.0f}% "
+        f"to {max(errors):.0f}% on average, depending on the server.\n"
+    )
