@@ -50,7 +50,10 @@ def _members(kind: type) -> Iterator[list[str]]:
             shown = re.sub(r" = field\(.*", "", ast.unparse(node))
             remark = ast.literal_eval(after.value) if isinstance(after, ast.Expr) else ""
             if not shown.startswith("_"):
-                yield [f"`{shown.split()[0] if issubclass(kind, Enum) else shown}`", _linked(remark)]
+                yield [
+                    f"`{shown.split()[0] if issubclass(kind, Enum) else shown}`",
+                    _linked(remark),
+                ]
         elif isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
             member = getattr(kind, node.name)
             yield [f"`{node.name}{_arguments(member) if callable(member) else ''}`", _doc(member)]

@@ -13,7 +13,10 @@ from xpsim.formats.files import read_text
 
 def machines() -> str:
     rows = [
-        [f"`{name}`" + " (default)" * (name == DEFAULT_MACHINE), Machine.load(name).notes["description"]]
+        [
+            f"`{name}`" + " (default)" * (name == DEFAULT_MACHINE),
+            Machine.load(name).notes["description"],
+        ]
         for name in xpsim.shipped_machines()
     ]
     return table(["Machine", "Hardware of one socket"], rows)

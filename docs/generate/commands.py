@@ -31,7 +31,11 @@ def commands() -> str:
         sections += [f"## xpsim {name}\n", _marked(inspect.cleandoc(parser.help)) + "\n"]
         sections += [table(_COLUMNS, own)]
         if common:
-            which = "s" if len(common) == len(shared) else "s" * (len(common) > 1) + f" {listed(common)}"
+            which = (
+                "s"
+                if len(common) == len(shared)
+                else "s" * (len(common) > 1) + f" {listed(common)}"
+            )
             sections += [f"It also takes the [shared](#shared-options) option{which}.\n"]
     return "\n".join(sections)
 
@@ -50,4 +54,6 @@ def _row(option: Any) -> list[str]:
 
 def _marked(text: str) -> str:
     """A help text with its options marked as code."""
-    return re.sub(r"`.*?`|(?<![\w-])(--?[a-z][\w-]*)", lambda m: f"`{m[1]}`" if m[1] else m[0], text)
+    return re.sub(
+        r"`.*?`|(?<![\w-])(--?[a-z][\w-]*)", lambda m: f"`{m[1]}`" if m[1] else m[0], text
+    )

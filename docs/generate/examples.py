@@ -83,7 +83,6 @@ def with_fresh_output(page: Path) -> str:
         for image in re.findall(r"!\[.*?\]\((.*?)\)", text):
             for made in folder.rglob(Path(image).name):
                 shutil.copyfile(made, page.parent / image)
-        outputs = {span: output.replace(f"{name}/", "") for span, output in outputs.items()}
     for (start, end), output in reversed(outputs.items()):
         text = text[:start] + output + text[end:]
     return text
@@ -108,13 +107,16 @@ def _run(command: str) -> str:
     shell = f'python() {{ {python} "$@"; }}\nxpsim() {{ python -m xpsim "$@"; }}\n'
     environment = {name: value for name, value in os.environ.items() if name != "XPSIM_DATA"}
     environment |= {"PYTHONPATH": str(CHECKOUT), "PYTHONUNBUFFERED": "1"}
-    return subprocess.check_output(
+    output = subprocess.check_output(
         ["bash", "-o", "pipefail", "-c", shell + command],
-        env=environment | {"XDG_CACHE_HOME": str(Path.cwd() / ".cache")},
+        env=environment | {"XDG_CACHE_HOME": str(Path.cwd() / "~" / ".cache")},
         stdin=subprocess.DEVNULL,
         stderr=subprocess.STDOUT,
         text=True,
     )
+    # The folder's name differs each time. Blanks take its place where it stands in a table.
+    path = rf"{re.escape(str(Path.cwd()))}/(\S+)(  )?"
+    return re.sub(path, lambda match: match[1].ljust(len(match[0]) if match[2] else 0), output)
 
 
 def _shown(output: str, paragraphs: int | None) -> str:
@@ -125,9 +127,9 @@ def _shown(output: str, paragraphs: int | None) -> str:
 
 
 def _broken(line: str) -> str:
-    """A line of a table has wide gaps, and stays whole."""
+    """A line of a table, which has wide gaps, and a command stay whole."""
     text = line.lstrip()
-    if "  " in text or " " not in text:
+    if "  " in text or " " not in text or "xpsim sweep " in text:
         return line
     indent = line.removesuffix(text)
     return textwrap.fill(line, WIDTH, subsequent_indent=indent, break_on_hyphens=False)

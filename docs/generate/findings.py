@@ -52,6 +52,8 @@ def figures() -> str:
         sections += [
             f"### {paper.name}\n\n{paper.citation}\n",
             table(["Figure", "Shows"], drawn),
-            table(["Not reproduced", "Why"], ([listed(keys), why] for why, keys in reasons.items())),
+            table(
+                ["Not reproduced", "Why"], ([listed(keys), why] for why, keys in reasons.items())
+            ),
         ]
     return "\n".join(sections)

@@ -24,7 +24,9 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
     def cell(text: str) -> str:
         def code(match: re.Match[str]) -> str:
-            return f"<code>{match[1].replace('|', '&#124;')}</code>" if "|" in match[1] else match[0]
+            return (
+                f"<code>{match[1].replace('|', '&#124;')}</code>" if "|" in match[1] else match[0]
+            )
 
         return re.sub("`(.*?)`", code, " ".join(text.split())).replace("|", r"\|")
 

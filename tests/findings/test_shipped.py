@@ -1,6 +1,5 @@
 """What every shipped finding must have. `xpsim reproduce --check` simulates them."""
 
-
 import pytest
 
 import xpsim
