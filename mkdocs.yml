@@ -2,7 +2,9 @@ site_name: xpsim
 site_description: A simulator of Optane persistent memory and of designs like it
 site_dir: build/site
 use_directory_urls: false # The built site also works straight from the disk.
-exclude_docs: generate/
+exclude_docs: |
+  *.py
+  *.pyc
 
 theme:
   name: material

@@ -1,4 +1,4 @@
-"""Rewrites the manual's generated tables, outputs and plots: `python -m docs.generate [PART...]`."""
+"""Rewrites the manual's generated tables, outputs and plots."""
 
 import argparse
 import subprocess

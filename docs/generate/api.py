@@ -7,10 +7,10 @@ import textwrap
 from collections.abc import Callable, Iterator
 from enum import Enum
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import xpsim
-from docs.generate.pages import table
+from docs.generate.pages import listed, table
 from xpsim.engine.table import DocumentTable, ResultTable
 
 # The page describes these once, for all the classes that derive from them.
@@ -50,13 +50,18 @@ def _members(kind: type) -> Iterator[list[str]]:
             shown = re.sub(r" = field\(.*", "", ast.unparse(node))
             remark = ast.literal_eval(after.value) if isinstance(after, ast.Expr) else ""
             if not shown.startswith("_"):
-                yield [
-                    f"`{shown.split()[0] if issubclass(kind, Enum) else shown}`",
-                    _linked(remark),
-                ]
+                name = shown.split()[0] if issubclass(kind, Enum) else shown
+                yield [f"`{name}`", f"{_linked(remark)} {_choices(kind, node)}"]
         elif isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
             member = getattr(kind, node.name)
             yield [f"`{node.name}{_arguments(member) if callable(member) else ''}`", _doc(member)]
+
+
+def _choices(kind: type, field: ast.stmt) -> str:
+    """The values behind a type's name, such as `Order`."""
+    name = ast.unparse(field.annotation) if isinstance(field, ast.AnnAssign) else ""
+    named = getattr(inspect.getmodule(kind), name, None)
+    return f"It is one of {listed(get_args(named))}." if get_origin(named) is Literal else ""
 
 
 def _arguments(function: Callable[..., Any]) -> str:

@@ -1,4 +1,4 @@
-"""Fills the blocks between `<!-- generated: NAME -->` and `<!-- end -->`. None of them simulates."""
+"""Fills the blocks between `<!-- generated: NAME -->` and `<!-- end -->`. None simulates."""
 
 import re
 from collections.abc import Callable

@@ -54,6 +54,6 @@ def headline() -> str:
     rows = r"(?m)^\| Throughput, [\w-]+ \| \d+ \| ([\d.]+)%"
     errors = list(map(float, re.findall(rows, read_text(DOCS / "accuracy.md"))))
     return (
-        f"On measurements that no fit has seen, the simulated throughput is off by {min(errors):.0f}% "
-        f"to {max(errors):.0f}% on average, depending on the server.\n"
+        "On measurements that no fit has seen, the simulated throughput is off by "
+        f"{min(errors):.0f}% to {max(errors):.0f}% on average, depending on the server.\n"
     )

@@ -31,12 +31,8 @@ def commands() -> str:
         sections += [f"## xpsim {name}\n", _marked(inspect.cleandoc(parser.help)) + "\n"]
         sections += [table(_COLUMNS, own)]
         if common:
-            which = (
-                "s"
-                if len(common) == len(shared)
-                else "s" * (len(common) > 1) + f" {listed(common)}"
-            )
-            sections += [f"It also takes the [shared](#shared-options) option{which}.\n"]
+            which = "all" if len(common) == len(shared) else f"{listed(common)} of"
+            sections += [f"It also takes {which} the [shared options](#shared-options).\n"]
     return "\n".join(sections)
 
 

@@ -1,4 +1,4 @@
-"""The gem5 SimObject. docs/reference/gem5.md describes it, and docs/reference/hosts.md the settings."""
+"""The gem5 SimObject. See docs/reference/gem5.md, and hosts.md there for the settings."""
 
 from m5.objects.AbstractMemory import AbstractMemory
 from m5.params import NULL, Param, ResponsePort, VectorParam

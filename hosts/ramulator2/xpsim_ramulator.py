@@ -1,4 +1,4 @@
-"""The xpsim memory system for Ramulator's Python configurations. See docs/reference/ramulator2.md."""
+"""The memory system for Ramulator's Python configurations. See docs/reference/ramulator2.md."""
 
 import ctypes
 from collections.abc import Mapping

@@ -1,1 +1,1 @@
-"""Runs the same request streams in each host and in the model alone. See docs/reference/hosts.md."""
+"""Runs the same streams in each host and in the model alone. See docs/reference/hosts.md."""

@@ -36,7 +36,7 @@ def needs_the_fio_that_is_followed():
 
 
 def random_job(draw, name):
-    """It keeps clear of the faults of fio that docs/reference/fio.md lists, and xpsim only warns of."""
+    """It avoids fio's faults that docs/reference/fio.md lists, and xpsim only warns of."""
 
     def maybe(chance, *choices):
         return draw.choice(choices).split() if draw.random() < chance else []

@@ -63,7 +63,9 @@ class Result(Plottable, Costed):
     """A sampled run: its rates, how much was simulated to find them, and the counters."""
 
     groups: tuple[GroupResult, ...]
+    """The `bandwidth_gb_s`, `operations_per_second` and `latencies` of each group of threads."""
     counters: Counters
+    """By name; docs/reference/counters.md lists them."""
     simulated_ns: float
     simulated_accesses: int
     """The 64 B loads and stores that were measured."""

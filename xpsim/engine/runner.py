@@ -45,9 +45,11 @@ class Runner:
 
     seed: int = 1
     precision: float = 1
+    """It multiplies the length of samples."""
     jobs: int | None = None
     """None: every core that the process may use, or that the cluster has."""
     progress: Progress | None = None
+    """It is called with the work done, and with all the work."""
     scheduler: str | None = None
     """The address of a Dask scheduler, or the path of its scheduler file. None: this computer."""
     store: str | PathLike[str] | None = None

@@ -25,6 +25,7 @@ class Range:
     """
 
     size: int
+    """In bytes, like `base`, `spacing`, `stride` and `window`."""
     order: Order = "sequential"
     memory: Memory = "pmem"
     socket: int = 0
@@ -41,6 +42,7 @@ class Range:
     window: int = 0
     """`shuffled` visits each slot of a window once, then moves to the next. 0: the whole range."""
     zipf_alpha: float = 0.9
+    """The exponent of the order `zipf`."""
     last_reader: int | None = None
     """The socket that read the range before this pass. None: the workload has run for ever."""
     zipf_shift: int | None = None
@@ -57,15 +59,18 @@ class Step:
     op: Literal["load", "store", "ntstore", "clwb", "clflushopt", "clflush"]
     """A flush here stands alone: it flushes its lines without a load or store before it."""
     size: int
+    """The bytes of the access."""
     range: Range | None = None
     """Where its address comes from. None: the previous step's address plus `offset`."""
     offset: int = 0
     dependent: bool = False
     """A load that needs all the data of the load before it."""
     flush: Flush = "none"
+    """The instruction that flushes its lines afterwards."""
     flush_every: int = 0
     """Stores and their flushes alternate in pieces of this size. 0: the whole access."""
     fence: Fence = "none"
+    """The fence that follows it."""
     fence_every: int = 0
     """A fence follows each piece of this size, which may span accesses. 0: the whole access."""
     wrap: int = 0
@@ -107,6 +112,7 @@ class Threads:
     count: int
     operations: tuple[Operation, ...]
     socket: int = 0
+    """The socket on which they run."""
     timed_every: int = 0
     """Clock reads surround every n-th operation. 0: none.
 

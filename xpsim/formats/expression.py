@@ -1,4 +1,4 @@
-"""The one expression language, which docs/reference/expressions.md defines. It computes, and runs no code.
+"""The one expression language of docs/reference/expressions.md. It computes, and runs no code.
 
 simpleeval evaluates it. Each place that takes an expression says what its names stand for.
 """

@@ -34,7 +34,9 @@ class Exploration(ResultTable):
     costs: tuple[str, ...]
     within: float
     front: Sequence[Row] = field(repr=False)
+    """The rows on the trade-off front."""
     effects: Sequence[Effect] = field(repr=False)
+    """How much each axis matters."""
     recommended: Row | None = field(repr=False)
     """None if no design meets the conditions."""
     by_size: Sequence[Row] = field(repr=False)

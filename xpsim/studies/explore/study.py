@@ -66,7 +66,7 @@ def explore(
     ensemble: bool = False,
     runner: Runner | None = None,
 ) -> Exploration:
-    """Finds the best designs for a workload, as `xpsim explore` does; see docs/reference/explore.md.
+    """Finds the best designs for a workload; see docs/reference/explore.md.
 
     `workload` is a Workload, several, a function from a machine to one, or the path of a file that
     `xpsim run` takes. Without it, `op` to `region` describe a microbenchmark. `ensemble` runs

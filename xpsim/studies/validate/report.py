@@ -38,6 +38,7 @@ class Validation(Plottable):
     """Measured and simulated values. Errors are mean absolute percentages."""
 
     rows: pd.DataFrame
+    """With the columns that docs/reference/measurements.md lists."""
     dataset: Dataset
     seed: int
     precision: float

@@ -44,7 +44,7 @@ def profile(
 ) -> Profile:
     """Runs the command once under Valgrind, and simulates what it did on each memory.
 
-    docs/reference/profile.md describes the arguments. `progress` is entered once the program has ended.
+    See docs/reference/profile.md. `progress` is entered once the program has ended.
     """
     machine = as_machine(machine)
     chosen = _memories(memories, machine, far)

@@ -63,7 +63,7 @@ def replay(
 ) -> Replay:
     """Runs a trace to its end: a plain or packed file, "-" for standard input, or one per core.
 
-    docs/reference/traces.md describes the arguments. `progress` is told the work done, and of how much.
+    See docs/reference/traces.md. `progress` is told the work done, and of how much.
     """
     paths = [trace] if isinstance(trace, str | PathLike) else list(trace)
     if not 1 <= len(paths) <= MAX_THREADS:

@@ -1,0 +1,1 @@
+"""The manual. Its one program is `generate`."""
