@@ -18,7 +18,7 @@ _DESCRIBED = (ResultTable, DocumentTable)
 
 
 def names() -> str:
-    public = {name: getattr(xpsim, name) for name in sorted(xpsim.__all__, key=str.lower)}
+    public = {name: getattr(xpsim, name) for name in sorted(vars(xpsim)["__all__"], key=str.lower)}
     functions = [_function(name, each) for name, each in public.items() if inspect.isfunction(each)]
     classes = [_class(name, each) for name, each in public.items() if inspect.isclass(each)]
     assert len(functions) + len(classes) == len(public)

@@ -1,5 +1,6 @@
 """The manual's examples run, and the command that writes their output does so."""
 
+import re
 import subprocess
 
 import pytest
@@ -19,7 +20,7 @@ def blocks(page):
 
 
 def calls(block):
-    return [command for command in block.commands if command.startswith("xpsim ")]
+    return [command for command in block.commands if re.match(r"xpsim \w", command)]
 
 
 def parsed(command):

@@ -37,7 +37,8 @@ _REASONS = ("read_amplification", "write_amplification", "bottleneck", "relative
 def html(result: object) -> str:
     """The main figures of a result. Every text is escaped."""
     source = (Path(__file__).parent / "pages" / "notebook.html").read_text(encoding="utf-8")
-    return jinja2.Template(source, autoescape=True, trim_blocks=True).render(
+    template: jinja2.Template = jinja2.Template(source, autoescape=True, trim_blocks=True)
+    return template.render(
         parts=[part for part in _parts(result) if part],
         cell=lambda value: printable(figure(value)),
         meanings=MEANINGS,
@@ -87,7 +88,7 @@ def _exploration(result: Exploration) -> Parts:
 
 @_parts.register
 def _result(result: Result) -> Parts:
-    row = {"bandwidth_gb_s": result.bandwidth_gb_s} | reasons(result)
+    row: Row = {"bandwidth_gb_s": result.bandwidth_gb_s} | reasons(result)
     yield _table("", [row], [*_RATES, *_REASONS])
     yield row["explanation"]
 
