@@ -29,7 +29,7 @@ validation:
 
 nav:
   - Start:
-      - index.md
+      - Overview: index.md
       - install.md
       - tutorial.md
       - optane.md
@@ -41,7 +41,7 @@ nav:
       - guides/hosts.md
       - guides/trust.md
   - Reference:
-      - reference/index.md
+      - Contents: reference/index.md
       - Look-up:
           - reference/commands.md
           - reference/conventions.md
