@@ -1,5 +1,7 @@
 #include "links/cxl.h"
 
+#include "links/make_link.h"
+
 namespace xpsim {
 namespace {
 

@@ -1,11 +1,8 @@
 // One direction of a CXL link.
 #pragma once
 
-#include <memory>
-
 #include "kernel/event_queue.h"
 #include "links/flit.h"
-#include "machine/parameters.h"
 
 namespace xpsim {
 
@@ -22,10 +19,5 @@ class Link {
   /// How long it has been busy.
   [[nodiscard]] virtual Time busy(Time now) const = 0;
 };
-
-/// It follows the specification's slot rules, unless the parameters describe a flit or headers that
-/// the specification does not have.
-std::unique_ptr<Link> make_link(EventQueue& events, const CxlParameters& parameters, int lanes,
-                                Time latency);
 
 }  // namespace xpsim

@@ -184,8 +184,8 @@ def test_rewriting_a_machine_file_keeps_its_comments_and_order():
 LIMITS = {"fast20": 50, "barlow-256": 25, "perma-bench": 8}
 
 
-@pytest.mark.parametrize("name", sorted(shipped_plans().keys() - {"joint"}))
-def test_shipped_plans_keep_to_their_number_of_parameters(name):
+@pytest.mark.parametrize("name", sorted(shipped_plans().keys() - {"joint", "cxl"}))
+def test_plans_of_one_machine_keep_to_their_number_of_parameters(name):
     keys = {bounds.key for stage in read_plan(name).stages for bounds in stage.bounds}
     assert len(keys) <= LIMITS.get(name, 10)
 

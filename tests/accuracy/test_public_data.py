@@ -15,7 +15,7 @@ from xpsim.measurements.published import read_published
 from xpsim.measurements.row import Dataset
 from xpsim.measurements.selection import sample, select
 from xpsim.measurements.table import read_table
-from xpsim.studies.calibrate.plan import read_plan, shipped_plans
+from xpsim.studies.calibrate.plan import JointPlan, platforms, read_plan, shipped_plans
 from xpsim.studies.validate.baseline import baseline_path
 from xpsim.studies.validate.report import BASELINE_BALANCE, BASELINE_ROWS
 
@@ -67,8 +67,9 @@ def test_independent_sources_agree_once_their_units_are_converted(dataset):
 @pytest.mark.parametrize("name", shipped_plans())
 def test_each_stage_of_a_shipped_plan_has_rows(dataset, name):
     plan = read_plan(name)
+    servers = platforms() if isinstance(plan, JointPlan) else [plan.machine or "apache-256"]
     for stage in plan.stages:
-        assert stage.rows(dataset.rows, [plan.machine or "apache-256"]), stage.name
+        assert stage.rows(dataset.rows, servers), stage.name
 
 
 @pytest.mark.parametrize(

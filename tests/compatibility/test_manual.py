@@ -11,6 +11,13 @@ from tests.docs.examples import ROOT, examples, run
 PAGES = sorted(Path(__file__).with_name("release").glob("manual/*.md"))
 # These are quick, so they run here even while today's manual has the same examples.
 ALWAYS = ("data-structures.md", "machines.md", "python.md")
+# Claims of that manual about results that have since been corrected, and what holds instead.
+CORRECTED = {
+    # Its DIMMs had so few write slots that these, and not the power budget, limited small XPLines.
+    "assert parallel[0] > 1.5 * updates[0] > 1.5 * updates[2]": (
+        "assert parallel[0] > 1.5 * updates[2] and updates[0] > updates[2]"
+    ),
+}
 
 
 def not_run_elsewhere(old, new):
@@ -28,7 +35,10 @@ def not_run_elsewhere(old, new):
 def steps_of(page):
     today = [ROOT / page.name, ROOT / "docs" / page.name]
     new = [step for each in today if each.is_file() for step in examples(each)]
-    return not_run_elsewhere(list(examples(page)), [] if page.name in ALWAYS else new)
+    old = list(examples(page))
+    for claim, corrected in CORRECTED.items():
+        old = [(kind, name, text.replace(claim, corrected)) for kind, name, text in old]
+    return not_run_elsewhere(old, [] if page.name in ALWAYS else new)
 
 
 @pytest.mark.parametrize("page", list(filter(steps_of, PAGES)), ids=lambda page: page.name)

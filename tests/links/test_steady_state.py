@@ -58,7 +58,7 @@ def test_reads_that_change_sockets_write_unless_there_is_no_directory(case):
 
 def test_later_far_passes_write_nothing_and_are_limited_by_the_link():
     group = threads(count=18, socket=1)
-    result = run(group, upi__bandwidth=20)
+    result = run(group, upi__bandwidth=20, upi__header=16)
     assert result.counters["media.write_bytes"] == 0
     assert result.bandwidth_gb_s == pytest.approx(16, rel=0.05)
     explanation = explain(result.counters)

@@ -43,7 +43,7 @@ def read(path="run.json"):
     [
         (("--op", "ntstore", "--fence", "none", "--threads", 8), {"write", "wait for the WPQ"}),
         (("--far",), {"read", "HomeAgent", "media read", "mesh"}),
-        (("--memory", "cxl", "--set", "cxl.devices=1"), {"Cxl"}),
+        (("--memory", "cxl", "--set", "cxl.devices=1"), {"Cxl: queue", "wait for DRAM"}),
     ],
 )
 def test_a_sweep_shows_its_way_and_keeps_its_figures(cli, options, names):

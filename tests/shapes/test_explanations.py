@@ -217,10 +217,15 @@ CASES = [
     (
         "flash write buffer",
         threads(8, "ntstore", addresses=CXL),
-        f"{FLASH} flash.write_buffer=16K",
+        f"{FLASH} flash.channels=8 flash.chips=8 flash.write_buffer=16K",
         "flash.write_buffer=64K",
     ),
-    ("flash latency", threads(1, addresses=CXL), f"{FLASH} flash.latency=1ms", "flash.latency=0"),
+    (
+        "flash latency",
+        threads(1, addresses=CXL),
+        f"{FLASH} cxl.dram_capacity=256M flash.latency=1ms",
+        "flash.latency=0",
+    ),
     (
         "device cache trackers",
         threads(8, addresses=CXL),

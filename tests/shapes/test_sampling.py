@@ -98,7 +98,7 @@ def test_a_sample_gives_the_rate_of_a_replay_in_which_convoys_have_time_to_disso
 def test_a_scan_a_quarter_larger_than_the_dram_cache_hits_it_60_times_in_100(seed):
     def scan(region):
         benchmark = Microbenchmark("load", size=4 * KIB, region=region * GIB)
-        return run(benchmark, changes={"pmem.mode": "memory"}, seed=seed, precision=0.5)
+        return run(benchmark, changes={"pmem.mode": "memory"}, seed=seed)
 
     result = scan(120)
     hits = result.counters.ratio("dram_cache.hits", "dram_cache.hits", "dram_cache.misses")

@@ -27,7 +27,7 @@ named:
           random read: {op: load, pattern: random}
           ntstore: {op: ntstore}
         memory: [dram, pmem]
-        held_out: {case: ntstore}
+        held_out: [{case: ntstore}, {case: random read, memory: dram}]
         measured: [81.4, 169, 102, 305, 86.9, 90.4]
     plots:
       - {title: "One thread, 64 B", run: idle, style: bars, x: case, y: [clocked_ns, measured], labels: {dram: DRAM, pmem: Optane}}
@@ -149,6 +149,7 @@ named:
         kind: lattester
         task: BufferProbe
         region: [256, 1K, 4K, 8K, 16K, 18K, 20K, 24K, 32K, 48K, 64K, 256K]
+        held_out: {region: 16K}
         measured: [0.798, 0.970, 1.03, 1.04, 1.04, 1.04, 1.36, 1.61, 1.82, 1.98, 2.04, 2.08]
     plots:
       - {title: Half XPLines on one DIMM, run: probe, x: region, y: [write_amplification, measured]}

@@ -47,6 +47,7 @@ runs:
       256 B, clwb: {custom_operations: "r_256,w_256_cache"}
       256 B, no flush: {custom_operations: "r_256,w_256_none"}
     measured: [718, 719, 717, 1243]
+    held_out: {case: ["64 B, no flush"]}
 
 rules:
   - what: Random 64 B writes nearly double without the flush

@@ -61,6 +61,7 @@ runs:
     latency_sample_frequency: 5000
     number_threads: 16
     custom_operations: [r_256, "r_256,w_256_nocache", "r_256,w_256_none", "r_256,w_256_cache", "r_256,w_256_cacheinv"]
+    held_out: {custom_operations: ["r_256,w_256_nocache"]}
     measured: [
       558, 934, 1914, 965, 950,  # apache-128
       538, 775, 1360, 775, 771,  # apache-256

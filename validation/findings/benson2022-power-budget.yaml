@@ -62,6 +62,7 @@ runs:
       ntstore: {custom_operations: "r_256,w_256_nocache"}
       clwb: {custom_operations: "r_256,w_256_cache"}
       clflushopt: {custom_operations: "r_256,w_256_cacheinv"}
+    held_out: {case: ntstore}
     measured: [
       775, 775, 771,  # apache-256
       934, 965, 950,  # apache-128

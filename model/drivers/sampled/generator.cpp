@@ -199,14 +199,18 @@ void Generator::advance() {
   }
 }
 
-// A thread that the sampler has held up does not catch up. It starts anew, at a random phase.
+// A thread that the sampler has held up does not catch up. It starts anew at a random phase, which
+// is a whole period away on average, so that holding it up often adds no traffic.
 void Generator::keep_pace(std::size_t operation, Time ended) {
-  if (operation == kSpoilt) {
-    due_ = kNever;
-  } else if (const Time period = group_.operations[operation].period; period > 0) {
-    due_ = due_ == kNever ? ended + static_cast<Time>(random_.below(period)) : due_ + period;
-    idle_ = std::max<Time>(due_ - ended, 0);
+  const bool spoilt = operation == kSpoilt;
+  const Time period = group_.operations[spoilt ? operation_ : operation].period;
+  if (period == 0) return;
+  if (due_ == kNever || spoilt) {
+    due_ = ended + static_cast<Time>(random_.below(due_ == kNever ? period : 2 * period));
+  } else {
+    due_ += period;
   }
+  idle_ = std::max<Time>(due_ - ended, 0);
 }
 
 void Generator::clock(Time time) {

@@ -31,13 +31,18 @@ double delay_of(const Group& group) {
 
 constexpr double kTrickle = 0.05;
 
+double share_of_bytes(const Window& window, std::size_t group) {
+  double all = 0;
+  for (std::size_t other = 0; other < window.bytes.size(); ++other) {
+    all += window.group_bytes(other);
+  }
+  return window.group_bytes(group) / all;
+}
+
 /// Whether a group keeps a pace of its own, and moves only a small share of all bytes. A sample has
 /// few of its operations, so their number scatters, but that says nothing about the run.
 bool trickles(const Workload& workload, const Window& window, std::size_t group) {
-  double all = 0;
-  for (std::size_t other = 0; other < workload.size(); ++other) all += window.group_bytes(other);
-  return workload[group].operations.front().period > 0 &&
-         window.group_bytes(group) < kTrickle * all;
+  return workload[group].operations.front().period > 0 && share_of_bytes(window, group) < kTrickle;
 }
 
 }  // namespace
@@ -75,7 +80,9 @@ double Replications::relative_error() const {
     const double scatter = std::max(rate.error() / rate.value(), drift.error() / 3);
     // Another seed might find such a drift clear, measure for longer, and so get another rate.
     const double likely_drift = std::max(0.0, std::abs(drift.value()) - 1.5 * drift.error());
-    largest = std::max(largest, std::hypot(kSkew * scatter, 2 * likely_drift));
+    // The rate of a group that keeps its pace is known, so its scatter only blurs the total.
+    const double weight = keeps_pace(group) ? share_of_bytes(total_, group) : 1;
+    largest = std::max(largest, weight * std::hypot(kSkew * scatter, 2 * likely_drift));
   }
   largest =
       std::max(largest, total_.period.counters.stall_luck() / double(total_.period.duration()));
@@ -96,6 +103,12 @@ std::optional<std::string> Replications::unsteadiness() const {
     return rate.drift.value() > 0 ? "the rate was still rising" : "the rate was still falling";
   }
   return std::nullopt;
+}
+
+bool Replications::keeps_pace(std::size_t group) const {
+  const Histogram& times = latencies_[group].front();
+  const Time period = (*workload_)[group].operations.front().period;
+  return times.count() > 0 && times.mean() * kNanosecond < double(period);
 }
 
 bool Replications::hardly_ran(std::size_t number) const {

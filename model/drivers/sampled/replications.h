@@ -36,6 +36,8 @@ class Replications {
   };
 
   [[nodiscard]] bool hardly_ran(std::size_t number) const;
+  /// Whether its operations have a period, and take less than that.
+  [[nodiscard]] bool keeps_pace(std::size_t group) const;
 
   const Workload* workload_;
   int count_ = 0;

@@ -24,7 +24,13 @@ LENGTHS = (1, 0.7, 0.5, 0.35)
 def other_fits(fit: JointFit, search: Search) -> list[OtherFit]:
     """The plan's rivals and draws, each checked by simulation. `search` found the best fit."""
     found = [_rival(fit, search.objective, rival) for rival in fit.plan.rivals]
-    return found + [_draw(fit, search, number + 1) for number in range(fit.plan.ensemble.draws)]
+    lengths = [*LENGTHS]
+    for number in range(1, fit.plan.ensemble.draws + 1):
+        # All draws have the same spread, so a length that was too long for one is not tried again.
+        while not (drawn := _draw(fit, search, number, lengths[0])).kept and len(lengths) > 1:
+            del lengths[0]
+        found.append(drawn)
+    return found
 
 
 def write_ensemble(out: Path, fits: Sequence[OtherFit]) -> None:
@@ -50,24 +56,19 @@ def _rival(fit: JointFit, last: Objective, rival: Rival) -> OtherFit:
     return _judged(fit, other, rival.stage.name, rival.description, checks, tolerance)
 
 
-def _draw(fit: JointFit, search: Search, number: int) -> OtherFit:
+def _draw(fit: JointFit, search: Search, number: int, length: float) -> OtherFit:
     """The curvature makes a draw long in the flat directions, and short in the steep ones."""
     linear = search.linear()
     random = np.random.default_rng([fit.runner.seed % 2**64, CHECK_SEED, number])
     move = np.linalg.cholesky(linear.covariance) @ random.standard_normal(len(linear.position))
     description = "Drawn along the directions in which the loss is flat"
-    for length in LENGTHS:
-        drawn = search.at(linear.position + length * move)
-        # A flat valley bends. One step, with the prior moved to the draw, returns to its floor.
-        settled = replace(search, values=drawn, anchor=drawn, caution=1)
-        settled.step(cautions=[1])
-        other = fit.having(by_owner(search.stage.bounds, settled.values))
-        checks = [_compare(fit, other, search.objective)]
-        tolerance = fit.plan.ensemble.tolerance
-        judged = _judged(fit, other, f"draw-{number}", description, checks, tolerance)
-        if judged.kept:
-            break
-    return judged
+    drawn = search.at(linear.position + length * move)
+    # A flat valley bends. One step, with the prior moved to the draw, returns to its floor.
+    settled = replace(search, values=drawn, anchor=drawn, caution=1)
+    settled.step(cautions=[1])
+    other = fit.having(by_owner(search.stage.bounds, settled.values))
+    checks = [_compare(fit, other, search.objective)]
+    return _judged(fit, other, f"draw-{number}", description, checks, fit.plan.ensemble.tolerance)
 
 
 def _compare(best: JointFit, other: JointFit, objective: Objective) -> Batch:

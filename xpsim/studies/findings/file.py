@@ -58,8 +58,8 @@ class Grid(_Entry, extra="allow"):
     measured: list[FiniteFloat | dict[str, str] | None] = []
     fitted: bool | None = None
     """Whether the measured values took part in a fit. None: as the finding says."""
-    held_out: dict[str, OneOrMore[str]] = {}
-    """Points with one of these values, on any of these axes, took part in none."""
+    held_out: dict[str, OneOrMore[str]] | list[dict[str, OneOrMore[str]]] = {}
+    """Points that took part in none: by a value on any axis, or by all axes of an item."""
 
 
 class Rule(_Entry):
@@ -283,14 +283,17 @@ def _with_measured(document: Document, run: Grid, tasks: list[Task]) -> list[Tas
     """Adds the metric `measured`, and `fitted` as 1 or 0 if the file says."""
     if not run.measured:
         return tasks
-    for axis, wanted in run.held_out.items():
-        if not any(task.has({axis: wanted}) for task in tasks):
-            raise InputError(f"held_out: no point has these values of {quoted(axis)}")
+    places = run.held_out
+    if isinstance(places, dict):
+        places = [{axis: wanted} for axis, wanted in places.items()]
+    for place in places:
+        if not any(task.has(place) for task in tasks):
+            axes = " and ".join(map(quoted, place))
+            raise InputError(f"held_out: no point has these values of {axes}")
     fitted = document.fitted if run.fitted is None else run.fitted
     values = measured.values(run.measured, [task.axes for task in tasks])
     for task, value in zip(tasks, values, strict=True):
         task.given["measured"] = math.nan if value is None else value
         if fitted is not None:
-            held_out = any(task.has({axis: wanted}) for axis, wanted in run.held_out.items())
-            task.given["fitted"] = float(fitted and not held_out)
+            task.given["fitted"] = float(fitted and not any(map(task.has, places)))
     return tasks

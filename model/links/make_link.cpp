@@ -1,4 +1,4 @@
-#include "links/link.h"
+#include "links/make_link.h"
 
 #include <cmath>
 
