@@ -39,6 +39,7 @@ def simulate(
     seed: int,
     precision: float,
     poll: Callable[[], None],
+    rough: bool = False,
     journeys: tuple[int, int] | None = None,
     /,
 ) -> dict[str, Any]: ...

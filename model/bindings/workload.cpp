@@ -149,7 +149,7 @@ py::object describe(const Histogram& latency) {
 }
 
 py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, double precision,
-                  const py::function& poll, py::handle journeys) {
+                  const py::function& poll, bool rough, py::handle journeys) {
   const std::optional<Interval> stretch = to_stretch(journeys);
   const Workload workload = to_workload(given);
   const auto check_signals = [&poll] {
@@ -159,7 +159,7 @@ py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, 
   Sample run;
   {
     const py::gil_scoped_release release;
-    run = sample(workload, machine, {seed, precision, check_signals, stretch});
+    run = sample(workload, machine, {seed, precision, check_signals, stretch, rough});
   }
   py::list groups;
   for (const GroupSample& group : run.groups) {
@@ -210,7 +210,7 @@ void bind_workload(py::module_& module) {
       py::dict("nodrain"_a = +libpmem::kNoDrain, "nontemporal"_a = +libpmem::kNonTemporal,
                "temporal"_a = +libpmem::kTemporal);
   module.def("simulate", &simulate, "machine"_a, "workload"_a, "seed"_a, "precision"_a, "poll"_a,
-             "journeys"_a = py::none());
+             "rough"_a = false, "journeys"_a = py::none());
   module.def("check", [](const Machine& machine, py::handle workload) {
     check(to_workload(workload), machine);
   });

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from xpsim.engine.coverage import calibration_warnings
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
-from xpsim.engine.simulation import check, simulate
+from xpsim.engine.simulation import check, simulate, simulate_roughly
 from xpsim.engine.workload import Workload
 
 Made = TypeVar("Made", covariant=True)
@@ -23,10 +23,14 @@ class Setup:
     machine: Machine
     seed: int
     precision: float
+    rough: bool = False
+    """Whether a sample may do without a true error."""
 
 
 def sample(workload: Workload, setup: Setup) -> Result:
     """What most jobs do."""
+    if setup.rough:
+        return simulate_roughly(workload, setup.machine, setup.seed, setup.precision)
     return simulate(workload, setup.machine, seed=setup.seed, precision=setup.precision)
 
 
@@ -51,7 +55,8 @@ class Job:
     def key(self) -> str:
         """The same for jobs that have the same answer."""
         machine, seed, precision = self.setup.machine, self.setup.seed, self.setup.precision
-        return digest([repr(self.task), machine.identity, int(seed), float(precision)])
+        rough = ["rough"] * self.setup.rough
+        return digest([repr(self.task), machine.identity, int(seed), float(precision), *rough])
 
 
 def digest(value: object) -> str:

@@ -76,9 +76,16 @@ def simulate(
     return result
 
 
-def _sample(machine: Machine, seed: int, precision: float, workload: Workload) -> Result:
+def simulate_roughly(workload: Workload, machine: Machine, seed: int, precision: float) -> Result:
+    """A quicker sample for the trials of a fit. Its stated error is too small."""
+    return with_long_pauses(workload, partial(_sample, machine, seed, precision, rough=True))
+
+
+def _sample(
+    machine: Machine, seed: int, precision: float, workload: Workload, rough: bool = False
+) -> Result:
     journeys = [stretch] if (stretch := wanted_stretch(sampled=True)) else []
-    run = _core.simulate(machine.native, workload, seed % 2**64, precision, poll, *journeys)
+    run = _core.simulate(machine.native, workload, seed % 2**64, precision, poll, rough, *journeys)
     hand_over(run.pop("journeys"))
     groups = tuple(
         GroupResult(

@@ -56,14 +56,15 @@ def predict(
 ) -> list[list[float]]:
     """For each candidate, the simulated value of each row, all from one call of the runner.
 
-    With `tolerant`, a row that a candidate cannot run is NaN instead of an error.
+    `tolerant` is for fits: samples are rough, and a row that a candidate cannot run is NaN.
     """
     runs = {(r.server, each): r for r in rows for each in (r.benchmark, r.reference) if each}
     plans: dict[tuple[int, Server, Benchmark], Plan[Result | None]] = {}
     for number, ((server, benchmark), row) in product(range(len(candidates)), runs.items()):
         with suppress(InputError) if tolerant else nullcontext():
             setup = runner.setup(candidates[number].of(server))
-            setup = replace(setup, precision=max(setup.precision, row.least_precision))
+            precision = max(setup.precision, row.least_precision)
+            setup = replace(setup, precision=precision, rough=tolerant)
             run = partial(_sample, _name(row, setup.machine), tolerant)
             job = Job(
                 benchmark.workload(setup.machine), setup, run, name=row.family, trial=tolerant

@@ -131,6 +131,7 @@ class Sampler {
 
   /// Makes the next replication independent of the last.
   void start_anew() {
+    if (sampling_.rough) return;
     if (footprint_.remembers_places) {
       start_run();
       fresh_ = false;

@@ -22,6 +22,8 @@ struct Sampling {
   std::function<void()> poll;  ///< Is called every few milliseconds, and may throw.
   /// A stretch to record. The run goes on for it after the sample, from whose end it counts.
   std::optional<Interval> journeys = {};
+  /// The replications then follow each other at once. That is for fits, which need no error.
+  bool rough = false;
 };
 
 Sample sample(const Workload& workload, const Machine& machine, const Sampling& sampling);
