@@ -1,5 +1,6 @@
-# Derives every fitted value of every part and platform. docs/calibration.md describes the format.
+# Derives every fitted value of every part and platform. docs/reference/calibration.md has the format.
 # Each value starts in the middle of its bounds, on a logarithmic scale unless they include 0.
+# A delay that may not exist at all starts at 0.
 format: 2
 without: [cxl-blade, cxl-dram]  # The plan cxl fits them, on top of these values.
 
@@ -10,16 +11,17 @@ values:
     software.listed: [2, 30]
     software.listed_line: [0, 6]
     software.spills: [0, 12]
-    software.chain: [20, 250]
-    software.chain_read: [5, 120]
-    software.chain_round: [5, 200]
-    software.chain_line: [0, 8]
-    software.chain_write: [10, 120]
-    software.chain_spills: [0, 16]
-    software.chain_write_spills: [0, 16]
-    software.chain_line_spills: [0, 4]
-    software.chain_jitter: [0, 0.5]
-    software.clock_read: [5ns, 50ns]
+    software.chain: [50, 180]
+    software.chain_read: [2, 20]
+    software.chain_round: [20, 120]
+    software.chain_line: [0, 3]
+    software.chain_write: [12, 80]
+    software.chain_spills: [0, 8]
+    software.chain_write_spills: [0, 14]
+    software.chain_line_spills: [0, 3]
+    software.chain_round_spills: [0, 12]
+    software.chain_jitter: [0, 0.3]
+    software.clock_read: [8ns, 40ns]
     software.pmem2: [40, 400]
     software.unoptimised: [5, 60]
     software.unoptimised_spills: [0, 24]
@@ -33,7 +35,7 @@ values:
     cpu.store_priority: [0, 0.95]
     tlb.walk: [5ns, 50ns]
     mesh.bandwidth: [140, 800]
-    mesh.wait: [0ns, 80ns]
+    mesh.wait: [0ns, 60ns]
     cpu.replay_window: [8, 224]
     cpu.replay_run: [0, 0.95]
     cpu.store_lookahead: [8, 56]
@@ -41,21 +43,31 @@ values:
     cpu.flush_issue: [2ns, 30ns]
     cpu.flush_hold: [100ns, 300ns]
     prefetch.trigger: [2, 16]
-    prefetch.degree: [1, 8]
-    prefetch.distance: [4, 32]
-    prefetch.queue: [12, 48]
+    prefetch.degree: [2, 8]
+    prefetch.distance: [8, 40]
+    prefetch.store_trigger: [2, 12]
+    prefetch.store_distance: [6, 40]
+    prefetch.retries: {within: [false, true], start: true}
+    prefetch.queue: [16, 48]
     prefetch.throttle: [200ns, 20000ns]
     cache.eviction: [0ns, 100ns]
     cache.disorder: [0.05, 1]
     controller.pool: [32, 400]
     controller.read_pool: [32, 400]
-    controller.rpq: [16, 192]
+    controller.rpq: [32, 160]
     controller.write_disorder: [0.05, 1]
     controller.write_interval: [0ns, 20ns]
-    bus.mode_switch: [0ns, 400ns]
+    bus.mode_switch: {within: [0ns, 400ns], start: 0ns}
 
-  # No later generation has measurements across sockets.
+  # Switching the prefetchers off changes random reads of 512 B on Ice Lake, but not on Cascade Lake.
+  ice-lake:
+    prefetch.trigger: [5, 8]
+
   cascade-lake:
+    prefetch.trigger: [9, 12]
+    controller.write_interval: [0ns, 10ns]
+    bus.mode_switch: [0ns, 400ns]
+    # No later generation has measurements across sockets.
     upi.header: [4, 32]
     upi.message: [4, 16]
     upi.latency: [15ns, 60ns]
@@ -70,20 +82,18 @@ values:
     source.write_credits: [16, 80]
 
   optane-?00:
-    bus.ddrt_read: [8, 22]
+    bus.ddrt_read: [8, 14]
     dimm.latency: [25ns, 120ns]
-    dimm.forward_latency: [0ns, 200ns]
-    dimm.read_interval: [2ns, 12ns]
-    dimm.replay_interval: [4ns, 40ns]
+    dimm.read_interval: [4ns, 12ns]
+    dimm.replay_interval: [8ns, 48ns]
     dimm.forwarding: [false, true]
     dimm.write_queue: [8, 64]
     dimm.write_grace: [40ns, 1000ns]
     ait.miss_latency: [30ns, 140ns]
-    media.settling: [0ns, 5000ns]
-    media.turnaround: [0ns, 60ns]
-    media.banks: [16, 64]
+    media.turnaround: {within: [0ns, 60ns], start: 0ns}
+    media.banks: [20, 64]
     media.read_busy: [20ns, 300ns]
-    media.write_busy: [450ns, 1800ns]
+    media.write_busy: [400ns, 1400ns]
     media.write_slots: [10, 48]
     media.read_burst: [2, 64]
     media.write_burst: [2, 64]
@@ -91,13 +101,18 @@ values:
     media.write_rate: [1.8, 6]
     media.idle_power: [5W, 8W]
 
+  # Only the first series has probes that read what was just written.
+  optane-100:
+    dimm.forward_latency: [0ns, 120ns]
+    media.settling: [0ns, 4000ns]
+
   # The probes show the size of the first series' read buffer, but there are none of later series.
   optane-200, optane-300:
     dimm.read_buffer: [48, 192]
     dimm.write_buffer: [48, 192]
 
   optane-?00-*:
-    media.read_latency: [110ns, 280ns]
+    media.read_latency: [140ns, 280ns]
     media.read_energy: [0.5, 2]
     media.write_energy: [1.5, 6]
 
@@ -116,9 +131,10 @@ platform:
   controller.write_back_latency: [60ns, 300ns]
 
 defaults:
-  precision: 0.1
+  precision: 0.04
   # LATTester varies far more than the other benchmarks do, and each probe far less.
-  shares: {fast20: 3, eurosys22: 0.5, nvleak: 0.3, shiftlab: 0.3, mess: 0.3, polybench: 0.2}
+  shares: {fast20: 2.5, apache-256: 1.5, barlow-256: 1.3, chris90: 0.5, crow-256: 0.5,
+    eurosys22: 0.3, nvleak: 0.2, shiftlab: 0.2, mess: 0.2, polybench: 0.1}
   weights: {far_over_near: 0.5}
 
 # The early stages each free a few values on the rows that depend on little else. That finds the
@@ -129,28 +145,43 @@ stages:
       memory == 'dram' and op != 'chain' and not far and not probe
       and family not in ('page_propagation', 'pmem_scan_dram_aggregation')
     only: [
-      dram.*, mesh.*, tlb.*, prefetch.*, cache.eviction, source.*, controller.*_latency,
-      cpu.turbo_left, cpu.fill_buffers, cpu.store_lookahead, cpu.stream_issue, cpu.flush_*,
-      software.strided_line, software.listed*, software.spills,
+      dram.*, mesh.*, tlb.*, prefetch.queue, prefetch.store_*, cache.eviction, source.*,
+      controller.*_latency, cpu.turbo_left, cpu.fill_buffers, cpu.store_lookahead, cpu.stream_issue,
+      cpu.flush_*, software.strided_line, software.listed*, software.spills,
     ]
     sample: 280
-    survey: 36
-    rounds: 5
+    survey: 32
+    rounds: 4
     probes: 8
+  # Bandwidth alone cannot tell a long latency from many lines in flight, but one thread's chains can.
+  single:
+    where: threads == 1 and not far and machine not in ('polybench', 'nvleak', 'shiftlab')
+    only: [
+      dram.latency, dram.row_miss, tlb.walk, controller.*_latency, dimm.latency, dimm.forward*,
+      dimm.replay_interval, ait.*, media.read_latency, media.settling, prefetch.queue,
+      prefetch.distance, prefetch.store_*, cpu.fill_buffers, cpu.instruction_rate, cpu.fences,
+      cpu.clock_stores, cpu.flush_*, cpu.stream_issue, cpu.store_lookahead, software.chain*,
+      software.clock_read, software.listed*, software.unoptimised*, software.pmem2,
+    ]
+    shares: {fast20: 1.5, apache-256: 1.5, barlow-256: 1.5, chris90: 0.3, crow-256: 0.3, eurosys22: 0.3}
+    sample: 520
+    survey: 40
+    rounds: 7
+    probes: 8
+    spread: 0.2
   reads:
     where: >-
       memory == 'pmem' and op == 'load' and not far and machine != 'polybench'
       and family not in ('page_propagation', 'pmem_scan_dram_aggregation', 'NVLeak Strides')
     only: [
-      dimm.latency, dimm.read_*, dimm.replay_interval, ait.*, bus.ddrt_read, controller.rpq,
-      media.read_latency, media.read_energy, media.read_rate, media.read_busy, media.idle_power,
-      cpu.replay_*, prefetch.*, software.called, software.pmem2, "sapphire-rapids:mesh.*",
-      "sapphire-rapids:cpu.fill_buffers", "chris90:controller.read_latency",
-      "crow-256:controller.read_latency", "apache-128:controller.read_latency",
+      dimm.read_*, bus.ddrt_read, controller.rpq, media.read_energy, media.read_rate,
+      media.read_busy, media.idle_power, cpu.replay_*, "prefetch.[dqt]*", software.called,
+      software.pmem2, "sapphire-rapids:mesh.*", "sapphire-rapids:cpu.fill_buffers",
+      "chris90:controller.read_latency", "crow-256:controller.read_latency",
       "nvleak:controller.read_latency", "shiftlab:controller.read_latency",
     ]
-    sample: 340
-    survey: 32
+    sample: 380
+    survey: 28
     rounds: 5
     probes: 8
   writes:
@@ -159,59 +190,30 @@ stages:
       and family not in ('page_propagation', 'pmem_scan_dram_aggregation')
     only: [
       dimm.write_*, media.write_rate, media.write_energy, media.write_busy, media.write_slots,
-      media.banks, media.turnaround, controller.pool, controller.write_*, cache.disorder, source.*,
+      media.banks, controller.pool, controller.write_*, cache.disorder, source.*,
       cpu.store_lookahead, cpu.stream_issue, cpu.flush_*, software.spills,
     ]
-    shares: {fast20: 4}
-    sample: 360
+    shares: {fast20: 3, apache-128: 1.3, barlow-256: 1.3}
+    sample: 420
     survey: 28
-    rounds: 5
-    probes: 8
-  # Bandwidth alone cannot tell a long latency from many lines in flight, but one thread's chains can.
-  single:
-    where: threads == 1 and not far and machine not in ('polybench', 'nvleak', 'shiftlab')
-    only: [
-      dram.latency, dram.row_miss, tlb.walk, controller.*_latency, dimm.latency, dimm.forward*,
-      media.read_latency, media.settling, cpu.fill_buffers, cpu.instruction_rate, cpu.fences,
-      cpu.clock_stores, cpu.flush_*, cpu.stream_issue, software.chain*, software.clock_read,
-      software.listed*, software.unoptimised*,
-    ]
-    shares: {fast20: 1.3, apache-256: 1.5, chris90: 0.3, crow-256: 0.3, eurosys22: 0.4}
-    sample: 380
-    survey: 32
     rounds: 6
-    probes: 6
-    spread: 0.25
-  # Few rows of the stages above show how long an access must be to start the prefetcher.
-  prefetch:
-    where: >-
-      prefetcher and memory == 'pmem' and op in ('load', 'chain') and size >= 512
-      and metric == 'throughput' and not far
-      and machine in ('apache-128', 'apache-256', 'apache-512', 'barlow-256')
-      and family not in ('page_propagation', 'pmem_scan_dram_aggregation')
-    only: [prefetch.*, controller.rpq, dimm.read_interval, dimm.replay_interval]
-    meanwhile: {cache.size: 2M}
-    sample: 150
-    survey: 12
-    rounds: 5
-    probes: 6
-    spread: 0.4
-    prior: 0.6
+    probes: 8
   chains:
     where: op == 'chain'
     only: [
       software.chain*, software.clock_read, cpu.fences, cpu.clock_stores, cpu.instruction_rate,
-      cpu.turbo_left, mesh.wait, media.settling, media.turnaround, media.*_burst,
+      cpu.turbo_left, mesh.wait, prefetch.trigger, prefetch.degree, prefetch.throttle,
+      dimm.replay_interval, media.turnaround, media.*_burst,
     ]
     meanwhile: {cache.size: 2M}
-    sample: 260
-    survey: 18
-    rounds: 3
+    sample: 360
+    survey: 24
+    rounds: 4
     probes: 6
-    spread: 0.25
   mixed:
     where: family in ('page_propagation', 'pmem_scan_dram_aggregation', 'ShiftLab Neighbour')
     only: [media.*_burst, controller.read_pool, cpu.store_priority, bus.mode_switch]
+    meanwhile: {cache.size: 2M}
     sample: 90
     survey: 10
     rounds: 4
@@ -226,9 +228,9 @@ stages:
     ]
     sample: 140
     survey: 14
-    rounds: 4
+    rounds: 3
     probes: 6
-  all: {sample: 1000, survey: 40, rounds: 4, probes: 8, spread: 0.08}
+  all: {sample: 1400, survey: 48, rounds: 8, probes: 8, spread: 0.08}
 
 warm: {sample: 120, rounds: 4, probes: 6, survey: 20, spread: 0.1}
 
@@ -240,10 +242,16 @@ rivals:
     set: {optane-?00: {dimm.write_policy: fifo}}
     <<: &writes
       where: memory == 'pmem' and op != 'load'
-      only: [dimm.write_*, media.banks, media.write_*, controller.pool, controller.write_disorder]
-      sample: 200
-      rounds: 4
-      probes: 8
+      only: [
+        dimm.write_*, media.banks, media.write_*, controller.pool, controller.write_disorder,
+        controller.write_interval, cache.disorder, source.*,
+      ]
+      sample: 320
+      survey: 20
+      rounds: 7
+      probes: 6
+      spread: 0.25
+      prior: 0.6
   timeout:
     description: Cores take turns, and writes collapse as a pressed buffer gives up on stale XPLines
     set:

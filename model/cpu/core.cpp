@@ -78,7 +78,7 @@ int Core::demand(Line line, bool store) {
   }
   if (parameters_.prefetcher) {
     prefetcher_.observe(line, store, [this, line](Line ahead) {
-      if (exists(ahead, line)) prefetch(ahead);
+      return !exists(ahead, line) || prefetch(ahead);
     });
   }
   return fill;
@@ -111,16 +111,17 @@ void Core::read(Line line, int fill) {
   memory_.send(request(line, Command::kRead, fill));
 }
 
-void Core::prefetch(Line line) {
+bool Core::prefetch(Line line) {
   const auto reads = static_cast<int>(fills_.size() - free_fills_.size());
   if (prefetcher_.holds_back(reads, recent_latency_) || free_fills_.empty() || !victims_.empty()) {
-    return;
+    return false;
   }
   expect(line + kExpectedLines);
   enter_l2(line);
   if (fill_index_.find(line) == TagIndex::kAbsent && look_up(line) != TagIndex::kAbsent) {
     ++prefetches_;
   }
+  return true;
 }
 
 Cache::State Core::flush_caches(Line line, bool keep) {

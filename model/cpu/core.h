@@ -141,7 +141,8 @@ class Core final : public Cluster::Member {
   int look_up(Line line);
   /// Whether the memory that holds `line` reaches as far as `ahead`.
   bool exists(Line ahead, Line line);
-  void prefetch(Line line);
+  /// False if it is dropped.
+  bool prefetch(Line line);
   void read(Line line, int fill);
   Posted write(Line line, Command command, std::uint64_t tag);
   Posted look_for_copies(Line line, int thread);

@@ -26,8 +26,8 @@ class Prefetcher {
     return reads >= parameters_.queue || latency > parameters_.throttle;
   }
 
-  /// Calls `fetch(line)` for each line that the access makes it want. None is asked for twice,
-  /// so a prefetch that the core drops leaves a hole for a later load to fill.
+  /// Calls `fetch(line)` for each line that the access makes it want. If that returns false, the
+  /// core has dropped it. Unless it is tried again, that leaves a hole for a later load to fill.
   template <typename Fetch>
   void observe(Line line, bool store, Fetch fetch) {
     const auto [trigger, distance] = store ? stores_ : loads_;
@@ -50,7 +50,9 @@ class Prefetcher {
     const Line end = (line | (kPageLines - 1)) + (stream.crosses ? kPageLines : 0);
     const Line last =
         std::min({stream.fetched + parameters_.degree, stream.highest + distance, end});
-    while (stream.fetched < last) fetch(++stream.fetched);
+    while (stream.fetched < last && (fetch(stream.fetched + 1) || !parameters_.retries)) {
+      ++stream.fetched;
+    }
   }
 
  private:

@@ -1,4 +1,4 @@
-// xpsim's own trace format; docs/traces.md defines it.
+// xpsim's own trace format; docs/reference/traces.md defines it.
 #include <array>
 #include <charconv>
 #include <optional>

@@ -131,14 +131,17 @@ def chain_of(
             continue
         addresses = ranges[link.dram]
         largest = max(_touched(other) for other in chain if other.dram == link.dram)
+        looped = size > CHAIN_READ_LIMIT
+        spills = machine["software.chain_line_spills"]
+        spills += looped * machine["software.chain_round_spills"] * LINE / CHAIN_READ_LIMIT
         steps.append(
             Step(
                 "load",
                 size,
                 replace(addresses, size=(addresses.size - largest) // size * size),
                 dependent=bool(steps),
-                wrap=CHAIN_READ_LIMIT if size > CHAIN_READ_LIMIT and not full_reads else 0,
-                line_spills=machine["software.chain_line_spills"],
+                wrap=CHAIN_READ_LIMIT if looped and not full_reads else 0,
+                line_spills=spills,
                 wrap_instructions=machine["software.chain_round"],
                 **loop_cost(machine, "chain_read" if steps else "chain_first"),
             )
