@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, overload
 
 from xpsim.engine.coverage import calibration_warnings
 from xpsim.engine.machine import Machine
@@ -84,6 +84,10 @@ class Plan(Generic[Made]):
         return Plan(self.jobs, finish, self.warnings)
 
 
+@overload
+def together(plans: Sequence[Plan[Next]]) -> Plan[list[Next]]: ...
+@overload
+def together(plans: Sequence[Plan[Next] | Next]) -> Plan[list[Next]]: ...
 def together(plans: Sequence[Plan[Next] | Next]) -> Plan[list[Next]]:
     """One plan for what each of these makes. What is made already stays as it is."""
 
