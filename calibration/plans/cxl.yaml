@@ -7,6 +7,7 @@ values:
   emerald-rapids, zen-5c:
     mesh.wait: [0ns, 24ns]
     prefetch.throttle: [500ns, 20000ns]
+    prefetch.retries: [false, true]
 
   emerald-rapids:
     mesh.bandwidth: [250, 800]
@@ -36,6 +37,8 @@ values:
     prefetch.trigger: [5, 16]
     prefetch.degree: [2, 8]
     prefetch.distance: [32, 128]
+    prefetch.store_trigger: [5, 16]
+    prefetch.store_distance: [32, 128]
     prefetch.queue: [64, 124]
     cluster.bandwidth: [40, 120]
     cluster.reads: [128, 768]

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cpu/prefetcher.h"
 #include "kernel/fair_credits.h"
 #include "script.h"
 
@@ -93,6 +94,25 @@ TEST(Prefetcher, StoresCanHaveTheirOwnTriggerAndDistance) {
   EXPECT_EQ(lines_read(stores, {{"prefetch.store_distance", "3"}}), 16 + 3);
   EXPECT_EQ(lines_read(stores, {{"prefetch.store_trigger", "17"}}), 16);
   EXPECT_EQ(lines_read({op(Op::kLoad, 0, kKiB)}, {{"prefetch.store_trigger", "17"}}), 16 + 8);
+}
+
+TEST(Prefetcher, ADroppedPrefetchLeavesAHoleUnlessItIsTriedAgain) {
+  const auto fetched = [](const char* retries) {
+    Machine machine;
+    machine.set("prefetch.trigger", "1");
+    machine.set("prefetch.degree", "2");
+    machine.set("prefetch.retries", retries);
+    Prefetcher prefetcher{PrefetchParameters({machine})};
+    std::vector<Line> lines;
+    prefetcher.observe(64, false, [](Line /*line*/) { return false; });
+    prefetcher.observe(65, false, [&](Line line) {
+      lines.push_back(line);
+      return true;
+    });
+    return lines;
+  };
+  EXPECT_EQ(fetched("false"), (std::vector<Line>{67, 68}));
+  EXPECT_EQ(fetched("true"), (std::vector<Line>{66, 67}));
 }
 
 TEST(Prefetcher, AGapEndsAStream) {

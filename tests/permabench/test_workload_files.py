@@ -2,11 +2,11 @@
 
 import pytest
 
-from xpsim import InputError, Machine
+from xpsim import InputError, Machine, Range
 from xpsim.engine.workload import GIB
-from xpsim.workloads.permabench.config import Config
+from xpsim.workloads.permabench.config import Config, parse_chain
 from xpsim.workloads.permabench.suite import read_suite
-from xpsim.workloads.permabench.translate import to_workload
+from xpsim.workloads.permabench.translate import chain_of, to_workload
 
 CLEAN = """\
 logging:
@@ -140,6 +140,15 @@ def test_chain_reads_depend_on_each_other_but_chains_do_not():
     assert (second.dependent, second.wrap, second.range.memory) == (True, 0, "dram")
     assert (last.op, last.fence) == ("ntstore", "sfence")
     assert translate(config, full_reads=True)[0].operations[0].steps[0].wrap == 0
+
+
+def test_only_the_loop_of_a_long_read_spills_for_each_round():
+    machine = Machine.load(
+        changes={"software.chain_line_spills": 1, "software.chain_round_spills": 16}
+    )
+    ranges = [Range(GIB)]
+    short, long = chain_of(parse_chain("r_512,r_1024"), ranges, machine, False).steps
+    assert (short.line_spills, long.line_spills) == (1, 3)
 
 
 def test_parallel_halves_do_not_share_addresses():
