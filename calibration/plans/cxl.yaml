@@ -41,6 +41,8 @@ values:
     cluster.reads: [128, 768]
     bridge.reads: [128, 768]
     bridge.writes: [64, 768]
+    # From what a pair of cards reads alone to the sum of that and what it writes alone.
+    bridge.bandwidth: [48, 96]
 
   ddr5-4800:
     dram.read_transfers: [8, 13]

@@ -1,14 +1,18 @@
 // The host's side of the way to a socket's CXL devices. A bridge keeps track of each request to its
-// devices until the answer is back at the core, and has room for only so many. That is why several
-// devices can deliver less than the sum of what each delivers alone. It is a hypothesis.
+// devices until the answer is back at the core, and has room for only so many. The lines of reads
+// and writes then share one path through it. That is why several devices can deliver less than the
+// sum of what each delivers alone, above all in both directions at once. It is a hypothesis.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "kernel/fair_credits.h"
 #include "kernel/part.h"
+#include "kernel/relay.h"
+#include "kernel/resource.h"
 #include "kernel/stripes.h"
 #include "machine/parameters.h"
 
@@ -23,9 +27,10 @@ class HostBridges final : public Tier, private Responder {
         context_(context),
         stripes_(stripes),
         shared_by_(parameters.devices),
+        line_time_(std::llround(kLineBytes / parameters.bandwidth * kNanosecond)),
         devices_(devices),
         bridges_((stripes.ways() + parameters.devices - 1) / parameters.devices,
-                 {Trackers(parameters.reads), Trackers(parameters.writes)}) {}
+                 {Trackers(parameters.reads), Trackers(parameters.writes), {}}) {}
 
   void access(Packet& packet) override {
     if (trackers_for(packet).take(packet.request.source, &packet, context_.now())) pass(packet);
@@ -47,6 +52,9 @@ class HostBridges final : public Tier, private Responder {
       report.average("bridge.write_utilisation", "ratio",
                      "Share of a host bridge's trackers for writes in use",
                      bridge.writes.busy(report.now()));
+      report.average("bridge.path_utilisation", "ratio",
+                     "Share of time in which a host bridge moves a line",
+                     bridge.path.busy(report.now()));
     }
   }
 
@@ -55,17 +63,30 @@ class HostBridges final : public Tier, private Responder {
   struct Bridge {
     Trackers reads;
     Trackers writes;
+    Resource path;
   };
 
+  Bridge& bridge_of(const Packet& packet) {
+    return bridges_[stripes_.place_of(packet.address).way / shared_by_];
+  }
+
   Trackers& trackers_for(const Packet& packet) {
-    Bridge& bridge = bridges_[stripes_.place_of(packet.address).way / shared_by_];
+    Bridge& bridge = bridge_of(packet);
     return packet.is_read() ? bridge.reads : bridge.writes;
   }
 
   void pass(Packet& packet) {
     packet.queue = this;
-    devices_.access(packet);
+    const Time turn = bridge_of(packet).path.book(context_.now(), line_time_);
+    if (turn == context_.now()) return devices_.access(packet);
+    relay_.at(turn, relay_.open(packet), &HostBridges::pass_late);
   }
+
+  void pass_late(Job& job) {
+    relay_.ask(devices_, job.request.command, job.request.address, job, &HostBridges::answer);
+  }
+
+  void answer(Job& job) { relay_.answer(job, context_.now()); }
 
   void respond(Packet& packet) override {
     if (const auto next = trackers_for(packet).give_back(context_.now())) pass(**next);
@@ -74,8 +95,10 @@ class HostBridges final : public Tier, private Responder {
   Context& context_;
   Stripes stripes_;
   std::size_t shared_by_;
+  Time line_time_;
   Tier& devices_;
   std::vector<Bridge> bridges_;
+  Relay<HostBridges> relay_{context_, *this};
 };
 
 }  // namespace xpsim

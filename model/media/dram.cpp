@@ -21,6 +21,7 @@ Dram::Dram(Context& context, const DramParameters& parameters, std::vector<Bus*>
       write_transfer_(buses_.front()->time_of(parameters.write_transfers)),
       row_bits_(log2_of(parameters.row)),
       banks_(buses_.size() * parameters.banks),
+      closing_(parameters.row_hits_first ? banks_.size() : 0),
       refresh_offset_(parameters.refresh_interval / static_cast<Time>(buses_.size() + 1)) {}
 
 void Dram::access(Packet& packet) {
@@ -50,16 +51,30 @@ void Dram::access(Packet& packet) {
 }
 
 Time Dram::open(std::size_t channel, std::uint64_t row) {
-  Bank& bank = banks_[channel * parameters_.banks + scale(row * kGoldenRatio, parameters_.banks)];
+  const std::size_t number =
+      channel * parameters_.banks + scale(row * kGoldenRatio, parameters_.banks);
+  Bank& bank = banks_[number];
   const Time phase = (context_.now() + refresh_offset_ * static_cast<Time>(channel + 1)) %
                      parameters_.refresh_interval;
   const Time time = context_.now() + std::max<Time>(0, parameters_.refresh - phase);
-  if (bank.row != row) {
-    ++row_misses_;
-    bank.row = row;
-    bank.opened_at = bank.cycle.book(time, parameters_.row_cycle) + parameters_.row_miss;
+  if (bank.row == row) return std::max(time, bank.opened_at);
+  if (parameters_.row_hits_first) {
+    if (const auto opens = still_open(closing_[number], row, time)) return std::max(time, *opens);
   }
-  return std::max(time, bank.opened_at);
+  ++row_misses_;
+  const Time turn = bank.cycle.book(time, parameters_.row_cycle);
+  if (parameters_.row_hits_first) closing_[number].push_back({bank.row, bank.opened_at, turn});
+  bank.row = row;
+  return bank.opened_at = turn + parameters_.row_miss;
+}
+
+std::optional<Time> Dram::still_open(std::vector<Closing>& rows, std::uint64_t row, Time time) {
+  const auto is_open = [time](const Closing& each) { return each.closes_at > time; };
+  rows.erase(rows.begin(), std::find_if(rows.begin(), rows.end(), is_open));
+  for (const Closing& each : rows) {
+    if (each.row == row) return each.opened_at;
+  }
+  return std::nullopt;
 }
 
 Time Dram::idle_latency(const Request& request) const {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "kernel/divisor.h"
@@ -26,6 +27,13 @@ class Dram final : public Tier {
   void report(Report& report) const override;
 
  private:
+  /// A row that has to make way for another.
+  struct Closing {
+    std::uint64_t row;
+    Time opened_at;
+    Time closes_at;
+  };
+
   struct Bank {
     std::uint64_t row = ~std::uint64_t{0};
     Time opened_at = 0;
@@ -34,6 +42,8 @@ class Dram final : public Tier {
 
   /// When the row is open.
   Time open(std::size_t channel, std::uint64_t row);
+  /// When the row opens, if it has yet to close.
+  static std::optional<Time> still_open(std::vector<Closing>& rows, std::uint64_t row, Time time);
   void report_energy(Report& report) const;
 
   Context& context_;
@@ -44,7 +54,8 @@ class Dram final : public Tier {
   Time write_transfer_;
   int row_bits_;
   std::vector<Bank> banks_;
-  Time refresh_offset_;  ///< Between neighbouring channels, which take turns.
+  std::vector<std::vector<Closing>> closing_;  ///< By bank, with dram.row_hits_first.
+  Time refresh_offset_;                        ///< Between neighbouring channels, which take turns.
   /// The controller compares only the low 12 address bits when it checks requests for conflicts, so
   /// accesses to the same line of different pages take turns.
   std::array<Resource, kPageBytes / kLineBytes> aliases_;

@@ -261,6 +261,28 @@ TEST(Dram, RowsOfOneBankOpenOneAfterAnother) {
   EXPECT_LT(time("32"), 100 * 15);
 }
 
+TEST(Dram, TwoStreamsInOneBankNeedNotOpenARowForEachLine) {
+  const auto rows_opened = [](const std::string& hits_first) {
+    Rig rig(
+        Changes{{"bus.channels", "1"}, {"dram.banks", "1"}, {"dram.row_hits_first", hits_first}});
+    for (std::uint64_t line = 0; line < 4; ++line) {
+      for (const std::uint64_t row : {0, 1})
+        rig.offer(kRead, row * 8 * kKiB + line * 64, 64, 0, kDram);
+    }
+    rig.run();
+    return rig["dram.row_misses"];
+  };
+  EXPECT_EQ(rows_opened("false"), 8);
+  EXPECT_EQ(rows_opened("true"), 2);
+}
+
+TEST(Dram, ARowThatHasClosedIsOpenedAgain) {
+  Rig rig(Changes{{"bus.channels", "1"}, {"dram.banks", "1"}, {"dram.row_hits_first", "true"}});
+  for (const std::uint64_t row : {0, 1, 0}) {
+    EXPECT_EQ(rig.time(kRead, row * 8 * kKiB, kDram), 70 + 20 + 8 + 10);
+  }
+}
+
 TEST(Dram, RefreshLengthensTheTail) {
   const auto slowest = [](const std::string& refresh) {
     Rig rig(Changes{{"dram.refresh", refresh}, {"dram.refresh_interval", "5us"}});

@@ -44,6 +44,25 @@ TEST(HostBridges, LimitWhatTheirDevicesHaveInFlightTogether) {
   EXPECT_NEAR(in_flight(Command::kRead, {{"bridge.devices", "0"}}), 128, 4);
 }
 
+/// The GB/s of as many reads as writes on four devices, whose links could carry far more.
+double mixed_rate(const Changes& changes) {
+  constexpr std::uint64_t kBytes = 2048 * kLineBytes;
+  const Changes narrow = {{"cxl.devices", "4"},
+                          {"source.read_credits", "128"},
+                          {"source.write_credits", "128"},
+                          {"bridge.bandwidth", "2"}};
+  Rig rig(with(narrow, changes));
+  rig.offer(Command::kRead, 0, kBytes, 0, Memory::kCxl);
+  rig.offer(Command::kWrite, kGiB, kBytes, 1, Memory::kCxl);
+  return 2 * kBytes / rig.run();
+}
+
+TEST(HostBridges, ReadsAndWritesShareOnePath) {
+  EXPECT_NEAR(mixed_rate({{"bridge.devices", "4"}}), 2, 0.02);
+  EXPECT_NEAR(mixed_rate({{"bridge.devices", "2"}}), 4, 0.1);
+  EXPECT_GT(mixed_rate({{"bridge.devices", "0"}}), 5);
+}
+
 /// The ns for each of the loads of two threads. Alone, each has ten of 300 ns in flight.
 double pair_period(const Changes& changes) {
   const Accesses load = {op(Op::kLoad)};

@@ -75,6 +75,7 @@ Machine random_machine(Random& random, bool plain) {
                                    {"bridge.devices", "2"},
                                    {"bridge.reads", "16"},
                                    {"bridge.writes", "16"},
+                                   {"bridge.bandwidth", "10"},
                                    {"mesh.bandwidth", "40"},
                                    {"mesh.wait", "20"},
                                    {"controller.rpq", "16"},

@@ -184,6 +184,12 @@ CASES = [
         "cxl.upstream_lanes=2",
     ),
     (
+        "host bridge",
+        threads(8, addresses=CXL),
+        "cxl.devices=1 bridge.devices=1 bridge.bandwidth=2",
+        "bridge.bandwidth=4",
+    ),
+    (
         "host bridge trackers",
         threads(8, addresses=CXL),
         "cxl.devices=1 bridge.devices=1 bridge.reads=4",

@@ -40,6 +40,7 @@ LINKS = {
         ("cxl.switch_down_utilisation", "cxl.switch_up_utilisation"),
     ),
     "CXL link": ("A device's link", ("cxl.down_utilisation", "cxl.up_utilisation")),
+    "host bridge": ("The path through a host bridge", ("bridge.path_utilisation",)),
     "cluster link": ("The link that a cluster's cores share", ("cluster.link_utilisation",)),
 }
 _ALL_LINKS = tuple(name for _, directions in LINKS.values() for name in directions)
@@ -51,6 +52,7 @@ _QUEUES = {
     "cluster trackers": ("cluster.read_utilisation",),
     "DRAM cache trackers": ("dram_cache.tracker_utilisation",),
 }
+_HYPOTHESES = ("host bridge", "host bridge trackers")
 _CREDITS = {
     f"core.{kind}_credit_utilisation": f"source.{kind}_credits"
     for kind in ("read", "write", "write_back")
@@ -92,11 +94,15 @@ def busiest(counters: Counters, *names: str) -> float:
     return max(counters.values.get(name, 0) for name in names)
 
 
+def _marked(name: str, sentence: str) -> Limit:
+    return Limit(name, sentence + " This limit is a hypothesis." * (name in _HYPOTHESES))
+
+
 def _link(counters: Counters) -> Limit | None:
     media = busiest(counters, *MEDIA_PARTS)
     for name, (words, directions) in LINKS.items():
         if (busy := busiest(counters, *directions)) > max(SATURATED, media):
-            return Limit(name, f"{words} is busy with data and headers {busy:.0%} of the time.")
+            return _marked(name, f"{words} is busy with data and headers {busy:.0%} of the time.")
     return None
 
 
@@ -260,7 +266,7 @@ def _queue(counters: Counters) -> Limit | None:
         return Limit("RPQ", f"An RPQ is full for {full:.0%} of the time, and reads wait for it.")
     for name, queues in _QUEUES.items():
         if (used := busiest(counters, *queues)) > SATURATED:
-            return Limit(
+            return _marked(
                 name, f"{used:.0%} of the {name} are in use, so further requests wait for one."
             )
     return None
