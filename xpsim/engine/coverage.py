@@ -3,7 +3,7 @@
 `calibrate` writes the ranges into the machine file, as `note.calibrated.*` lines.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from xpsim.engine.buffers import resized_buffers
@@ -24,6 +24,9 @@ FEATURES = {
 }
 _PREFIX = "calibrated."
 
+Work = Workload | Collection[str]
+"""A sampled workload, or the memories that hold the data of any other."""
+
 
 def coverage_notes(runs: Iterable[tuple[Workload, Machine]]) -> dict[str, str]:
     """The notes that state what these runs cover."""
@@ -42,7 +45,11 @@ def coverage_notes(runs: Iterable[tuple[Workload, Machine]]) -> dict[str, str]:
 
 def outside_calibration(machine: Machine, workload: Workload | None = None) -> tuple[str, ...]:
     """A sentence for each way in which the run leaves what its machine was calibrated on."""
-    used, studies = _features(machine, workload), []
+    return _outside(machine, workload or ["pmem"])
+
+
+def _outside(machine: Machine, work: Work) -> tuple[str, ...]:
+    used, studies = _features(machine, work), []
     if "cxl" in used and (media := machine.text("cxl.media")) != "dram":
         used.remove("cxl")
         studies.append(
@@ -52,7 +59,7 @@ def outside_calibration(machine: Machine, workload: Workload | None = None) -> t
         return tuple(studies)
     known = machine.notes[_PREFIX + "on"].split()
     limits = [f"without {words}" for key, words in FEATURES.items() if key in used - {*known}]
-    for key, value in _quantities(machine, workload):
+    for key, value in _quantities(machine, work):
         with suppress(ValueError, IndexError, OverflowError):  # The note is missing, or free text.
             low, high = map(float, machine.notes.get(_PREFIX + key, "").split(" to "))
             if not low <= value <= high:
@@ -64,39 +71,45 @@ def outside_calibration(machine: Machine, workload: Workload | None = None) -> t
     )
 
 
-def calibration_warnings(machine: Machine, workload: Workload | None = None) -> list[Warning]:
+def calibration_warnings(machine: Machine, work: Work = ("pmem",)) -> list[Warning]:
     """Those sentences and any about resized buffers, ready to be issued."""
-    texts = (*outside_calibration(machine, workload), *resized_buffers(machine))
+    texts = (*_outside(machine, work), *resized_buffers(machine))
     return [CalibrationWarning(text) for text in texts]
 
 
-def _quantities(machine: Machine, workload: Workload | None) -> list[tuple[str, float]]:
+def _quantities(machine: Machine, work: Work) -> list[tuple[str, float]]:
     quantities = [(key, machine[key]) for key in SETTINGS]
     if machine["cxl.devices"]:
         quantities += [(f"cxl.{key}", machine[f"cxl.{key}"]) for key in _OF_DEVICES]
     if machine["cxl.devices"] and machine.text("cxl.media") == "optane":  # Its DIMMs were fitted.
         quantities += [(key, machine[f"cxl.{key}"]) for key in _OF_PARTS]
-    if workload:
-        groups = workload.groups
+    if isinstance(work, Workload):
+        groups = work.groups
         sizes = {step.size for group in groups for each in group.operations for step in each.steps}
         quantities.append(("threads", sum(group.count for group in groups)))
         quantities += [("size", size) for size in sizes]
     return quantities
 
 
-def _features(machine: Machine, workload: Workload | None) -> set[str]:
+def _features(machine: Machine, work: Work) -> set[str]:
+    used = _of_ranges(work) if isinstance(work, Workload) else {*work}
+    if "tiered" in used:
+        on_cxl = machine["cxl.devices"] and machine.text("tiering.slow") != "pmem"
+        used |= {"dram", "cxl" if on_cxl else "pmem"}
+    if machine["cxl.replaces_pmem"] and "pmem" in used:
+        used = used - {"pmem"} | {"cxl"}
+    # A trace may also use these two without being told to, so they say nothing about it.
+    return used if isinstance(work, Workload) else used - {"pmem", "dram"}
+
+
+def _of_ranges(workload: Workload) -> set[str]:
     used: set[str] = set()
-    for group in workload.groups if workload else ():
+    for group in workload.groups:
         for operation in group.operations:
             for addresses in filter(None, (step.range for step in operation.steps)):
                 used |= {addresses.memory, addresses.order}
                 if addresses.socket != group.socket or not group.pinned:
                     used.add("far")
-    if "tiered" in used:
-        on_cxl = machine["cxl.devices"] and machine.text("tiering.slow") != "pmem"
-        used |= {"dram", "cxl" if on_cxl else "pmem"}
-    if machine["cxl.replaces_pmem"] and (not workload or "pmem" in used):
-        return used - {"pmem"} | {"cxl"}
     return used
 
 

@@ -9,7 +9,7 @@ from os import PathLike
 
 from xpsim import _core
 from xpsim.engine.caveats import caveat_warnings, point_name
-from xpsim.engine.coverage import calibration_warnings
+from xpsim.engine.coverage import Work, calibration_warnings
 from xpsim.engine.journeys import hand_over, wanted_stretch
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine
 from xpsim.engine.pauses import with_long_pauses
@@ -35,10 +35,10 @@ def poll() -> None:
         raise KeyboardInterrupt
 
 
-def warn_if_alone(machine: Machine, workload: Workload | None = None) -> None:
+def warn_if_alone(machine: Machine, work: Work) -> None:
     """Warns of what no calibration covers, except in a Runner, which warns once for all jobs."""
     if cancelled.get() is None:
-        for warning in calibration_warnings(machine, workload):
+        for warning in calibration_warnings(machine, work):
             warnings.warn(warning, stacklevel=3)
 
 

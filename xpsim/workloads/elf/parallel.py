@@ -50,7 +50,7 @@ class Parallel(Index):
 
     def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
         job = Job(self, setup, _measure, Outcome)
-        return Plan([job], list, calibration_warnings(setup.machine))
+        return Plan([job], list, calibration_warnings(setup.machine, [self.memory]))
 
 
 def _measure(point: Parallel, setup: Setup) -> Outcome:

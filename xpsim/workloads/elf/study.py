@@ -118,7 +118,7 @@ class Queries(Index):
 
     def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
         job = Job(self, setup, _measure, Outcome)
-        return Plan([job], list, calibration_warnings(setup.machine))
+        return Plan([job], list, calibration_warnings(setup.machine, [self.memory]))
 
 
 def kind(arguments: Mapping[str, Any]) -> Callable[[Machine, int, float], Row]:

@@ -50,7 +50,7 @@ class WarmUp(Index):
 
         # The run is simulated whole, so one serves every precision.
         job = Job(self, replace(setup, precision=1), _follow, _Curve)
-        return Plan([job], finish, calibration_warnings(setup.machine))
+        return Plan([job], finish, calibration_warnings(setup.machine, [self.memory]))
 
 
 def _follow(point: WarmUp, setup: Setup) -> _Curve:

@@ -76,8 +76,8 @@ def simulate_jobs(
         simulated = Simulated(teams, list(dict.fromkeys(notes + late)))
         return Plan([], lambda _: simulated, list(map(UserWarning, late)))
 
-    # Only the machine is checked: the kernel's small accesses would warn of uncalibrated sizes.
-    warnings = [*calibration_warnings(setup.machine), *map(UserWarning, notes)]
+    # The accesses are not checked: the kernel's small ones would warn of uncalibrated sizes.
+    warnings = [*calibration_warnings(setup.machine, [memory]), *map(UserWarning, notes)]
     return replace(next_runs(), warnings=warnings)
 
 

@@ -92,7 +92,8 @@ class StarQuery(pydantic.BaseModel, Subject, extra="forbid"):
             if getattr(point, key) == "cxl" and not setup.machine["cxl.devices"]:
                 raise InputError(f"{key} is cxl; expected a machine with cxl.devices above 0")
         job = Job(point, setup, _measure, Outcome, f"Q{self.query}")
-        return Plan([job], list, calibration_warnings(setup.machine))
+        memories = (point.memory, point.dimensions)
+        return Plan([job], list, calibration_warnings(setup.machine, memories))
 
 
 def _measure(point: Any, setup: Setup) -> Outcome:

@@ -191,11 +191,21 @@ def under_every_fit(run: Callable[[Machine], Replay], machine: Machine) -> Repla
     return replace(first, other_fits=tuple(Runner(jobs=1).map(run, fits.values())))
 
 
+def _memories_in_use(counters: Counters) -> list[str]:
+    """Those that a calibration may lack. A trace can name its own, so only the run can tell."""
+    traffic = {
+        "cxl": ("cxl.read_bytes", "cxl.write_bytes"),
+        "tiered": ("tiering.dram_bytes", "tiering.slow_bytes"),
+    }
+    return [memory for memory, names in traffic.items() if any(map(counters.values.get, names))]
+
+
 def make_replay(
     run: dict[str, Any], machine: Machine, crash_at_ns: float | None, delays: bool = True
 ) -> Replay:
     """From what the model returned."""
-    warn_if_alone(machine)
+    counters = Counters(run["counters"])
+    warn_if_alone(machine, _memories_in_use(counters))
     caveats = tuple(_caveats(run))
     warn_of_caveats(caveats, machine, None, "the trace")
     heads, flushes = run.get("heads", ()), run["totals"]["flushes"]
@@ -211,7 +221,7 @@ def make_replay(
         simulated_ns=run["finished"] / PS_PER_NS,
         thread_ns=tuple(finished / PS_PER_NS for _, _, finished, _ in run["threads"]),
         clocks_ns=tuple(tuple(t / PS_PER_NS for t in clocks) for *_, clocks in run["threads"]),
-        counters=Counters(run["counters"]),
+        counters=counters,
         timeline=tuple(_timeline(run)),
         hot_ranges=tuple(HotRange(*hot) for hot in run["hot_ranges"]),
         crash=crash,

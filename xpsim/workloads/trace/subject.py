@@ -95,7 +95,8 @@ class Trace(Subject):
     def _plan(self, setup: Setup, answer: type) -> Plan[Any]:
         # A trace is never sampled, so one stored replay serves every precision.
         job = Job(self._file, replace(setup, precision=1), _replay, answer, self.name)
-        return Plan([job], itemgetter(0), calibration_warnings(setup.machine))
+        memory = self._file.options.get("memory", "pmem")
+        return Plan([job], itemgetter(0), calibration_warnings(setup.machine, [memory]))
 
 
 def _replay(file: _File, setup: Setup) -> _Whole:

@@ -49,7 +49,9 @@ class Ycsb(Subject):
         if self._task.config.threads > near:
             notes.append(f"{self._origin}: the threads after the first {near} run on socket 1")
         job = Job(self._task, setup, simulate, Outcome, self.name)
-        return Plan([job], list, [*calibration_warnings(machine), *map(UserWarning, notes)])
+        memories = [getattr(self._task.config, part) for part in _PARTS]
+        warnings = [*calibration_warnings(machine, memories), *map(UserWarning, notes)]
+        return Plan([job], list, warnings)
 
     def table(self, setup: Setup) -> Plan[YcsbResults]:
         config = self._task.config
