@@ -31,6 +31,14 @@ def test_a_sample_finds_a_cache_full_that_it_could_never_fill(devices):
     assert counters["dram_cache.write_backs"] == counters["dram_cache.misses"]
 
 
+def test_amplification_is_the_flashs_traffic_over_the_links():
+    # Each line that is read or written takes a whole sector of 4 KiB, and a fresh log copies none.
+    bare = {"cxl__cached": False, "flash__chips": 1, "flash__write_buffer": "256K"}
+    assert run("load", "random", GIB, 64, **bare).read_amplification == pytest.approx(64, rel=0.03)
+    writes = run("ntstore", "random", GIB, 64, **bare)
+    assert writes.write_amplification == pytest.approx(64, rel=0.03)
+
+
 def test_a_chase_finds_the_lines_that_other_parts_of_its_cycle_brought_in():
     sweep = xpsim.sweep(
         "load",

@@ -6,8 +6,12 @@ MEANINGS = {
     "latency_p50_ns": "The median of that time.",
     "latency_p99_ns": "The time that 99% of the requests stay within.",
     "latency_p999_ns": "The time that 99.9% of the requests stay within.",
-    "write_amplification": "The bytes written to the media for each byte sent to the DIMMs.",
-    "read_amplification": "The bytes read from the media for each byte read from the DIMMs.",
+    "write_amplification": (
+        "The bytes written to the media for each byte sent to the DIMMs, or else to flash devices."
+    ),
+    "read_amplification": (
+        "The bytes read from the media for each byte read from the DIMMs, or else flash devices."
+    ),
     "controller_read_bytes": "The bytes that the memory controllers read from the DIMMs.",
     "controller_write_bytes": "The bytes that the memory controllers wrote to the DIMMs.",
     "media_read_bytes": "The bytes that reads fetched from the media.",

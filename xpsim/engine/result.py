@@ -49,12 +49,16 @@ class Counters:
 
     @property
     def write_amplification(self) -> float:
-        """Bytes written to the media over bytes that the controllers wrote to the DIMMs."""
+        """Bytes written to the media over bytes written to the DIMMs, or else to flash devices."""
+        if "flash.program_bytes" in self.values and not self["pmem.write_bytes"]:
+            return self.ratio("flash.program_bytes", "cxl.write_bytes")
         return self.ratio("media.write_bytes", "pmem.write_bytes")
 
     @property
     def read_amplification(self) -> float:
-        """Bytes that reads fetched from the media over bytes that the controllers read."""
+        """Bytes fetched from the media over bytes read from the DIMMs, or else flash devices."""
+        if "flash.read_bytes" in self.values and not self["pmem.read_bytes"]:
+            return self.ratio("flash.read_bytes", "cxl.read_bytes")
         return self.ratio("media.read_bytes", "pmem.read_bytes")
 
 
