@@ -132,7 +132,17 @@ def test_explore_ranks_an_endless_life_first(tmp_path):
         op="load,ntstore", threads=1, size=256, maximize="lifetime_years", runner=QUICK
     )
     assert (found.recommended["op"], found.recommended["lifetime_years"]) == ("load", math.inf)
+    assert found.recommended["objective_error"] == 0
     found.plot(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("cost", ["lifetime_years", "-lifetime_years"])
+def test_of_equally_fast_designs_explore_recommends_the_longest_life(cost):
+    settings = {"media.endurance": [1e5, 1e7]}
+    found = xpsim.explore(
+        op="ntstore", threads=1, settings=settings, costs=cost, machine=machine(), runner=QUICK
+    )
+    assert float(found.recommended["media.endurance"]) == 1e7
 
 
 def test_a_key_that_only_changes_a_cost_is_not_called_idle():

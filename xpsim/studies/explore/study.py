@@ -104,7 +104,7 @@ def explore(
     else:
         objective = Goal(minimize, "minimize", example, more=False)
     costs, where = ([each] if isinstance(each, str) else each for each in (costs, where))
-    prices = [Goal(text, "cost", example, more=False) for text in dict.fromkeys(costs)]
+    prices = [_cost(text, example) for text in dict.fromkeys(costs)]
     conditions = [formula(text, "where", example) for text in where]
 
     ties = Ties.among(planned, within)
@@ -178,6 +178,13 @@ def _planned(axes: Sequence[Axis], samples: int | None, runs: int) -> int:
     return min(samples, space)
 
 
+def _cost(text: str, example: Columns) -> Goal:
+    """Less is better, but nobody wants a short life, with or without a minus sign."""
+    cost = Goal(text, "cost", example, more=False)
+    cost.more |= cost.name == "lifetime_years"
+    return cost
+
+
 def _default_cost(designs: Designs, effects: Sequence[analysis.Effect], example: Columns) -> Goal:
     """The machine parameter that matters most, on the side that helps; else threads or latency.
 
@@ -222,8 +229,10 @@ def _report(
         for goal in (objective, *costs):
             design.row.setdefault(goal.name, goal.formula.number(design.columns))
         figures = (design.merit, *map(design.saving, costs))
-        for column, figure in zip(error_columns(len(costs)), figures, strict=True):
-            design.row[column] = figure.relative_error
+        goals = (objective, *costs)
+        for column, goal, figure in zip(error_columns(len(costs)), goals, figures, strict=True):
+            endless = design.row[goal.name] == math.inf
+            design.row[column] = 0.0 if endless else figure.relative_error
         design.row.update(allowed=design.allowed, borderline=design.borderline)
         design.row.update(tied=position in tied, on_front=position in on_front)
 
