@@ -52,6 +52,18 @@ def test_a_file_sets_pages_and_devices_unless_the_user_has():
     assert cxl_setup([config()], machine.replace({"cxl.devices": 4})) == {"tlb.page_size": 4096}
 
 
+@pytest.mark.parametrize(
+    ("args", "size"),
+    [
+        ({"explicit_hugepages_size": "1G"}, 1 << 30),
+        ({"explicit_hugepages_size": "1G", "transparent_huge_pages": True}, 1 << 30),
+        ({"device_path": "/dev/dax0.0", "numa_memory_nodes": []}, 2 << 20),
+    ],
+)
+def test_explicit_pages_and_devices_need_no_transparent_huge_pages(args, size):
+    assert config(**args).page_size == size
+
+
 def test_pages_are_dealt_to_the_nodes():
     share = {"node_count_first_partition": 1, "percentage_pages_first_partition": 75}
     split = group(exec_mode="random", numa_memory_nodes=[0, 2], **share)

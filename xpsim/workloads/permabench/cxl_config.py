@@ -114,8 +114,9 @@ class CxlConfig(pydantic.BaseModel, extra="forbid", frozen=True, allow_inf_nan=F
 
     @property
     def page_size(self) -> int:
-        """Of the primary region."""
-        return (self.explicit_hugepages_size or 2 * MIB) if self.transparent_huge_pages else 4 * KIB
+        """Of the primary region. Linux maps a DAX device in huge pages without being asked."""
+        huge = self.transparent_huge_pages or self.device_path
+        return self.explicit_hugepages_size or (2 * MIB if huge else 4 * KIB)
 
     @property
     def total_operations(self) -> int:
