@@ -117,7 +117,7 @@ def draw(path: Path, scans: dict[str, list[Result]], skewed: dict[str, list[list
         right.set(title="Look-ups of 1 KiB records", xlabel="Zipf exponent", ylabel="GB/s")
         for panel in (left, right):
             panel.set_ylim(bottom=0)
-            panel.legend()
+            panel.legend(handlelength=4)  # Long enough to show the dashes.
 
 
 def main() -> None:

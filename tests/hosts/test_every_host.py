@@ -32,6 +32,8 @@ def test_sixteen_write_streams_collapse_by_amplification(host, tmp_path):
         (("pmem.mode=memory",), "dram_cache.misses"),
         (("machine=cxl-optane", "memory=cxl"), "cxl."),
         (("machine=cxl-flash", "memory=cxl"), "flash.senses"),
+        (("memory=tiered",), "tiering.slow_bytes"),
+        (("machine=cxl-dram", "memory=cxl", "cxl.switches=1"), "cxl.switch_up_utilisation"),
     ],
 )
 def test_links_and_memory_mode_carry_the_traffic(host, changes, counter, tmp_path):
