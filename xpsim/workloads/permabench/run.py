@@ -81,7 +81,8 @@ class Suite(Subject):
     def outcomes(self, setup: Setup) -> Plan[list[Outcome]]:
         runs = (self._run(configs, setup) for configs in self._configs)
         plans = [sampled([workload], its_setup) for workload, its_setup in runs]
-        return together(plans).then(lambda outcomes: [*chain(*outcomes)])
+        every: Plan[list[list[Outcome]]] = together(plans)
+        return every.then(lambda outcomes: [*chain(*outcomes)])
 
     def table(self, setup: Setup) -> Plan[PermaBenchResults]:
         plans: dict[_Run, Plan[list[Result]]] = {}
@@ -104,7 +105,8 @@ class Suite(Subject):
             ]
             return collect(self._benchmarks, points, setup)
 
-        return together([*plans.values()]).then(finish)
+        every: Plan[list[list[Result]]] = together([*plans.values()])
+        return every.then(finish)
 
     def _run(self, configs: Sequence[AnyConfig], setup: Setup, timed: bool = False) -> _Run:
         machine = setup.machine
