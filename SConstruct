@@ -20,7 +20,8 @@ SCONSCRIPTS = [
 FRONT_FOLDERS = ("cpu", "drivers")
 # Every access passes through these. Compiled as one file they inline into each other, which gains
 # what link-time optimisation would, with any compiler and linker.
-HOT_FOLDERS = ("media", "dimm", "controller", "system", "cpu")
+HOT_FOLDERS = ("media", "dimm", "controller", "system", "cpu", "links")
+HOT_FILES = ("sampled/generator.cpp", "sampled/walk.cpp", "sampled/run.cpp")
 
 Help("""
 scons              the Python module xpsim/_core, for the interpreter that runs SCons
@@ -113,7 +114,7 @@ def release_objects():
     # Nothing calls a policy by name, so a linker would leave it out of a program, were it not in
     # the same object as the catalogue.
     named = [s for s in MODEL if s.parts[1] == "policies" or s.name == "catalogue.cpp"]
-    hot = [source for source in MODEL if source.parts[1] in HOT_FOLDERS]
+    hot = [s for s in MODEL if s.parts[1] in HOT_FOLDERS or any(map(s.match, HOT_FILES))]
     rest = {source: compiled(release, source) for source in MODEL if source not in hot + named}
     policies = joined(release, "policies", named)
     behind = [source for source in MODEL if source.parts[1] not in FRONT_FOLDERS]

@@ -30,7 +30,7 @@ class Cache {
   Cache(const CacheParameters& parameters, Seed seed);
 
   /// Uses the line, and makes room for it if it is absent.
-  Lookup use(Line line, bool write) {
+  [[gnu::always_inline]] Lookup use(Line line, bool write) {
     used_ = true;
     const auto [index, tag] = place_of(line);
     LruSet& set = sets_[index];
@@ -91,7 +91,7 @@ class Cache {
     return number & ((1U << set_bits_) - 1);
   }
 
-  [[nodiscard]] Place place_of(Line line) const {
+  [[nodiscard, gnu::always_inline]] Place place_of(Line line) const {
     const Line block = (line & ((Line{1} << kLineBits) - 1)) >> set_bits_;
     const auto tag =
         static_cast<std::uint32_t>((block / slices_ << kMemoryBits) + (line >> kLineBits) + 1);

@@ -252,21 +252,21 @@ void Core::each_thread(void (Sibling::*act)()) {
   for (std::size_t turn = 0; turn < first_thread_; ++turn) (threads_[turn]->*act)();
 }
 
-int Core::warm(const Access& access, bool caches) {
-  if (access.op >= Op::kSfence) return 0;
+int Core::warm(const Touch& touch) {
+  const auto [first, last, op, caches] = touch;
+  if (op >= Op::kSfence) return 0;
   const auto warm_memory = [this](Line line, Command command) {
     const Request warming = request(line, command, 0);
     memory_.tier_of(warming).warm(warming);
   };
-  const Line last = (access.address + access.size - 1) / kLineBytes;
-  const bool cached = access.op == Op::kLoad || access.op == Op::kStore;
+  const bool cached = op == Op::kLoad || op == Op::kStore;
   int misses = 0;
-  for (Line line = access.address / kLineBytes; caches && line <= last; ++line) {
+  for (Line line = first; caches && line <= last; ++line) {
     if (cached) {
       enter_l2(line);
-      misses += cache_.use(line, access.op == Op::kStore).hit ? 0 : 1;
+      misses += cache_.use(line, op == Op::kStore).hit ? 0 : 1;
     } else {
-      flush_caches(line, access.op == Op::kClwb && parameters_.clwb_keeps_line);
+      flush_caches(line, op == Op::kClwb && parameters_.clwb_keeps_line);
     }
   }
   if (misses > 0 || !caches || !cached)

@@ -51,6 +51,21 @@ class Core final : public Cluster::Member {
   /// What a non-temporal store or a flush did.
   enum class Posted : std::uint8_t { kMustWait, kWrite, kWriteBack };
 
+  /// As much of an access as matters without timing.
+  struct Touch {
+    Touch() = default;
+    Touch(const Access& access, bool caches)
+        : first(access.address / kLineBytes),
+          last((access.address + access.size - 1) / kLineBytes),
+          op(access.op),
+          caches(caches) {}
+
+    Line first = 0;
+    Line last = 0;
+    Op op = Op::kLoad;
+    bool caches = false;  ///< If not, it only reaches the memory.
+  };
+
   Core(MemorySystem::Impl& memory, const Scope& scope, Cache& cache, std::uint32_t source,
        int socket, Seed seed);
 
@@ -89,10 +104,13 @@ class Core final : public Cluster::Member {
   Posted flush(Line line, bool keep, int thread);
 
   [[gnu::always_inline]] void expect(Line line) const { cache_.expect(line); }
+  [[gnu::always_inline]] void expect(const Touch& touch) const {
+    for (Line line = touch.first; touch.caches && line <= touch.last; ++line) expect(line);
+  }
   void complete(const Request& request) override;
 
   /// Has the effect of the access on caches and memory, and takes no time. Returns its misses.
-  int warm(const Access& access, bool caches);
+  int warm(const Touch& touch);
 
   void list_travelling(std::vector<Address>& into) const;
   void report(Report& report) const;

@@ -92,14 +92,7 @@ Time Processor::now() const { return context_.now(); }
 Time Processor::finished_at(int thread) const { return threads_[thread].finished_at(); }
 
 int Processor::warm(int thread, const Access& access, bool caches) {
-  return threads_[thread].core().warm(access, caches);
-}
-
-void Processor::expect(int thread, const Access& access) {
-  const Core& core = threads_[thread].core();
-  for (std::uint64_t at = 0; at < access.size; at += kLineBytes) {
-    core.expect((access.address + at) / kLineBytes);
-  }
+  return threads_[thread].core().warm({access, caches});
 }
 
 std::vector<Address> Processor::dirty_lines() const {

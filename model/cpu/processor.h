@@ -49,10 +49,7 @@ class Processor final : private Client {
   /// how many of its lines the caches lacked.
   int warm(int thread, const Access& access, bool caches);
 
-  /// Only speeds up the simulator: see Cache::expect().
-  void expect(int thread, const Access& access);
-
-  const Core& core_of(int thread) { return threads_[thread].core(); }
+  Core& core_of(int thread) { return threads_[thread].core(); }
   MemorySystem& memory() { return memory_; }
   [[nodiscard]] const CpuParameters& parameters() const { return parameters_; }
   /// Of the memory system and the cores, since the statistics were reset.

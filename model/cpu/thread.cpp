@@ -43,7 +43,7 @@ void Thread::Wakeup::fire() {
   thread->run();
 }
 
-void Thread::run() {
+[[gnu::flatten]] void Thread::run() {
   if (sharers_ != core_.sharers()) share_core();
   do {
     commit_stores();
@@ -176,6 +176,9 @@ std::uint32_t Thread::obstacle(bool stores_first) {
 
 void Thread::enter_window() {
   Slot& entered = slot(dispatched_++);
+  // The windows of many threads do not fit the fastest caches of the computer that simulates them.
+  __builtin_prefetch(&slot(dispatched_ + 1));
+  __builtin_prefetch(&slot(oldest_ + 2));
   entered.line = line_;
   entered.position = position_;
   entered.op = access_.op;

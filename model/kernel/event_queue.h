@@ -43,13 +43,10 @@ class EventQueue {
  public:
   [[nodiscard]] Time now() const { return now_; }
 
-  void schedule(Event& event, Time time) {
+  [[gnu::always_inline]] void schedule(Event& event, Time time) {
     assert(!event.scheduled() && time >= now_);
     event.time_ = time;
-    if (time - now_ >= kHorizon) {
-      distant_.emplace(time, distant_count_++, &event);
-      return;
-    }
+    if (time - now_ >= kHorizon) return schedule_distant(event);
     const std::size_t bucket = bucket_of(time);
     Event** link = &wheel_[bucket];
     while (*link != nullptr && (*link)->time_ <= time) link = &(*link)->next_;
@@ -84,9 +81,14 @@ class EventQueue {
 
  private:
   static constexpr int kBucketBits = 10;
-  static constexpr std::size_t kBuckets = 1 << 14;
+  static constexpr std::size_t kBuckets = 1 << 12;
   static constexpr Time kHorizon = Time{kBuckets - 65} << kBucketBits;
   using Distant = std::tuple<Time, std::uint64_t, Event*>;
+
+  /// Kept apart, so that what remains of schedule() is small enough to be inlined.
+  [[gnu::noinline]] void schedule_distant(Event& event) {
+    distant_.emplace(event.time_, distant_count_++, &event);
+  }
 
   void fire_until(Time limit) {
     while (Event* event = pop(limit)) {

@@ -48,7 +48,7 @@ struct Packet final : Event {
 class PacketPool {
  public:
   Packet& take(const Request& request, Responder& sender, Time now) {
-    if (free_.empty()) free_.push_back(&packets_.emplace_back());
+    if (free_.empty()) grow();
     Packet& packet = *free_.back();
     free_.pop_back();
     packet.request = request;
@@ -69,6 +69,8 @@ class PacketPool {
   [[nodiscard]] const std::deque<Packet>& all() const { return packets_; }
 
  private:
+  [[gnu::cold, gnu::noinline]] void grow() { free_.push_back(&packets_.emplace_back()); }
+
   std::deque<Packet> packets_;
   std::vector<Packet*> free_;
 };

@@ -1,6 +1,7 @@
 #include "kernel/report.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -54,8 +55,8 @@ void Report::add(const Backlog& backlog, int sign) {
   sum->entered += sign * backlog.entered;
 }
 
-void Report::append(const Report& other) {
-  entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
+void Report::append(Report other) {
+  std::move(other.entries_.begin(), other.entries_.end(), std::back_inserter(entries_));
   wearings_.insert(wearings_.end(), other.wearings_.begin(), other.wearings_.end());
   for (const Backlog& backlog : other.backlogs_) add(backlog, 1);
 }

@@ -84,10 +84,11 @@ class Report {
   void repeat_from(std::size_t first, const char* prefix);
 
   /// Takes in the report of other parts at the same time.
-  void append(const Report& other);
+  void append(Report other);
   /// Both are reports of the same parts, or one of them is empty.
   Report& operator+=(const Report& other) { return add(other, 1); }
-  [[nodiscard]] Report since(const Report& earlier) const { return Report(*this).add(earlier, -1); }
+  [[nodiscard]] Report since(const Report& earlier) const& { return Report(*this).since(earlier); }
+  [[nodiscard]] Report since(const Report& earlier) && { return std::move(add(earlier, -1)); }
 
   /// Of the time from zero to now().
   [[nodiscard]] std::vector<Statistic> statistics() const;

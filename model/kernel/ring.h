@@ -44,7 +44,7 @@ class Ring {
   }
 
  private:
-  void grow() {
+  [[gnu::cold, gnu::noinline]] void grow() {
     std::vector<T> larger(2 * size_);
     for (std::size_t index = 0; index < size_; ++index) larger[index] = (*this)[index];
     items_ = std::move(larger);

@@ -20,6 +20,8 @@ struct FlitFormat {
   static constexpr int kLineSlots = 4;
   /// A slot is counted in sixths, since it holds one, two or three headers.
   static constexpr int kSlotRoom = 6;
+  /// The room that a header takes, by how many of its kind fill a slot.
+  static constexpr std::array<int, 4> kHeaderRoom{0, kSlotRoom, kSlotRoom / 2, kSlotRoom / 3};
   using PerMessage = std::array<int, kMessages>;
 
   struct Slot {

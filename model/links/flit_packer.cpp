@@ -45,7 +45,7 @@ void FlitPacker::pack_data(Time arrives_at) {
 
 int FlitPacker::pack_headers(const FlitFormat::Slot& slot, FlitFormat::PerMessage& allowed,
                              Time arrives_at) {
-  const auto size = [&](std::size_t kind) { return FlitFormat::kSlotRoom / slot.headers[kind]; };
+  const auto size = [&](std::size_t kind) { return FlitFormat::kHeaderRoom[slot.headers[kind]]; };
   int used = 0;
   while (true) {
     std::size_t oldest = kMessages;

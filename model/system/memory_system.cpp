@@ -10,7 +10,7 @@
 namespace xpsim {
 namespace {
 
-[[noreturn]] void reject(const Request& request, const Tier* tier) {
+[[noreturn, gnu::cold, gnu::noinline]] void reject(const Request& request, const Tier* tier) {
   const char* memory = words_for(request.memory);
   std::ostringstream message;
   if (request.source >= kMaxSources) {

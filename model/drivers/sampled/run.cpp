@@ -80,6 +80,7 @@ Run::Run(const Workload& workload, const Machine& machine, const Footprint& foot
           workload[group].socket_of(thread, processor_.parameters().sockets));
       processor_.assume_pages(number, bytes_in_reach(workload[group]));
       group_of_.push_back(group);
+      core_of_.push_back(&processor_.core_of(number));
     }
   }
   stagger();
@@ -171,11 +172,10 @@ void Run::pass_on_to(std::uint64_t way, std::size_t thread) {
   // A walk with a long stride may never get there.
   for (std::uint64_t left = 4 * stay * stretch.ways / kLineBytes; left > 0;) {
     left -= std::min(left, std::max<std::uint64_t>(warm(thread, caches), 1));
-    const Access& passed = warmings_[warmings_.size() - 1].access;
-    const std::uint64_t offset = offset_of(passed.address);
+    const std::uint64_t offset = offset_of(skipped_.address);
     const bool there = offset / stretch.block % stretch.ways == way &&
-                       (target + stay - offset % stay) % stay < passed.size;
-    if (there && passed.op <= Op::kNtStore) return;
+                       (target + stay - offset % stay) % stay < skipped_.size;
+    if (there && skipped_.op <= Op::kNtStore) return;
   }
 }
 
@@ -188,7 +188,7 @@ void Run::construct_steady_state() {
 }
 
 // The caches are steady once enough lines have entered them, or once hardly any still do.
-void Run::fill_caches(const std::vector<double>& shares) {
+[[gnu::flatten]] void Run::fill_caches(const std::vector<double>& shares) {
   const bool caches = footprint_.cache_lines > 0;
   const std::uint64_t first_miss = misses_;
   const std::uint64_t first_line = lines();
@@ -227,9 +227,9 @@ std::vector<double> Run::measure_shares() {
 std::uint64_t Run::warm(std::size_t thread, bool caches) {
   Generator& generator = generators_[thread];
   const std::uint64_t before = generator.lines();
-  Warming warming{static_cast<int>(thread), {}, caches};
-  generator.skip(warming.access);
-  if (caches) processor_.expect(warming.thread, warming.access);
+  generator.skip(skipped_);
+  const Warming warming{core_of_[thread], Core::Touch(skipped_, caches)};
+  warming.core->expect(warming.touch);
   warmings_.push(warming);
   finish_warming(kWarmingLag);
   if (++warmed_ % kWarmingsBetweenPolls == 0 && poll_) poll_();
@@ -239,7 +239,7 @@ std::uint64_t Run::warm(std::size_t thread, bool caches) {
 void Run::finish_warming(std::size_t keep) {
   while (warmings_.size() > keep) {
     const Warming warming = warmings_.pop();
-    misses_ += processor_.warm(warming.thread, warming.access, warming.caches);
+    misses_ += warming.core->warm(warming.touch);
   }
 }
 

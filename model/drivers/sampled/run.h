@@ -59,9 +59,8 @@ class Run {
 
  private:
   struct Warming {
-    int thread;
-    Access access;
-    bool caches;
+    Core* core;
+    Core::Touch touch;
   };
 
   void stagger();
@@ -87,6 +86,8 @@ class Run {
   SteadyHabits habits_;
   std::map<int, PageDemand> demands_;  ///< On the tiered memory of each socket.
   Random random_;
+  std::vector<Core*> core_of_;
+  Access skipped_;  ///< The last access that was passed over.
   Ring<Warming> warmings_;
   std::set<std::string> caveats_;
   std::uint64_t misses_ = 0;  ///< Of the accesses without timing.

@@ -14,11 +14,14 @@ class SpareRecent final : public Replacement {
       : random_(setup.random), grace_(std::llround(setup.get("dimm.write_grace") * kNanosecond)) {}
 
   int victim(const Buffer& buffer) override {
+    Random random = random_;  // A copy stays in a register, however many draws it takes.
     while (true) {
-      const int drawn = buffer.candidates[random_.below(buffer.candidates.size())];
+      const int drawn = buffer.candidates[random.below(buffer.candidates.size())];
       const BufferEntry& entry = buffer.entries[drawn];
-      const bool recent = entry.lines != 0 && buffer.now - entry.used_at < grace_;
-      if (!recent || buffer.unused.empty()) return drawn;
+      if (buffer.unused.empty() || entry.lines == 0 || buffer.now - entry.used_at >= grace_) {
+        random_ = random;
+        return drawn;
+      }
     }
   }
 

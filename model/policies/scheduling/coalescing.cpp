@@ -18,17 +18,18 @@ class Coalescing final : public Scheduler {
     if (!waiting.has_room(place)) return kWait;
     lines_left_ = (sibling == kWait ? xpline_lines_ : lines_left_) - 1;
     last_ = waiting[place];
+    searched_ = 0;
     return place;
   }
 
  private:
   /// A write to the XPLine that was admitted last, or kWait. The count of lines keeps an XPLine
   /// that is written again and again from starving the others.
-  [[nodiscard]] std::size_t find_sibling(const WriteQueue& waiting) const {
+  std::size_t find_sibling(const WriteQueue& waiting) {
     const std::size_t end = lines_left_ > 0 ? std::min(window_, waiting.size()) : 0;
-    for (std::size_t place = 0; place < end; ++place) {
-      const WaitingWrite write = waiting[place];
-      if (write.xpline == last_.xpline && write.dimm == last_.dimm) return place;
+    for (; searched_ < end; ++searched_) {
+      const WaitingWrite write = waiting[searched_];
+      if (write.xpline == last_.xpline && write.dimm == last_.dimm) return searched_;
     }
     return kWait;
   }
@@ -37,6 +38,8 @@ class Coalescing final : public Scheduler {
   int xpline_lines_;
   int lines_left_ = 0;
   WaitingWrite last_;
+  /// No sibling comes before this place. Until a write is picked, new ones only join at the end.
+  std::size_t searched_ = 0;
 };
 
 XPSIM_POLICY(Coalescing, "coalescing",
