@@ -119,7 +119,7 @@ bool Bridge::offer(Tick now, const Access& access, Callback done) {
   Source& source = sources_[number];
   Port& port = ports_[access.port];
   const std::uint64_t lines = lines_of(access);
-  std::shared_ptr<Transfer> transfer;
+  Transfer* transfer = nullptr;
 
   // The first line decides; the others follow it, into the backlog if need be.
   for (std::uint64_t line = 0; line < lines; ++line) {
@@ -135,18 +135,27 @@ bool Bridge::offer(Tick now, const Access& access, Callback done) {
         ++port.counters.refusals;
         return false;
       }
-      transfer = std::make_shared<Transfer>(Transfer{{}, model_.now(), lines});
+      transfer = &transfers_.take();
+      *transfer = {{}, model_.now(), lines};
     }
     if (!sent) {
       source.backlog.push_back(request);
     }
-    open_lines_[request.address + access.port].push_back(
-        {request.tag, transfer, access.command != Command::kRead});
+    lines_at(request.address + access.port)
+        .push_back({request.tag, transfer, access.command != Command::kRead});
   }
   transfer->done = std::move(done);
   ++port.counters.accepted;
   port.counters.flushes += access.durable_at_once ? 1 : 0;
   return true;
+}
+
+std::vector<Bridge::Line>& Bridge::lines_at(std::uint64_t place) {
+  if (spare_entries_.empty() || open_lines_.count(place) > 0) return open_lines_[place];
+  OpenLines::node_type entry = std::move(spare_entries_.back());
+  spare_entries_.pop_back();
+  entry.key() = place;
+  return open_lines_.insert(std::move(entry)).position->second;
 }
 
 void Bridge::complete(const Request& request) {
@@ -163,7 +172,7 @@ void Bridge::complete(const Request& request) {
   }
   lines.erase(lines.begin(), oldest);
   if (lines.empty()) {
-    open_lines_.erase(entry);
+    spare_entries_.push_back(open_lines_.extract(entry));
   }
 }
 
@@ -178,6 +187,7 @@ void Bridge::retire(const Line& line, Counters& counters) {
     if (transfer.done) {
       due_.push_back(std::move(transfer.done));
     }
+    transfers_.give_back(transfer);
   }
 }
 

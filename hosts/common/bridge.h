@@ -12,13 +12,13 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "common/clock.h"
 #include "common/settings.h"
+#include "kernel/pool.h"
 #include "xpsim.h"
 
 namespace xpsim::hosts {
@@ -88,10 +88,12 @@ class Bridge : private Client {
   };
   struct Line {
     std::uint64_t tag = 0;
-    std::shared_ptr<Transfer> transfer;
+    Transfer* transfer = nullptr;
     bool write = false;
     bool finished = false;
   };
+  /// By address and port, oldest first.
+  using OpenLines = std::unordered_map<std::uint64_t, std::vector<Line>>;
   /// A host has one port for all its cores. Lines wait here, so that a source without credits
   /// holds up itself alone, as a core does.
   struct Source {
@@ -130,6 +132,7 @@ class Bridge : private Client {
   void retry(std::uint32_t source) override;
 
   void catch_up(Tick now);
+  std::vector<Line>& lines_at(std::uint64_t place);
   void retire(const Line& line, Counters& counters);
   [[nodiscard]] std::uint32_t source_of(const Access& access);
   [[nodiscard]] Request request_for(const Access& access, std::uint64_t line) const;
@@ -140,8 +143,10 @@ class Bridge : private Client {
 
   std::unordered_map<std::uint64_t, std::uint32_t> source_numbers_;
   std::vector<Source> sources_;
-  /// By address and port, oldest first.
-  std::unordered_map<std::uint64_t, std::vector<Line>> open_lines_;
+  Pool<Transfer> transfers_;
+  OpenLines open_lines_;
+  /// Entries that have left that map. They are used again, so that an access allocates nothing.
+  std::vector<OpenLines::node_type> spare_entries_;
   std::deque<Callback> due_;
   std::uint64_t next_tag_ = 0;
   std::uint32_t retries_owed_ = 0;
