@@ -64,6 +64,7 @@ release.Append(CCFLAGS=["-O3"], CPPDEFINES=["NDEBUG"])
 
 sanitized = base.Clone(VARIANT="sanitized")
 sanitized.Append(CCFLAGS=["-O1", "-g1"], CPPDEFINES=["_GLIBCXX_ASSERTIONS"], LIBS=["dl"])
+sanitized.Append(LINKFLAGS=["-pthread"])
 if ARGUMENTS.get("SANITIZE") != "0":
     flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     sanitized.Append(CCFLAGS=[*flags, "-fno-omit-frame-pointer"], LINKFLAGS=flags)
@@ -141,7 +142,7 @@ def python_module(model):
     for folder in (pybind11.get_include(), sysconfig.get_path("include")):
         env.Append(CCFLAGS=["-isystem", folder])
     # The bindings are not on the hot path, and compile much faster like this.
-    env.Append(CCFLAGS=["-O1"], LINKFLAGS=["-shared"])
+    env.Append(CCFLAGS=["-O1"], LINKFLAGS=["-shared", "-pthread"])
     if sys.platform == "darwin":
         env.Append(LINKFLAGS=["-undefined", "dynamic_lookup"])
     objects = [compiled(env, source) for source in sources("model/bindings")]
@@ -154,7 +155,7 @@ def model_tests():
     """Every test under tests/model, with an installed GoogleTest or the sources in GTEST."""
     env = sanitized.Clone()
     # The tests' own code is not optimised: it compiles three times as fast.
-    env.Append(CPPPATH=["#tests/model", "#hosts"], CCFLAGS=["-O0"], LINKFLAGS=["-pthread"])
+    env.Append(CPPPATH=["#tests/model", "#hosts"], CCFLAGS=["-O0"])
     objects = []
     if gtest := ARGUMENTS.get("GTEST"):
         env.Append(CCFLAGS=["-isystem", f"{gtest}/include", "-isystem", gtest])

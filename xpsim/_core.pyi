@@ -41,6 +41,7 @@ def simulate(
     poll: Callable[[], None],
     rough: bool = False,
     journeys: tuple[int, int] | None = None,
+    cores: Callable[[], int] | None = None,
     /,
 ) -> dict[str, Any]: ...
 def trace_formats() -> dict[str, str]: ...

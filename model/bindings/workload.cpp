@@ -149,17 +149,21 @@ py::object describe(const Histogram& latency) {
 }
 
 py::dict simulate(const Machine& machine, py::handle given, std::uint64_t seed, double precision,
-                  const py::function& poll, bool rough, py::handle journeys) {
+                  const py::function& poll, bool rough, py::handle journeys, py::handle cores) {
   const std::optional<Interval> stretch = to_stretch(journeys);
   const Workload workload = to_workload(given);
   const auto check_signals = [&poll] {
     const py::gil_scoped_acquire acquire;
     poll();
   };
+  const auto free_cores = [cores] {
+    const py::gil_scoped_acquire acquire;
+    return cores.is_none() ? 1 : cores().cast<int>();
+  };
   Sample run;
   {
     const py::gil_scoped_release release;
-    run = sample(workload, machine, {seed, precision, check_signals, stretch, rough});
+    run = sample(workload, machine, {seed, precision, check_signals, stretch, rough, free_cores});
   }
   py::list groups;
   for (const GroupSample& group : run.groups) {
@@ -210,7 +214,7 @@ void bind_workload(py::module_& module) {
       py::dict("nodrain"_a = +libpmem::kNoDrain, "nontemporal"_a = +libpmem::kNonTemporal,
                "temporal"_a = +libpmem::kTemporal);
   module.def("simulate", &simulate, "machine"_a, "workload"_a, "seed"_a, "precision"_a, "poll"_a,
-             "rough"_a = false, "journeys"_a = py::none());
+             "rough"_a = false, "journeys"_a = py::none(), "cores"_a = py::none());
   module.def("check", [](const Machine& machine, py::handle workload) {
     check(to_workload(workload), machine);
   });

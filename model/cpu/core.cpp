@@ -77,9 +77,8 @@ int Core::demand(Line line, bool store) {
     fills_[fill].lingers += tlb_.claim_buffer_time();
   }
   if (parameters_.prefetcher) {
-    prefetcher_.observe(line, store, [this, line](Line ahead) {
-      return !exists(ahead, line) || prefetch(ahead);
-    });
+    prefetcher_.observe(
+        line, store, [this, line](Line ahead) { return !exists(ahead, line) || prefetch(ahead); });
   }
   return fill;
 }

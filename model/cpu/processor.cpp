@@ -91,10 +91,6 @@ Time Processor::now() const { return context_.now(); }
 
 Time Processor::finished_at(int thread) const { return threads_[thread].finished_at(); }
 
-int Processor::warm(int thread, const Access& access, bool caches) {
-  return threads_[thread].core().warm({access, caches});
-}
-
 std::vector<Address> Processor::dirty_lines() const {
   std::vector<Address> lines;
   for (const auto& [number, socket] : sockets_) socket.cache.list_dirty(lines);

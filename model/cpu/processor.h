@@ -45,10 +45,6 @@ class Processor final : private Client {
   [[nodiscard]] std::vector<Address> dirty_lines() const;
   [[nodiscard]] std::vector<Address> travelling_lines() const;
 
-  /// Has an access's effect on the AIT and, if asked, on the caches. It takes no time, and returns
-  /// how many of its lines the caches lacked.
-  int warm(int thread, const Access& access, bool caches);
-
   Core& core_of(int thread) { return threads_[thread].core(); }
   MemorySystem& memory() { return memory_; }
   [[nodiscard]] const CpuParameters& parameters() const { return parameters_; }

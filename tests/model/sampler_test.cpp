@@ -2,11 +2,14 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <cmath>
 #include <map>
 #include <set>
+#include <thread>
 
 #include "drivers/sampled/ratio.h"
+#include "drivers/sampled/side_by_side.h"
 #include "drivers/sampled/walk.h"
 #include "kernel/sizes.h"
 
@@ -139,6 +142,43 @@ TEST(Sampler, KeepsAnOperationsPeriodAndDoesNotTimeTheWait) {
   const Sample run = sample(workload, Machine::load("fast20"), {1, 0.05, nullptr});
   EXPECT_NEAR(run.groups[0].operations_per_second[0], 200'000, 2000);
   EXPECT_LT(run.groups[0].latencies[0].mean(), 200);
+}
+
+TEST(Sampler, OffersOtherCoresWorkUnlessItIsRough) {
+  Step step;
+  step.range = range_of(kGiB);
+  step.range->memory = Memory::kDram;
+  step.range->spacing = kGiB;
+  for (const bool rough : {false, true}) {
+    int offers = 0;
+    const auto cores = [&] { return ++offers + 1; };
+    sample(one_step(2, step), Machine::load("fast20"), {1, 1, nullptr, {}, rough, cores});
+    EXPECT_EQ(offers > 0, !rough);
+  }
+}
+
+TEST(SideBySide, RunsEachTaskOnceAndSeveralAtATime) {
+  std::vector<std::atomic<int>> runs(9);
+  side_by_side(9, 3, nullptr, [&](int number, const Poll& /*poll*/) {
+    ++runs[number];
+    while (runs[0] == 0 || runs[1] == 0 || runs[2] == 0) std::this_thread::yield();
+  });
+  for (const std::atomic<int>& count : runs) EXPECT_EQ(count, 1);
+}
+
+TEST(SideBySide, AnInterruptOrAFaultEndsEndlessTasks) {
+  for (const bool interrupted : {true, false}) {
+    std::atomic<int> started = 0;
+    const auto poll = [&] {
+      if (interrupted) throw Error("interrupted");
+    };
+    const auto task = [&](int number, const Poll& own_poll) {
+      for (++started; started < 3;) std::this_thread::yield();
+      if (number == 2 && !interrupted) throw Error("fault");
+      while (number > 0) own_poll();
+    };
+    EXPECT_THROW(side_by_side(3, 3, poll, task), Error);
+  }
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ from xpsim.engine.jobs import Job, Plan, Setup, sampling, together
 from xpsim.engine.journeys import wanted_stretch
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Result
-from xpsim.engine.simulation import as_machine, cancelled
+from xpsim.engine.simulation import as_machine, cancelled, free_cores
 from xpsim.engine.workload import Workload
 from xpsim.formats.errors import InputError
 
@@ -155,10 +155,18 @@ def _on_threads(
     function: Callable[[Item], Answer], items: dict[Any, Item], threads: int
 ) -> Generator[tuple[Any, Answer], None, None]:
     stop = threading.Event()
-    with ThreadPoolExecutor(threads, initializer=cancelled.set, initargs=(stop,)) as pool:
+    unfinished = len(items)
+
+    def prepare() -> None:
+        cancelled.set(stop)
+        # Cores that have no item left go to the replications of the others.
+        free_cores.set(lambda: max(1, threads // unfinished))
+
+    with ThreadPoolExecutor(threads, initializer=prepare) as pool:
         try:
             futures = {pool.submit(function, item): key for key, item in items.items()}
             for future in as_completed(futures):
+                unfinished -= 1
                 yield futures[future], future.result()
         finally:
             stop.set()

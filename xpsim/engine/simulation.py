@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import partial
 from os import PathLike
@@ -21,6 +21,8 @@ MIN_PRECISION, MAX_PRECISION = 0.01, 10_000
 
 cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
 """Ctrl-C reaches only the main thread, so a pool gives its workers an event to watch."""
+free_cores: ContextVar[Callable[[], int] | None] = ContextVar("free_cores", default=None)
+"""A pool tells its workers how many cores each sample may use at the moment. None: one."""
 
 
 def as_machine(machine: Machine | str | PathLike[str]) -> Machine:
@@ -84,8 +86,10 @@ def simulate_roughly(workload: Workload, machine: Machine, seed: int, precision:
 def _sample(
     machine: Machine, seed: int, precision: float, workload: Workload, rough: bool = False
 ) -> Result:
-    journeys = [stretch] if (stretch := wanted_stretch(sampled=True)) else []
-    run = _core.simulate(machine.native, workload, seed % 2**64, precision, poll, rough, *journeys)
+    stretch, cores = wanted_stretch(sampled=True), free_cores.get()
+    run = _core.simulate(
+        machine.native, workload, seed % 2**64, precision, poll, rough, stretch, cores
+    )
     hand_over(run.pop("journeys"))
     groups = tuple(
         GroupResult(

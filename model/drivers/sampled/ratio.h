@@ -17,6 +17,11 @@ class Ratio {
     whole_ += whole;
   }
 
+  Ratio& operator+=(const Ratio& later) {
+    for (const auto& [part, whole] : later.replications_) add(part, whole);
+    return *this;
+  }
+
   [[nodiscard]] double value() const { return whole_ > 0 ? part_ / whole_ : 0; }
 
   /// The standard error. A scatter that is found from few replications is itself unsure, so this

@@ -70,6 +70,20 @@ void Replications::measure(Run& run, double lines) {
   ++count_;
 }
 
+Replications& Replications::operator+=(const Replications& later) {
+  for (std::size_t group = 0; group < rates_.size(); ++group) {
+    rates_[group].bytes_per_time += later.rates_[group].bytes_per_time;
+    rates_[group].drift += later.rates_[group].drift;
+    for (std::size_t operation = 0; operation < latencies_[group].size(); ++operation) {
+      latencies_[group][operation] += later.latencies_[group][operation];
+    }
+  }
+  for (const auto& [name, kept] : later.kept_) kept_[name] += kept;
+  total_ += later.total_;
+  count_ += later.count_;
+  return *this;
+}
+
 double Replications::relative_error() const {
   double largest = 0;
   for (std::size_t group = 0; group < rates_.size(); ++group) {

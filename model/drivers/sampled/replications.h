@@ -21,6 +21,7 @@ class Replications {
   explicit Replications(const Workload& workload);
 
   void measure(Run& run, double lines);
+  Replications& operator+=(const Replications& later);
 
   [[nodiscard]] int count() const { return count_; }
   /// The standard error of the least steady group's rate, over that rate.

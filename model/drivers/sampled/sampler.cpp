@@ -4,11 +4,14 @@
 #include <array>
 #include <cmath>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "drivers/sampled/footprint.h"
 #include "drivers/sampled/replications.h"
-#include "drivers/sampled/run.h"
+#include "drivers/sampled/series.h"
+#include "drivers/sampled/side_by_side.h"
 
 namespace xpsim {
 namespace {
@@ -25,23 +28,26 @@ constexpr double kLongestCycle = 6e5;
 constexpr double kBudget = 6e6;
 /// Errors that it tries to reach, and what each may cost. A large error is worth more work.
 constexpr std::array<std::pair<double, double>, 2> kAims{{{0.007, 1.5e6}, {0.013, 3e6}}};
-/// An access without timing costs about this share of a timed one.
-constexpr double kUntimedCost = 0.2;
 
-/// Less than this many entries more in a kind of buffer is chance.
-constexpr double kFewEntries = 32;
+// A further series lets a further core work, but needs a machine of its own.
+/// The share by which those machines may add to the cost.
+constexpr double kCostOfSeries = 0.05;
+/// What it costs to build a machine, in timed accesses.
+constexpr double kBuildingCost = 2000;
+constexpr int kShortestSeries = 4;
+constexpr int kMostSeries = 64;
 
 class Sampler {
  public:
   Sampler(const Workload& workload, const Machine& machine, const Sampling& sampling)
-      : workload_(workload),
-        machine_(machine),
-        sampling_(sampling),
-        footprint_(workload, machine, sampling.precision),
-        seeds_(sampling.seed),
+      : sampling_(sampling),
+        recipe_{workload, machine, {workload, machine, sampling.precision}, sampling.rough},
+        footprint_(recipe_.footprint),
+        first_(recipe_, sampling.seed, sampling.poll),
+        seeds_(~sampling.seed),
         generosity_(std::max(sampling.precision, 1.0)) {
-    machine_.set("cache.size", std::to_string(footprint_.cache_size));
-    for (const Group& group : workload) threads_ += group.count;
+    recipe_.machine.set("cache.size", std::to_string(footprint_.cache_size));
+    for (const Group& group : workload) recipe_.threads += group.count;
     const double cycle = std::min(double(footprint_.cycle_lines), kLongestCycle * generosity_);
     const auto turn = static_cast<double>(footprint_.turn_lines);
     const auto window = static_cast<double>(footprint_.window_lines);
@@ -49,123 +55,140 @@ class Sampler {
     const double longer = std::sqrt(generosity_);
     replications_ = std::max(kFewestAtLowPrecision, kReplications * sampling.precision / longer);
     const double scale = sampling.precision * kReplications / replications_;
-    settling_ = std::max(longer * (kShortestSettling + 1.5 * (window + turn)), cycle / 2);
-    measuring_ =
+    recipe_.settling = std::max(longer * (kShortestSettling + 1.5 * (window + turn)), cycle / 2);
+    recipe_.measuring =
         std::max({std::max(scale, 0.25) * (kShortestMeasurement + 1.5 * turn), 2 * window, cycle});
   }
 
   Sample take() {
-    start_run();
+    first_.allow(budget());
+    first_.start();
     Replications replications = replicate();
     while (replications.unsteadiness() &&
            spent() + 3 * std::min(replications_, kFewestReplications) * cost() < budget()) {
-      settling_ *= 3;
-      measuring_ *= 3;
+      recipe_.settling *= 3;
+      recipe_.measuring *= 3;
+      settles_slowly_ = true;
       replications = replicate();
-    }
-    if (!unsteadiness_) unsteadiness_ = replications.unsteadiness();
-    if (footprint_.ait_stays_cold) unsteadiness_ = "the AIT caches had not filled";
-    if (double(footprint_.cycle_lines) > measuring_) {
-      unsteadiness_ = "the threads had not been through one whole operation";
     }
 
     Sample sample = replications.pooled();
     sample.warm_up_lines = static_cast<std::uint64_t>(spent()) - sample.lines;
-    sample.caveats.assign(run_->caveats().begin(), run_->caveats().end());
-    if (unsteadiness_) {
-      sample.caveats.push_back("When the sample ended, " + *unsteadiness_ +
+    sample.caveats.assign(first_.run().caveats().begin(), first_.run().caveats().end());
+    if (const std::optional<std::string> doubt = unsteadiness(replications)) {
+      sample.caveats.push_back("When the sample ended, " + *doubt +
                                ", so a whole run may differ by more than the stated error. "
                                "A higher precision allows a longer sample.");
     }
-    if (sampling_.journeys && run_) sample.journeys = run_->record_journeys(*sampling_.journeys);
+    if (sampling_.journeys) sample.journeys = first_.run().record_journeys(*sampling_.journeys);
     return sample;
   }
 
  private:
-  /// A new machine, run until none of its buffers is filling any more.
-  void start_run() {
-    if (run_) spent_before_ += run_->simulated();
-    run_.emplace(workload_, machine_, footprint_, seeds_.next(), sampling_.poll);
-    run_->simulate(settling_ / 2);
-    for (double length = settling_ / 2;; length = double(run_->simulated()) / 2) {
-      const char* filling = filling_buffer(run_->measure(length));
-      if (filling == nullptr) break;
-      if (spent() > budget()) {
-        unsteadiness_ = std::string(filling) + " had not filled";
-        break;
-      }
-    }
-    start_cost_ = double(run_->simulated()) + kUntimedCost * double(run_->untimed());
-    fresh_ = true;
-  }
+  /// What a series leaves behind, once its machine is gone.
+  struct Findings {
+    Replications replications;
+    std::uint64_t seed;
+    double spent = 0;
+    const char* unfilled = nullptr;
+  };
 
-  static const char* filling_buffer(const Window& window) {
-    for (const auto& [name, held, entered] : window.period.counters.backlogs()) {
-      if (held > std::max(kFewEntries, kSteadyBacklog * entered)) return name;
+  [[nodiscard]] std::optional<std::string> unsteadiness(const Replications& replications) const {
+    if (double(footprint_.cycle_lines) > recipe_.measuring) {
+      return "the threads had not been through one whole operation";
     }
-    return nullptr;
+    if (footprint_.ait_stays_cold) return "the AIT caches had not filled";
+    if (const char* buffer = unfilled_ != nullptr ? unfilled_ : first_.unfilled()) {
+      return std::string(buffer) + " had not filled";
+    }
+    return replications.unsteadiness();
   }
 
   /// Costly replications are fewer. Noisy ones are more, unless the sample is meant to be cheap.
   Replications replicate() {
     const double fewest = std::min(replications_, std::max(kFewestReplications, budget() / cost()));
     const double most = replications_ * kMostReplications / kReplications;
-    Replications replications(workload_);
-    const auto go_on_to = [&](double count) {
-      while (replications.count() < count) {
-        if (!std::exchange(fresh_, false)) start_anew();
-        replications.measure(*run_, measuring_);
-      }
-    };
-    go_on_to(fewest);
+    Replications replications(recipe_.workload);
+    go_on_to(fewest, replications);
     // The number is fixed now. To stop as soon as the error looks small would understate it.
     if (sampling_.precision >= 1 && !replications.unsteadiness()) {
       const double variance = std::pow(replications.relative_error(), 2) * generosity_;
+      double wanted = 0;
       for (const auto& [error, lines] : kAims) {
-        go_on_to(
-            std::min({most, fewest * variance / (error * error), lines * generosity_ / cost()}));
+        const double needed = fewest * variance / (error * error);
+        wanted = std::max(wanted, std::min({most, needed, lines * generosity_ / cost()}));
       }
+      go_on_to(wanted, replications);
     }
     return replications;
   }
 
-  /// Makes the next replication independent of the last.
-  void start_anew() {
-    if (sampling_.rough) return;
-    if (footprint_.remembers_places) {
-      start_run();
-      fresh_ = false;
-    } else if (threads_ > 1) {
-      run_->scatter();
-      run_->simulate(settling_);
+  /// Deals the missing replications to series, and pools them in the order of the series.
+  void go_on_to(double wanted, Replications& replications) {
+    const int missing = static_cast<int>(std::ceil(wanted)) - replications.count();
+    if (missing <= 0) return;
+    const int count = series_for(missing);
+    const double allowance = (budget() - spent()) / count;
+    std::vector<Findings> others;
+    for (int number = 1; number < count; ++number) {
+      others.push_back({Replications(recipe_.workload), seeds_.next()});
     }
+    first_.allow(allowance);
+    const int cores = count > 1 && sampling_.cores ? sampling_.cores() : 1;
+    side_by_side(count, cores, sampling_.poll, [&](int number, const Poll& poll) {
+      const int share = (missing + count - 1 - number) / count;
+      if (number == 0) return first_.replicate(share, replications);
+      Findings& findings = others[number - 1];
+      Series series(recipe_, findings.seed, poll);
+      series.allow(allowance);
+      series.replicate(share, findings.replications);
+      findings.spent = series.spent();
+      findings.unfilled = series.unfilled();
+    });
+    for (const Findings& findings : others) {
+      replications += findings.replications;
+      spent_by_others_ += findings.spent;
+      if (findings.unfilled != nullptr) unfilled_ = findings.unfilled;
+    }
+  }
+
+  /// It must not depend on the cores, or the result would. A power of two suits most computers.
+  [[nodiscard]] int series_for(int replications) const {
+    if (recipe_.rough) return 1;
+    if (footprint_.remembers_places) return std::min(replications, kMostSeries);
+    // Only the first machine has run for long enough.
+    if (settles_slowly_ || first_.unfilled() != nullptr) return 1;
+    // A new machine's warm-up takes the place of the settling before one replication.
+    const double saved = cost() - recipe_.measuring;
+    const double each = kBuildingCost + std::max(0.0, first_.start_cost() - saved);
+    const double affordable = 1 + kCostOfSeries * replications * cost() / each;
+    const int most = std::min(replications / kShortestSeries, kMostSeries);
+    int count = 1;
+    while (2 * count <= std::min<double>(most, affordable)) count *= 2;
+    return count;
   }
 
   /// Of one replication.
   [[nodiscard]] double cost() const {
-    if (footprint_.remembers_places) return measuring_ + std::max(start_cost_, settling_);
+    if (footprint_.remembers_places) {
+      return recipe_.measuring + std::max(first_.start_cost(), recipe_.settling);
+    }
     const auto pauses = double(footprint_.turn_lines + footprint_.cycle_lines) / 2;
-    return measuring_ + (threads_ > 1 ? settling_ + pauses : 0);
+    return recipe_.measuring + (recipe_.threads > 1 ? recipe_.settling + pauses : 0);
   }
-  [[nodiscard]] double spent() const { return double(spent_before_ + run_->simulated()); }
+  [[nodiscard]] double spent() const { return first_.spent() + spent_by_others_; }
   [[nodiscard]] double budget() const { return kBudget * generosity_; }
 
-  const Workload& workload_;
-  Machine machine_;
   const Sampling& sampling_;
-  Footprint footprint_;
-  Random seeds_;
+  Recipe recipe_;
+  const Footprint& footprint_;
+  Series first_;       ///< The only one that keeps its machine to the end.
+  Random seeds_;       ///< Of the others.
   double generosity_;  ///< Multiplies the budgets.
-  double threads_ = 0;
   double replications_;
-  double settling_;
-  double measuring_;
-
-  std::optional<Run> run_;
-  bool fresh_ = false;
-  double start_cost_ = 0;
-  std::uint64_t spent_before_ = 0;
-  std::optional<std::string> unsteadiness_;
+  bool settles_slowly_ = false;
+  double spent_by_others_ = 0;
+  const char* unfilled_ = nullptr;  ///< In one of the others.
 };
 
 }  // namespace

@@ -24,6 +24,8 @@ struct Sampling {
   std::optional<Interval> journeys = {};
   /// The replications then follow each other at once. That is for fits, which need no error.
   bool rough = false;
+  /// Is asked now and then how many cores the sample may use. The result does not depend on it.
+  std::function<int()> cores = {};
 };
 
 Sample sample(const Workload& workload, const Machine& machine, const Sampling& sampling);
