@@ -75,6 +75,7 @@ nav:
       - The model:
           - reference/model.md
           - reference/sampling.md
+          - reference/speed.md
           - reference/sockets.md
           - reference/memory-mode.md
           - reference/cxl.md
@@ -89,7 +90,5 @@ nav:
           - reference/measurements.md
           - reference/own-server.md
           - reference/calibration.md
-  - Accuracy and speed:
-      - accuracy.md
-      - speed.md
+  - accuracy.md
   - contributing.md

@@ -8,14 +8,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from bench import commands, error_bars, model, page, peers, profiles
+from bench import commands, costs, error_bars, page, peers, profiles, sampling
 from bench.measure import Report
 from xpsim.cli import output
 from xpsim.engine.machine import CalibrationWarning
 from xpsim.formats.errors import InputError
 
 NAMES = (
-    *("speed", "scaling", "memory", "start-up", "perma-bench", "sampling", "error-bars", "peers"),
+    *("speed", "scaling", "fixed-cost", "memory", "start-up", "figures", "validate", "perma-bench"),
+    *("sampling", "error-bars", "replay", "peers"),
     *("profile-patterns", "profile-kernels", "profile-speed", "profile-memory"),
 )
 PEERS = {"ramulator2": peers.ramulator2, "gem5": peers.gem5, "vans": peers.vans}
@@ -36,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--gem5", type=Path, metavar="PROGRAM", help="a gem5 with protobuf support")
     add("--vans", type=Path, metavar="DIR", help="a checkout of VANS with bin/vans")
     add("--builds", default="", metavar="TEXT", help="a sentence on how those were built")
-    add("--update-docs", action="store_true", help="write the figures into docs/speed.md")
+    add("--update-docs", action="store_true", help="write the figures into the manual")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(NAMES):
         parser.error(f"no benchmark is named {min(unknown)}; expected {', '.join(NAMES)}")
@@ -48,13 +49,17 @@ def main() -> None:
     warnings.simplefilter("ignore", CalibrationWarning)
     others = [find(path) for name, find in PEERS.items() if (path := getattr(arguments, name))]
     benchmarks: dict[str, Callable[[], Report]] = {
-        "speed": model.speed,
-        "scaling": model.scaling,
+        "speed": costs.speed,
+        "scaling": costs.scaling,
+        "fixed-cost": costs.fixed_cost,
         "memory": commands.memory,
         "start-up": commands.start_up,
+        "figures": commands.figures,
+        "validate": commands.validate,
         "perma-bench": partial(commands.perma_bench, arguments.workloads),
-        "sampling": model.sampling,
+        "sampling": sampling.sampling,
         "error-bars": error_bars.error_bars,
+        "replay": lambda: peers.side_by_side([peers.first_release()]),
         "peers": partial(peers.side_by_side, others),
         "profile-patterns": profiles.patterns,
         "profile-kernels": profiles.kernels,
@@ -66,13 +71,17 @@ def main() -> None:
         if name == "perma-bench" and not arguments.workloads:
             output.warn("perma-bench did not run: it needs --workloads")
             continue
+        if name == "validate" and not os.environ.get("XPSIM_DATA"):
+            output.warn("validate did not run: it needs the measurements in XPSIM_DATA")
+            continue
         if name == "peers" and not others:
-            output.warn("no other simulator runs: name one with --ramulator2, --gem5 or --vans")
+            output.warn("peers did not run: it needs --ramulator2, --gem5 or --vans")
+            continue
         report = benchmarks[name]()
         output.table(report.columns, report.rows, name)
         output.say()
-        targets += [report.target.row()] if report.target else []
-        if arguments.update_docs and (name != "peers" or others):
+        targets += [target.row() for target in report.targets]
+        if arguments.update_docs:
             builds = arguments.builds if name == "peers" else ""
             page.update(name, report, f"{page.conditions()} {builds}".strip())
     if targets:

@@ -10,7 +10,7 @@ from itertools import islice
 from bench.measure import Report, Target
 from bench.points import Point, random_points
 from xpsim.engine.runner import Runner
-from xpsim.engine.simulation import simulate
+from xpsim.engine.simulation import free_cores, simulate
 
 POINTS = 200
 OTHER_SEEDS = 20
@@ -77,12 +77,13 @@ def judge(trials: Sequence[Trial]) -> Report:
         "Results with a caveat": f"{sum(trial.has_caveat for trial in trials)} of {len(trials)}",
         "The point with the largest scatter": str(worst.point),
     }
-    rows = [target.row() for target in targets] + [[*row, "", ""] for row in others.items()]
-    return Report(["What", "Measured", "Target", "Verdict"], rows, covered)
+    rows = [target.row()[:2] for target in targets] + [list(row) for row in others.items()]
+    return Report(["What", "Measured"], rows, covered, targets[1:])
 
 
 def _trial(point: Point, other_seeds: int, precision: float) -> Trial:
     run = partial(simulate, point.workload(), point.machine(), precision=precision)
+    free_cores.set(None)  # Other cores' work would escape this thread's clock.
     start = time.thread_time()
     result = run(seed=1)
     cpu_s = time.thread_time() - start

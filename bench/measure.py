@@ -40,6 +40,11 @@ class Report:
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
     target: Target | None
+    lesser_targets: Sequence[Target] = ()
+
+    @property
+    def targets(self) -> list[Target]:
+        return [*filter(None, [self.target]), *self.lesser_targets]
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,6 @@ def run(
     return Usage(wall_s, cpu_s, peak_mb, output)
 
 
-def run_xpsim(*arguments: object) -> Usage:
-    """Runs this checkout's command line."""
-    return run([sys.executable, "-m", "xpsim", *arguments])
+def run_xpsim(*arguments: object, checkout: Path = CHECKOUT) -> Usage:
+    """Runs a checkout's command line."""
+    return run([sys.executable, "-m", "xpsim", *arguments], checkout)

@@ -1,4 +1,4 @@
-"""Writes the figures into docs/speed.md."""
+"""Writes the figures into docs/reference/speed.md."""
 
 import os
 import platform
@@ -10,7 +10,7 @@ from bench.measure import CHECKOUT, Report
 from xpsim.cli.output import figure
 from xpsim.formats.files import read_text, write_text
 
-PAGE = CHECKOUT / "docs" / "speed.md"
+PAGE = CHECKOUT / "docs" / "reference" / "speed.md"
 
 
 def conditions() -> str:
@@ -24,15 +24,12 @@ def conditions() -> str:
 
 
 def update(name: str, report: Report, remark: str, page: Path = PAGE) -> None:
-    """Replaces one benchmark's table, and its line among the targets."""
+    """Replaces one benchmark's table."""
     header = [_line(report.columns), "|" + "---|" * len(report.columns)]
     table = "\n".join([*header, *map(_line, report.rows), "", remark])
     text = _replace(
         read_text(page), rf"(?s)(?<=<!-- {name} -->\n).*?<!-- end -->", table + "\n<!-- end -->"
     )
-    if report.target:
-        row = _line([f"`{name}`", *report.target.row()])
-        text = _replace(text, rf"(?m)^\| `{name}` \|.*$", row)
     write_text(page, text)
 
 

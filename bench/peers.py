@@ -5,11 +5,12 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from pathlib import Path
 
-from bench.measure import DRIVERS, Report, Target, Usage, run, run_xpsim
+from bench import baseline
+from bench.measure import CHECKOUT, DRIVERS, Report, Target, Usage, run, run_xpsim
 from traces.generate import message
 from xpsim.formats.errors import InputError
 
@@ -75,11 +76,11 @@ def side_by_side(peers: Sequence[Simulator]) -> Report:
     rows: list[list[object]] = []
     against_ramulator = []
     with tempfile.TemporaryDirectory() as folder:
-        for order, op in product(("sequential", "random"), ("read", "write")):
-            trace = _Trace(Path(folder), order, op)
+        for trace in Trace.all(Path(folder)):
             own = _xpsim("ramulator2")
             rate = _LONGEST / (trace.cpu_s(own, _LONGEST, _REPEATS) - trace.start_up_s(own))
-            rows.append([f"{order} {op}s", "xpsim", f"{_LONGEST:,}", f"{rate:,.0f}", None, None])
+            name = f"{trace.order} {trace.op}s"
+            rows.append([name, "xpsim", f"{_LONGEST:,}", f"{rate:,.0f}", None, None])
             for peer in peers:
                 requests, seconds, theirs = _peer_rate(trace, peer)
                 whole = seconds / trace.cpu_s(_xpsim(peer.format), requests, _REPEATS)
@@ -90,22 +91,30 @@ def side_by_side(peers: Sequence[Simulator]) -> Report:
     columns = ["Trace", "Simulator", "Requests", "Requests per CPU-s"]
     columns += ["CPU time over xpsim's, per request", "The same for whole processes"]
     what = f"`replay` against {RAMULATOR}, per request with parsing, worst trace"
-    target = Target(what, min(against_ramulator), "×", at_least=30) if against_ramulator else None
+    target = Target(what, min(against_ramulator), "×", at_least=50) if against_ramulator else None
     return Report(columns, rows, target)
 
 
 @dataclass(frozen=True)
-class _Trace:
+class Trace:
     """One endless stream of 64 B requests, of which each run takes the start."""
 
     folder: Path
     order: str
     op: str
 
-    def cpu_s(self, simulator: Simulator, requests: int, repeats: int = 1) -> float:
+    @classmethod
+    def all(cls, folder: Path) -> list["Trace"]:
+        return [cls(folder, *kind) for kind in product(("sequential", "random"), ("read", "write"))]
+
+    def written(self, format: str, requests: int) -> Path:
         path = self.folder / "requests.trace"
         with path.open("wb") as file:
-            file.writelines(self._encoded(simulator.format, requests))
+            file.writelines(self._encoded(format, requests))
+        return path
+
+    def cpu_s(self, simulator: Simulator, requests: int, repeats: int = 1) -> float:
+        path = self.written(simulator.format, requests)
         return min(simulator.play(path, requests).cpu_s for _ in range(repeats))
 
     def start_up_s(self, simulator: Simulator) -> float:
@@ -123,7 +132,7 @@ class _Trace:
             yield from map(shapes[format][write].__mod__, addresses)
 
 
-def _peer_rate(trace: _Trace, peer: Simulator) -> tuple[int, float, float]:
+def _peer_rate(trace: Trace, peer: Simulator) -> tuple[int, float, float]:
     """Lengthens the trace until it takes the peer a few seconds."""
     requests, start_up = 256, trace.start_up_s(peer)
     while True:
@@ -135,9 +144,15 @@ def _peer_rate(trace: _Trace, peer: Simulator) -> tuple[int, float, float]:
         requests = min(int(float(f"{requests * growth:.2g}")), _LONGEST)
 
 
-def _xpsim(format: str) -> Simulator:
+def first_release() -> Simulator:
+    """xpsim's own baseline."""
+    return replace(_xpsim("ramulator2", baseline.built()), name=f"xpsim {baseline.NAME}")
+
+
+def _xpsim(format: str, checkout: Path = CHECKOUT) -> Simulator:
     def play(trace: Path, requests: int) -> Usage:
-        usage = run_xpsim("replay", trace, "--format", format, "--set", "pmem.dimms=1")
+        options = ("--format", format, "--set", "pmem.dimms=1")
+        usage = run_xpsim("replay", trace, *options, checkout=checkout)
         if str(requests) not in usage.output.replace(",", "").split():
             raise InputError(f"xpsim did not run {requests} requests:\n{usage.output}")
         return usage

@@ -40,7 +40,7 @@ REGION = 2 * GIB
 
 
 class Kernel(NamedTuple):
-    """The rates are in Gflop/s, rounded from the measurements that docs/reference/measurements.md names."""
+    """The rates are in Gflop/s, rounded from those that docs/reference/measurements.md names."""
 
     arrays: int
     flops: int

@@ -60,7 +60,7 @@ def test_stated_errors_hold_on_random_points_and_smaller_ones_would_not():
     assert statistics.median(trial.stated for trial in trials) < 0.01
 
     report = judge([replace(trial, stated=trial.stated / 4) for trial in trials])
-    assert [row[-1] for row in report.rows[:2]] == ["missed", "missed"]
+    assert [target.row()[-1] for target in report.targets[:2]] == ["missed", "missed"]
 
 
 @pytest.mark.parametrize(
@@ -76,6 +76,15 @@ def test_seeds_agree_where_threads_keep_their_places_for_long(benchmark, server,
     rates = [result.bandwidth_gb_s for result in results]
     scatter = statistics.stdev(rates) / statistics.mean(rates)
     assert all(scatter < 2 * result.relative_error < 0.08 for result in results)
+
+
+@pytest.mark.parametrize("pattern", ["individual", "grouped"])
+def test_one_point_gives_the_same_result_on_any_number_of_cores(pattern):
+    machine = xpsim.Machine.load("apache-128")
+    workload = Microbenchmark("ntstore", pattern, threads=3, region=MIB).workload(machine)
+    alone = xpsim.simulate(workload, machine)
+    for jobs in (2, 5):
+        assert xpsim.Runner(jobs=jobs).simulate([(workload, machine)]) == [alone]
 
 
 def test_a_sample_gives_the_rate_of_a_replay_in_which_convoys_have_time_to_dissolve():
