@@ -83,7 +83,7 @@ int Core::demand(Line line, bool store) {
   return fill;
 }
 
-int Core::look_up(Line line) {
+[[gnu::flatten, gnu::noinline]] int Core::look_up(Line line) {
   const Cache::Lookup lookup = cache_.use(line, false);
   if (lookup.hit) return TagIndex::kAbsent;
   const int fill = free_fills_.back();

@@ -5,7 +5,7 @@
 
 namespace xpsim {
 
-Time StoreBuffer::commit() {
+[[gnu::flatten, gnu::noinline]] Time StoreBuffer::commit() {
   Time resume_at = kNever;
   while (!entries_.empty()) {
     const Entry& entry = entries_.front();

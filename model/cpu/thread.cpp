@@ -43,6 +43,7 @@ void Thread::Wakeup::fire() {
   thread->run();
 }
 
+// All that it calls is inlined, except for two large functions that have several callers.
 [[gnu::flatten]] void Thread::run() {
   if (sharers_ != core_.sharers()) share_core();
   do {

@@ -8,6 +8,7 @@
 #include <set>
 #include <thread>
 
+#include "drivers/sampled/footprint.h"
 #include "drivers/sampled/ratio.h"
 #include "drivers/sampled/side_by_side.h"
 #include "drivers/sampled/walk.h"
@@ -154,6 +155,15 @@ TEST(Sampler, OffersOtherCoresWorkUnlessItIsRough) {
     const auto cores = [&] { return ++offers + 1; };
     sample(one_step(2, step), Machine::load("fast20"), {1, 1, nullptr, {}, rough, cores});
     EXPECT_EQ(offers > 0, !rough);
+  }
+}
+
+TEST(Sampler, KeepsToOneMachineWhereBlocksGrowHot) {
+  for (const std::uint64_t region : {64 * kKiB, kGiB}) {
+    Step step;
+    step.op = Op::kNtStore;
+    step.range = range_of(region, Order::kRandom);
+    EXPECT_EQ(Footprint(one_step(2, step), Machine::load("fast20"), 1).matures, region < kGiB);
   }
 }
 

@@ -78,10 +78,10 @@ def test_seeds_agree_where_threads_keep_their_places_for_long(benchmark, server,
     assert all(scatter < 2 * result.relative_error < 0.08 for result in results)
 
 
-@pytest.mark.parametrize("pattern", ["individual", "grouped"])
-def test_one_point_gives_the_same_result_on_any_number_of_cores(pattern):
+@pytest.mark.parametrize(("pattern", "region"), [("individual", GIB), ("grouped", MIB)])
+def test_one_point_gives_the_same_result_on_any_number_of_cores(pattern, region):
     machine = xpsim.Machine.load("apache-128")
-    workload = Microbenchmark("ntstore", pattern, threads=3, region=MIB).workload(machine)
+    workload = Microbenchmark("ntstore", pattern, threads=3, region=region).workload(machine)
     alone = xpsim.simulate(workload, machine)
     for jobs in (2, 5):
         assert xpsim.Runner(jobs=jobs).simulate([(workload, machine)]) == [alone]

@@ -23,6 +23,8 @@ constexpr double kMostAitAccesses = 15e6;
 constexpr std::uint64_t kSmallCache = 4 * kMiB;
 /// Walks over this many times a cache's size seldom come close enough to share it.
 constexpr std::uint64_t kSeldomMeet = 20;
+/// Writes over this many times the blocks whose wear is tracked make none of them hot.
+constexpr std::uint64_t kNeverHot = 16;
 /// A leap restarts the prefetcher, so stretches are short only where the places differ in speed.
 constexpr std::uint64_t kLongStretch = 512 * kKiB;
 constexpr std::uint64_t kShortStretch = 64 * kKiB;
@@ -60,6 +62,8 @@ struct Sizes {
     const OptaneMemoryParameters optane(cxl.replaces_pmem ? scope.in_device() : scope);
     block = std::max(optane.interleave, cxl.devices > 1 ? cxl.interleave : 0);
     ways = std::max(optane.dimms * (cxl.replaces_pmem ? cxl.devices : 1), cxl.devices);
+    const int blocks = WearParameters(cxl.replaces_pmem ? scope.in_device() : scope).tracked_blocks;
+    tracked = blocks * ways * kPageBytes;
     const SocketParameters socket(scope);
     dram_cache = socket.mode != 0 ? socket.capacity : 0;
   }
@@ -82,6 +86,7 @@ struct Sizes {
   std::uint64_t block;       ///< Consecutive bytes on one DIMM or device.
   std::uint64_t ways;        ///< The DIMMs or devices that take blocks in turn.
   std::uint64_t dram_cache;  ///< 0 if there is none.
+  std::uint64_t tracked;     ///< The bytes whose wear the DIMMs track.
 };
 
 /// A step that has a range.
@@ -175,6 +180,15 @@ bool follows_others(const Use& use, const std::vector<Use>& uses, const Sizes& s
           }));
 }
 
+/// Whether the step's operation may write some blocks so often that they are moved.
+bool heats_blocks(const Use& use, const Sizes& sizes) {
+  const std::vector<Step>& steps = use.operation.steps;
+  const auto writes = [](const Step& step) { return step.op != Op::kLoad; };
+  return sizes.on_optane(use.range) && std::any_of(steps.begin(), steps.end(), writes) &&
+         (use.range.order == Order::kZipf ||
+          touched(use.range, use.step, use.group, kPageBytes) < kNeverHot * sizes.tracked);
+}
+
 /// The bytes that a thread's operations move while this step visits each DIMM once.
 double turn_bytes(const Use& use, const Sizes& sizes) {
   const auto stripe =
@@ -200,6 +214,7 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
   caches_tier = device.caches_tier;
   if (device.prefetches) stretch.bytes = kPrefetchedStretch;
   window_lines = device.buffered_lines;
+  matures = device.ranks || device.buffered_lines > 0;
   for (const Group& group : workload) {
     std::uint64_t cycle = 0;
     double all_turns = 0;
@@ -218,6 +233,7 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
       if (&use.group != &group) continue;
       turn = std::max(turn, turn_bytes(use, sizes));
       remembers_places |= follows_others(use, uses, sizes);
+      matures |= use.range.memory == Memory::kTiered || heats_blocks(use, sizes);
       if (!is_uneven(use, uses, sizes) && !(device.partly_cached && in_passes(use.range.order)))
         continue;
       // A thread spends more of its time in the slow parts. A sample shows that only if it lasts

@@ -34,7 +34,8 @@ constexpr std::array<std::pair<double, double>, 2> kAims{{{0.007, 1.5e6}, {0.013
 constexpr double kCostOfSeries = 0.05;
 /// What it costs to build a machine, in timed accesses.
 constexpr double kBuildingCost = 2000;
-constexpr int kShortestSeries = 4;
+/// A new machine is a little fast, until its threads have had time to crowd together.
+constexpr int kShortestSeries = 8;
 constexpr int kMostSeries = 64;
 
 class Sampler {
@@ -157,7 +158,7 @@ class Sampler {
     if (recipe_.rough) return 1;
     if (footprint_.remembers_places) return std::min(replications, kMostSeries);
     // Only the first machine has run for long enough.
-    if (settles_slowly_ || first_.unfilled() != nullptr) return 1;
+    if (footprint_.matures || settles_slowly_ || first_.unfilled() != nullptr) return 1;
     // A new machine's warm-up takes the place of the settling before one replication.
     const double saved = cost() - recipe_.measuring;
     const double each = kBuildingCost + std::max(0.0, first_.start_cost() - saved);
