@@ -13,7 +13,7 @@ from xpsim.formats.errors import InputError
 RECORDING = "-fprofile-generate"
 # A file that has changed since then is optimised as usual.
 USING = "-fprofile-use -fprofile-partial-training -Wno-missing-profile -Wno-coverage-mismatch"
-_POINTS = 60
+_POINTS = 40
 _REQUESTS = 200_000
 
 
@@ -29,8 +29,7 @@ def exercise() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for trace in Trace.all(Path(folder)):
             xpsim.replay(trace.written("ramulator2", _REQUESTS), format="ramulator2")
-    for path in sorted(CHECKOUT.glob("traces/*.trace")):
-        xpsim.replay(path)
+    xpsim.replay(CHECKOUT / "traces" / "xpsim.trace")
 
 
 def build(flags: str, linker_flags: str = "") -> None:
