@@ -20,7 +20,8 @@ SCONSCRIPTS = [
 FRONT_FOLDERS = ("cpu", "drivers")
 # Every access passes through these. Compiled as one file they inline into each other, which gains
 # what link-time optimisation would, with any compiler and linker.
-HOT_FOLDERS = ("media", "dimm", "controller", "system", "cpu")
+HOT_FOLDERS = ("media", "dimm", "controller", "system", "cpu", "links")
+HOT_FILES = ("sampled/generator.cpp", "sampled/walk.cpp", "sampled/run.cpp")
 
 Help("""
 scons              the Python module xpsim/_core, for the interpreter that runs SCons
@@ -63,6 +64,7 @@ release.Append(CCFLAGS=["-O3"], CPPDEFINES=["NDEBUG"])
 
 sanitized = base.Clone(VARIANT="sanitized")
 sanitized.Append(CCFLAGS=["-O1", "-g1"], CPPDEFINES=["_GLIBCXX_ASSERTIONS"], LIBS=["dl"])
+sanitized.Append(LINKFLAGS=["-pthread"])
 if ARGUMENTS.get("SANITIZE") != "0":
     flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     sanitized.Append(CCFLAGS=[*flags, "-fno-omit-frame-pointer"], LINKFLAGS=flags)
@@ -113,7 +115,7 @@ def release_objects():
     # Nothing calls a policy by name, so a linker would leave it out of a program, were it not in
     # the same object as the catalogue.
     named = [s for s in MODEL if s.parts[1] == "policies" or s.name == "catalogue.cpp"]
-    hot = [source for source in MODEL if source.parts[1] in HOT_FOLDERS]
+    hot = [s for s in MODEL if s.parts[1] in HOT_FOLDERS or any(map(s.match, HOT_FILES))]
     rest = {source: compiled(release, source) for source in MODEL if source not in hot + named}
     policies = joined(release, "policies", named)
     behind = [source for source in MODEL if source.parts[1] not in FRONT_FOLDERS]
@@ -140,7 +142,7 @@ def python_module(model):
     for folder in (pybind11.get_include(), sysconfig.get_path("include")):
         env.Append(CCFLAGS=["-isystem", folder])
     # The bindings are not on the hot path, and compile much faster like this.
-    env.Append(CCFLAGS=["-O1"], LINKFLAGS=["-shared"])
+    env.Append(CCFLAGS=["-O1"], LINKFLAGS=["-shared", "-pthread"])
     if sys.platform == "darwin":
         env.Append(LINKFLAGS=["-undefined", "dynamic_lookup"])
     objects = [compiled(env, source) for source in sources("model/bindings")]
@@ -153,7 +155,7 @@ def model_tests():
     """Every test under tests/model, with an installed GoogleTest or the sources in GTEST."""
     env = sanitized.Clone()
     # The tests' own code is not optimised: it compiles three times as fast.
-    env.Append(CPPPATH=["#tests/model", "#hosts"], CCFLAGS=["-O0"], LINKFLAGS=["-pthread"])
+    env.Append(CPPPATH=["#tests/model", "#hosts"], CCFLAGS=["-O0"])
     objects = []
     if gtest := ARGUMENTS.get("GTEST"):
         env.Append(CCFLAGS=["-isystem", f"{gtest}/include", "-isystem", gtest])
