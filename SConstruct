@@ -93,21 +93,26 @@ def compiled(env, source):
 
 
 def joined(env, name, files):
-    """One object file of several sources."""
-    includes = [f'#include "{source.relative_to("model")}"  // NOLINT' for source in files]
+    """One object file of several sources. Most of a compiler's time goes into their headers."""
+    includes = [f'#include "../{source}"  // NOLINT' for source in files]
     unit = env.Textfile(f"#build/{name}.cpp", [*includes, ""])
     Depends("#compile_commands.json", unit)  # clang-tidy reads it.
     return env.Object(unit)
 
 
-def model_objects(env):
-    """The whole model with the flags of `env`. A folder at a time compiles several times faster."""
-    alone = [source for source in MODEL if source.name == "machine_file.cpp"]
+def by_folder(env, files):
+    """One object file for each folder."""
+    alone = [source for source in files if source.name == "machine_file.cpp"]
     folders = {}
-    for source in (source for source in MODEL if source not in alone):
+    for source in (source for source in files if source not in alone):
         folders.setdefault("_".join(source.parent.parts), []).append(source)
     units = [joined(env, f"{env['VARIANT']}/{name}", files) for name, files in folders.items()]
     return units + [compiled(env, source) for source in alone]
+
+
+def model_objects(env):
+    """The whole model with the flags of `env`."""
+    return by_folder(env, MODEL)
 
 
 def release_objects():
@@ -116,12 +121,13 @@ def release_objects():
     # the same object as the catalogue.
     named = [s for s in MODEL if s.parts[1] == "policies" or s.name == "catalogue.cpp"]
     hot = [s for s in MODEL if s.parts[1] in HOT_FOLDERS or any(map(s.match, HOT_FILES))]
-    rest = {source: compiled(release, source) for source in MODEL if source not in hot + named}
-    policies = joined(release, "policies", named)
-    behind = [source for source in MODEL if source.parts[1] not in FRONT_FOLDERS]
-    library = [rest[source] for source in behind if source in rest]
-    library += joined(release, "memory_path", [source for source in behind if source in hot])
-    return library + policies, [*rest.values(), *policies, *joined(release, "hot_path", hot)]
+    rest = [s for s in MODEL if s not in hot + named]
+    front = [s for s in MODEL if s.parts[1] in FRONT_FOLDERS]
+    behind = by_folder(release, [s for s in rest if s not in front])
+    behind += joined(release, "policies", named)
+    library = behind + joined(release, "memory_path", [s for s in hot if s not in front])
+    drivers = by_folder(release, [s for s in rest if s in front])
+    return library, joined(release, "hot_path", hot) + behind + drivers
 
 
 def source_digest(env):
@@ -145,7 +151,7 @@ def python_module(model):
     env.Append(CCFLAGS=["-O1"], LINKFLAGS=["-shared", "-pthread"])
     if sys.platform == "darwin":
         env.Append(LINKFLAGS=["-undefined", "dynamic_lookup"])
-    objects = [compiled(env, source) for source in sources("model/bindings")]
+    objects = by_folder(env, sources("model/bindings"))
     target = File("#xpsim/_core" + sysconfig.get_config_var("EXT_SUFFIX"))
     objects += model + source_digest(release)
     return env.Program(target, objects, LIBS=["dl"])
@@ -163,9 +169,7 @@ def model_tests():
             objects += env.Object(f"#build/gtest/{name}.o", f"{gtest}/src/{name}.cc")
     else:
         env.Append(LIBS=["gtest_main", "gtest"])
-    objects += [
-        compiled(env, source) for source in sources("tests/model") + sources("hosts/common")
-    ]
+    objects += by_folder(env, sources("tests/model") + sources("hosts/common"))
     return env.Program("#build/model-tests", objects + model_objects(sanitized))
 
 
@@ -173,7 +177,7 @@ library_objects, module_objects = release_objects()
 library = release.StaticLibrary("#build/xpsim", library_objects)
 Alias("library", library)
 Alias("model-tests", model_tests())
-# Nothing here builds these objects. They list every file in compile_commands.json, for editors and
+# Nothing here builds these objects. They list these files in compile_commands.json, for editors and
 # for clang-tidy.
 for source in MODEL + sources("examples") + sources("tests/policies"):
     compiled(release.Clone(VARIANT="listed"), source)

@@ -19,10 +19,11 @@ def commands() -> list[list[str]]:
     compiled = {entry["file"]: entry for entry in database}
     # clang-tidy would check a file once for each variant in which it is built.
     Path("build/compile_commands.json").write_text(json.dumps(list(compiled.values())))
-    # Most of its time goes into standard headers, so it takes the model a folder at a time.
-    units = [file for file in compiled if file.startswith("build/sanitized/")]
+    # Most of its time goes into standard headers, so it takes a folder at a time.
+    folders = ("build/sanitized/", "build/release/model_bindings")
+    units = [file for file in compiled if file.startswith(folders)]
     included = "".join(Path(unit).read_text() for unit in units)
-    alone = [file for file in native if f'"{file.removeprefix("model/")}"' not in included]
+    alone = [file for file in native if f'"../{file}"' not in included]
     return [
         [sys.executable, "-m", "ruff", "check"],
         [sys.executable, "-m", "ruff", "format", "--check"],

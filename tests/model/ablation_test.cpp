@@ -10,10 +10,6 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
-constexpr Command kWrite = Command::kWrite;
-constexpr std::uint64_t kXpLine = 256;
-
 /// The ns for an update that loads a line, and then persists two with a fence each.
 double update_takes(float spills, const Changes& changes) {
   Access load = op(Op::kLoad);

@@ -11,10 +11,6 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
-constexpr Command kWrite = Command::kWrite;
-constexpr Memory kDram = Memory::kDram;
-
 Request write_of(std::uint64_t address, std::uint32_t source = 0, bool durable_at_once = false) {
   return {address, 0, source, kWrite, Memory::kPmem, 0, 0, durable_at_once};
 }

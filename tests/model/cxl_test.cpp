@@ -9,9 +9,6 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
-constexpr Command kWrite = Command::kWrite;
-constexpr Memory kCxl = Memory::kCxl;
 constexpr std::uint64_t kBytes = 512 * kKiB;
 
 /// Of 10 GB/s, these flits leave 8 for headers and data. They have no slot rules.

@@ -11,9 +11,6 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
-constexpr Command kWrite = Command::kWrite;
-constexpr Memory kCxl = Memory::kCxl;
 constexpr std::uint64_t kLine = 4 * kKiB;
 /// Lines this far apart share a set.
 constexpr std::uint64_t kWay = 512 * kKiB;

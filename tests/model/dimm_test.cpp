@@ -9,9 +9,6 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
-constexpr Command kWrite = Command::kWrite;
-
 struct Outcome {
   double gb_s;
   double amplification;

@@ -15,8 +15,6 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
-constexpr Command kWrite = Command::kWrite;
 constexpr std::uint64_t kSector = 4 * kKiB;
 constexpr std::uint64_t kPage = 16 * kKiB;
 
@@ -85,14 +83,14 @@ TEST(Flash, AReadSensesAPageAndSendsItsSector) {
 }
 
 TEST(Flash, ChipsSenseAtOnceAndTakeTurnsOnTheirChannel) {
-  EXPECT_EQ(Bench({{"flash.chips", "8"}}).send(kRead, 8, kPage), 0.5 + 3 + 8 * 1);
-  EXPECT_EQ(Bench({{"flash.channels", "8"}}).send(kRead, 8, kPage), 0.5 + 3 + 1);
+  EXPECT_EQ(Bench(Changes{{"flash.chips", "8"}}).send(kRead, 8, kPage), 0.5 + 3 + 8 * 1);
+  EXPECT_EQ(Bench(Changes{{"flash.channels", "8"}}).send(kRead, 8, kPage), 0.5 + 3 + 1);
 }
 
 TEST(Flash, AWriteIsDurableOnceItIsInTheBuffer) {
   EXPECT_EQ(Bench().send(kWrite, 4), 0.5);
   EXPECT_EQ(Bench().send(kWrite, 5), 0.5 + 4 + 96);
-  EXPECT_EQ(Bench({{"flash.write_buffer", "32K"}}).send(kWrite, 5), 0.5);
+  EXPECT_EQ(Bench(Changes{{"flash.write_buffer", "32K"}}).send(kWrite, 5), 0.5);
 }
 
 TEST(Flash, AWriteOfLessThanASectorReadsItFirst) {

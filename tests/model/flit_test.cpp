@@ -11,7 +11,6 @@ namespace xpsim::test {
 namespace {
 
 constexpr Message kRequest = Message::kRequest;
-constexpr Message kWrite = Message::kWrite;
 constexpr Message kReadData = Message::kReadData;
 constexpr Message kCompletion = Message::kCompletion;
 constexpr Time kFlit = 1200;
@@ -61,7 +60,7 @@ Backlog halves() { return Backlog(FlitFormat::of_256_bytes(true)); }
 
 TEST(Flit, FourWritesTakeFiveSmallFlits) {
   // HAAA HABB HBBC HCCC DDDD, where H is a header.
-  EXPECT_EQ(small().send({kWrite}, 4), (Flits{2, 3, 4, 5}));
+  EXPECT_EQ(small().send({Message::kWrite}, 4), (Flits{2, 3, 4, 5}));
 }
 
 TEST(Flit, EightReadsTakeNineSmallFlits) {
@@ -77,14 +76,14 @@ TEST(Flit, AFlitHoldsOnlySoManyHeaders) {
 }
 
 TEST(Flit, RequestsAndWritesShareTheSlots) {
-  EXPECT_NEAR(small().flits_for({kRequest, kWrite}), 6.0 / 4, 0.002);
+  EXPECT_NEAR(small().flits_for({kRequest, Message::kWrite}), 6.0 / 4, 0.002);
   EXPECT_NEAR(small().flits_for({kReadData, kCompletion}), 5.0 / 4, 0.002);
-  EXPECT_NEAR(large().flits_for({kRequest, kWrite}), 6.0 / 15, 0.002);
+  EXPECT_NEAR(large().flits_for({kRequest, Message::kWrite}), 6.0 / 15, 0.002);
 }
 
 TEST(Flit, LargeFlitsCarryHeadersInTheirShortSlots) {
-  EXPECT_NEAR(large().flits_for({kWrite}), 5.0 / 15, 0.002);
-  EXPECT_NEAR(halves().flits_for({kWrite}), 5.0 / 15, 0.002);
+  EXPECT_NEAR(large().flits_for({Message::kWrite}), 5.0 / 15, 0.002);
+  EXPECT_NEAR(halves().flits_for({Message::kWrite}), 5.0 / 15, 0.002);
   // Two short slots hold four headers, so all 13 full slots are left for data.
   EXPECT_NEAR(halves().flits_for({kReadData}), 4.0 / 13, 0.002);
   // One holds two. Each further three take a full slot: x lines need 4x + (x - 2) / 3 = 14.
@@ -92,8 +91,8 @@ TEST(Flit, LargeFlitsCarryHeadersInTheirShortSlots) {
 }
 
 TEST(Flit, OnlyLatencyOptimisedFlitsAreUsedByHalves) {
-  EXPECT_EQ(large().send({kWrite}, 3), (Flits{1, 1, 1}));
-  EXPECT_EQ(halves().send({kWrite}, 3), (Flits{0.5, 1, 1}));
+  EXPECT_EQ(large().send({Message::kWrite}, 3), (Flits{1, 1, 1}));
+  EXPECT_EQ(halves().send({Message::kWrite}, 3), (Flits{0.5, 1, 1}));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@
 namespace xpsim::test {
 namespace {
 
-constexpr std::uint64_t kLine = 4 * kKiB;
+constexpr std::uint64_t kCachedLine = 4 * kKiB;
 constexpr std::uint64_t kLines = 256;
 
 struct Rates {
@@ -32,7 +32,7 @@ class Trial {
         bool scattered = false)
       : machine_(round_machine({{"dram_cache.policy", policy}})), ways_(ways) {
     Range range;
-    range.size = static_cast<std::uint64_t>(times * kLines) * kLine;
+    range.size = static_cast<std::uint64_t>(times * kLines) * kCachedLine;
     range.order = order;
     range.zipf_alpha = 0.99;
     if (scattered) range.zipf_shift = 0;
@@ -85,10 +85,11 @@ class Trial {
  private:
   [[nodiscard]] const Step& step() const { return workload_[0].operations[0].steps[0]; }
 
-  Walk new_walk() { return {*step().range, step().size, 0, {kGiB, kLine, 1, true}, random_}; }
+  Walk new_walk() { return {*step().range, step().size, 0, {kGiB, kCachedLine, 1, true}, random_}; }
 
   [[nodiscard]] std::unique_ptr<Tags> cache(std::uint64_t seed) const {
-    const CacheShape shape{kLine, ways_, kLines / ways_ * kLine, step().range->size, 1, {}};
+    const CacheShape shape{kCachedLine,        ways_, kLines / ways_ * kCachedLine,
+                           step().range->size, 1,     {}};
     if (ways_ == 1) return std::make_unique<DirectTags>(shape);
     return std::make_unique<SetTags>(shape, DramCacheParameters({machine_}).policy,
                                      Geometry{1, kGiB, 64, ways_}, Seed(seed));
@@ -142,10 +143,13 @@ TEST(Habits, RandomAccessesHitInProportionToTheCachesSize) {
 }
 
 TEST(Habits, ASweepBeyondTheCacheAlwaysMissesUnlessChanceEvicts) {
-  EXPECT_NEAR(Trial(Order::kSequential, kLine, 1.5, 8, "lru").drawn(512, 256).misses, 1, 1e-9);
-  EXPECT_NEAR(Trial(Order::kSequential, kLine, 1.5, 8, "fifo").drawn(512, 256).misses, 1, 1e-9);
-  // This one holds only while a sample replaces a small part of the cache; see docs/reference/cxl.md.
-  expect_steady({Order::kSequential, kLine, 2, 8, "random"}, kLines / 8);
+  EXPECT_NEAR(Trial(Order::kSequential, kCachedLine, 1.5, 8, "lru").drawn(512, 256).misses, 1,
+              1e-9);
+  EXPECT_NEAR(Trial(Order::kSequential, kCachedLine, 1.5, 8, "fifo").drawn(512, 256).misses, 1,
+              1e-9);
+  // This one holds only while a sample replaces a small part of the cache; see
+  // docs/reference/cxl.md.
+  expect_steady({Order::kSequential, kCachedLine, 2, 8, "random"}, kLines / 8);
 }
 
 TEST(Habits, ZipfsHotLinesAreInTheCacheWhereverTheyLie) {

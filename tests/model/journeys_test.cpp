@@ -17,8 +17,6 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Time kMicrosecond = 1000 * kNanosecond;
-
 /// Each slice's name and length in ns, in the order in which they end.
 using Slices = std::vector<std::pair<std::string, long>>;
 

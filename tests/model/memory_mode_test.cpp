@@ -10,18 +10,14 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
-constexpr Command kWrite = Command::kWrite;
-constexpr Memory kDram = Memory::kDram;
-
 Changes cached(const char* mode = "memory") {
   return {{"pmem.mode", mode}, {"dram.capacity", "1M"}, {"pmem.volatile_share", "0.25"}};
 }
 
-using Places = std::vector<std::pair<Memory, std::uint64_t>>;
+using Written = std::vector<std::pair<Memory, std::uint64_t>>;
 
 /// Collects what requests call the lines that are sent to the Optane DIMMs.
-void watch_writes(Rig& rig, Places& written) {
+void watch_writes(Rig& rig, Written& written) {
   rig.memory.impl().context().write_watcher = [&](Location at, std::uint64_t sent, std::uint64_t) {
     if (sent > 0) written.emplace_back(at.memory, at.offset);
   };
@@ -52,14 +48,14 @@ TEST(MemoryMode, TwoLinesOfOneSetEvictEachOtherUnlessTheCacheIsLarger) {
 
 TEST(MemoryMode, OnlyADirtyVictimIsWrittenBackAndToItsOwnAddress) {
   Rig rig(cached());
-  Places written;
+  Written written;
   watch_writes(rig, written);
   rig.time(kWrite, 3 * kMiB + 128);
   rig.time(kRead, 3 * kMiB + 128);
   EXPECT_TRUE(written.empty());
   rig.time(kRead, 128);
   rig.time(kRead, kMiB + 128);
-  EXPECT_EQ(written, (Places{{Memory::kPmem, 3 * kMiB + 128}}));
+  EXPECT_EQ(written, (Written{{Memory::kPmem, 3 * kMiB + 128}}));
   EXPECT_EQ(rig["dram_cache.write_backs"], 1);
 }
 
@@ -96,11 +92,11 @@ TEST(MixedMode, CachesOnePartAndLeavesTheRestAsItWas) {
   EXPECT_EQ(rig.time(kRead, 0), Rig().time(kRead, 0));
   EXPECT_EQ(rig["dram.read_bytes"], 0);
 
-  Places written;
+  Written written;
   watch_writes(rig, written);
   rig.time(kWrite, 0, kDram);
   rig.time(kRead, kMiB, kDram);
-  EXPECT_EQ(written, (Places{{kDram, 0}}));
+  EXPECT_EQ(written, (Written{{kDram, 0}}));
 }
 
 }  // namespace

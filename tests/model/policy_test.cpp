@@ -13,10 +13,6 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
-constexpr Command kWrite = Command::kWrite;
-constexpr std::uint64_t kXpLine = 256;
-
 /// Which of XPLines 0 to 3 a buffer of four loses to a fifth, after XPLine 0 was used again.
 int victim(Command command, const std::string& policy, std::uint64_t seed = 1) {
   const std::string buffer = command == kRead ? "read" : "write";

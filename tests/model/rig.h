@@ -12,6 +12,14 @@
 
 namespace xpsim::test {
 
+constexpr Command kRead = Command::kRead;
+constexpr Command kWrite = Command::kWrite;
+constexpr Command kWriteBack = Command::kWriteBack;
+constexpr Memory kDram = Memory::kDram;
+constexpr Memory kCxl = Memory::kCxl;
+constexpr std::uint64_t kXpLine = 256;
+constexpr Time kMicrosecond = 1000 * kNanosecond;
+
 using Changes = std::map<std::string, std::string>;
 using Times = std::vector<double>;
 

@@ -17,9 +17,7 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
 constexpr Memory kTiered = Memory::kTiered;
-constexpr Time kMicrosecond = 1000 * kNanosecond;
 // On the round machine: 70 ns to the controller and back, and 8 ns on the channel.
 constexpr double kDramRead = 70 + 20 + 10 + 8;
 constexpr double kOpenRowRead = 70 + 10 + 8;

@@ -9,14 +9,10 @@
 namespace xpsim::test {
 namespace {
 
-constexpr Command kRead = Command::kRead;
-constexpr Command kWrite = Command::kWrite;
-constexpr Command kWriteBack = Command::kWriteBack;
-constexpr Memory kDram = Memory::kDram;
-constexpr std::uint64_t kBytes = 256 * kKiB;
+constexpr std::uint64_t kCrossing = 256 * kKiB;
 
 /// A line takes the link for 10 ns and a bare message for 1 ns; then either travels for 30 ns.
-Changes link(Changes changes = {}) {
+Changes upi_link(Changes changes = {}) {
   changes.insert({{"upi.bandwidth", "8"},
                   {"upi.header", "16"},
                   {"upi.message", "8"},
@@ -32,12 +28,12 @@ Request far(Command command, std::uint64_t address = 0, Memory memory = Memory::
   return {address, 0, home, command, memory, home, static_cast<std::uint8_t>(1 - home)};
 }
 
-void stream(Rig& rig, Request request, std::uint64_t bytes = kBytes) {
+void stream(Rig& rig, Request request, std::uint64_t bytes = kCrossing) {
   for (; request.address < bytes; request.address += kLineBytes) rig.offer(request);
 }
 
 double time_of(const Request& request, const Changes& changes = {}) {
-  Rig rig(link(changes));
+  Rig rig(upi_link(changes));
   const double idle = nanoseconds(rig.memory.idle_latency(request));
   rig.offer(request);
   EXPECT_EQ(rig.run(), idle);
@@ -53,23 +49,23 @@ TEST(Upi, AddsOneRoundTripAndAnotherForOwnership) {
 
 TEST(Upi, HeadersTakeTheirShareOfTheBandwidth) {
   for (const auto& [header, rate] : {std::pair{"16", 6.4}, {"0", 8.0}}) {
-    Rig rig(link({{"upi.header", header}, {"upi.directory", "false"}}));
+    Rig rig(upi_link({{"upi.header", header}, {"upi.directory", "false"}}));
     stream(rig, far(kRead, 0, kDram));
-    EXPECT_NEAR(kBytes / rig.run(), rate, 0.05);
-    EXPECT_EQ(rig["upi.read_bytes"], kBytes);
+    EXPECT_NEAR(kCrossing / rig.run(), rate, 0.05);
+    EXPECT_EQ(rig["upi.read_bytes"], kCrossing);
     EXPECT_GT(rig["upi.utilisation1"], 0.99);
   }
 }
 
 TEST(Upi, DataSharesItsDirectionWithTheOtherSocketsRequests) {
-  Rig rig(link({{"upi.directory", "false"}}));
+  Rig rig(upi_link({{"upi.directory", "false"}}));
   stream(rig, far(kRead, 0, kDram, 0));
   stream(rig, far(kRead, 0, kDram, 1));
-  EXPECT_NEAR(kBytes / rig.run(), 64.0 / 11, 0.1);
+  EXPECT_NEAR(kCrossing / rig.run(), 64.0 / 11, 0.1);
 }
 
 TEST(Upi, TrackersLimitTheRequestsInFlight) {
-  Rig rig(link({{"upi.trackers", "1"}}));
+  Rig rig(upi_link({{"upi.trackers", "1"}}));
   stream(rig, far(kWriteBack, 0, kDram), 100 * kLineBytes);
   EXPECT_EQ(rig.run(), 100 * (40 + 31) + 100);
 }
@@ -81,7 +77,7 @@ Request durable(Request write) {
 
 TEST(Upi, AWriteThatMustBeDurableAtOnceIsRefusedUntilItHasCrossed) {
   for (const Memory memory : {Memory::kPmem, kDram}) {
-    Rig rig(link());
+    Rig rig(upi_link());
     rig.offer(durable(far(kWriteBack, 0, memory)));
     rig.memory.advance_to((100 + 40 + 31) * kNanosecond - 1);
     EXPECT_EQ(rig.memory.in_flight(), 0U);
@@ -94,7 +90,7 @@ TEST(Upi, AWriteThatMustBeDurableAtOnceIsRefusedUntilItHasCrossed) {
 }
 
 TEST(Upi, AWriteThatMustBeDurableAtOnceWaitsForATracker) {
-  Rig rig(link({{"upi.trackers", "1"}}));
+  Rig rig(upi_link({{"upi.trackers", "1"}}));
   for (std::uint32_t source = 0; source < 4; ++source) {
     Request write = durable(far(kWriteBack, source * kLineBytes));
     write.source = source;
@@ -105,7 +101,7 @@ TEST(Upi, AWriteThatMustBeDurableAtOnceWaitsForATracker) {
 }
 
 TEST(Upi, SendersThatShareASourceEachCrossOnce) {
-  Rig rig(link());
+  Rig rig(upi_link());
   const Request one = durable(far(kWriteBack, 0));
   const Request other = durable(far(kWriteBack, kPageBytes));
   for (const Request& write : {one, other}) {
@@ -120,10 +116,10 @@ TEST(Upi, SendersThatShareASourceEachCrossOnce) {
 
 TEST(Upi, WritesThatFindNoBufferAreCalledBackOneAtATime) {
   const auto in_wpq_at = [](const std::string& buffers, const std::string& retry, int retries) {
-    Rig rig(link({{"upi.write_buffers", buffers},
-                  {"upi.retry", retry},
-                  {"controller.wpq", "1"},
-                  {"controller.write_interval", "100"}}));
+    Rig rig(upi_link({{"upi.write_buffers", buffers},
+                      {"upi.retry", retry},
+                      {"controller.wpq", "1"},
+                      {"controller.write_interval", "100"}}));
     stream(rig, far(kWriteBack), 6 * kLineBytes);  // They arrive 10 ns apart, from 40 ns on.
     rig.run();
     EXPECT_EQ(rig["upi.retries"], retries);
@@ -137,15 +133,15 @@ TEST(Upi, WritesThatFindNoBufferAreCalledBackOneAtATime) {
 }
 
 TEST(Upi, WritesToDramAreNeverTurnedAway) {
-  Rig rig(
-      link({{"upi.write_buffers", "1"}, {"bus.channels", "1"}, {"dram.write_transfers", "64"}}));
+  Rig rig(upi_link(
+      {{"upi.write_buffers", "1"}, {"bus.channels", "1"}, {"dram.write_transfers", "64"}}));
   stream(rig, far(kWriteBack, 0, kDram), 32 * kKiB);
   EXPECT_NEAR(32 * kKiB / rig.run(), 1, 0.15);  // The channel takes 64 ns for a line.
   EXPECT_EQ(rig["upi.retries"], 0);
 }
 
 TEST(Upi, EachSocketHasItsOwnDimms) {
-  Rig rig(link());
+  Rig rig(upi_link());
   rig.offer({0, 0, 0, kRead, Memory::kPmem, 1, 1});
   EXPECT_EQ(rig.run(), time_of({}));
   EXPECT_EQ(rig["dimm0.bytes"], 0);
@@ -159,17 +155,17 @@ TEST(Upi, AMachineWithOneSocketRefusesTheOther) {
 }
 
 TEST(Directory, OnlyTheFirstFarPassWritesToTheMedia) {
-  Rig rig(link());
+  Rig rig(upi_link());
   stream(rig, far(kRead));
   const double first = rig.run();
-  EXPECT_EQ(rig["media.write_bytes"], kBytes);
+  EXPECT_EQ(rig["media.write_bytes"], kCrossing);
   stream(rig, far(kRead));
   EXPECT_LT(rig.run(), first / 3);
-  EXPECT_EQ(rig["media.write_bytes"], kBytes);
+  EXPECT_EQ(rig["media.write_bytes"], kCrossing);
 }
 
 TEST(Directory, ReadsThatAlternateBetweenSocketsWriteEveryTime) {
-  Rig rig(link());
+  Rig rig(upi_link());
   for (int round = 0; round < 3; ++round) {
     rig.offer(far(kRead));
     rig.run();
@@ -184,7 +180,7 @@ TEST(Directory, ReadsThatAlternateBetweenSocketsWriteEveryTime) {
 
 TEST(Directory, AWriteClearsTheMark) {
   for (const Request& write : {far(kWriteBack), Request{0, 0, 0, kWrite}}) {
-    Rig rig(link());
+    Rig rig(upi_link());
     for (const Request& request : {far(kRead), write, Request{}}) {
       rig.offer(request);
       rig.run();
@@ -194,15 +190,15 @@ TEST(Directory, AWriteClearsTheMark) {
 }
 
 TEST(Directory, AFarStoreIsAReadAndTwoWrites) {
-  Rig rig(link());
+  Rig rig(upi_link());
   stream(rig, far(kWrite));
   rig.run();
-  EXPECT_EQ(rig["pmem.read_bytes"], kBytes);
-  EXPECT_EQ(rig["pmem.write_bytes"], 2 * kBytes);
+  EXPECT_EQ(rig["pmem.read_bytes"], kCrossing);
+  EXPECT_EQ(rig["pmem.write_bytes"], 2 * kCrossing);
 }
 
 TEST(Directory, ItsCacheSparesAsManyFarStoresAsItHasEntries) {
-  Rig rig(link({{"upi.directory_cache", "3"}}));
+  Rig rig(upi_link({{"upi.directory_cache", "3"}}));
   for (int burst = 1; burst <= 2; ++burst) {
     stream(rig, far(kWrite), 8 * kLineBytes);
     rig.run();
@@ -212,13 +208,13 @@ TEST(Directory, ItsCacheSparesAsManyFarStoresAsItHasEntries) {
 }
 
 TEST(Directory, WithoutItFarAccessesAddNoTraffic) {
-  Rig rig(link({{"upi.directory", "false"}}));
+  Rig rig(upi_link({{"upi.directory", "false"}}));
   for (const Request& request : {far(kRead), Request{}, far(kWrite)}) {
     stream(rig, request);
     rig.run();
   }
-  EXPECT_EQ(rig["pmem.read_bytes"], 2 * kBytes);
-  EXPECT_EQ(rig["pmem.write_bytes"], kBytes);
+  EXPECT_EQ(rig["pmem.read_bytes"], 2 * kCrossing);
+  EXPECT_EQ(rig["pmem.write_bytes"], kCrossing);
 }
 
 TEST(PageMap, KeepsEveryPageUpToItsLimitAndThenForgetsTheOldest) {
