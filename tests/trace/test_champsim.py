@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from xpsim import InputError
+from xpsim import InputError, replay
 
 LAYOUTS = {"champsim": "<Q2B2s4s2Q4Q", "champsim-cloudsuite": "<Q2B4s4s6x4Q4Q8x"}
 STACK_POINTER = 6
@@ -54,6 +54,14 @@ def test_a_dependency_passes_through_memory_but_not_through_the_stack_pointer(ru
 def test_every_address_of_an_instruction_counts(run):
     result = run(instruction(stores=[64, 128], loads=[0, 256, 320, 384]))
     assert (result.reads, result.writes) == (3, 2)
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_copies_of_a_trace_share_no_lines(tmp_path, name):
+    path = tmp_path / "t"
+    path.write_bytes(b"".join(instruction([3], [3], loads=[at], name=name) for at in PLACES))
+    one, four = (replay([path] * copies).counters["media.read_bytes"] for copies in (1, 4))
+    assert four == pytest.approx(4 * one, rel=0.02)
 
 
 @pytest.mark.parametrize("pack", [lzma.compress, gzip.compress])

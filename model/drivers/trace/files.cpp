@@ -24,9 +24,19 @@ Error no_accesses(const Reader& reader) {
   return Error{reader.name() + ": " + cause};
 }
 
+/// ChampSim and USIMM give each file addresses of its own. The exception is the threads of one
+/// program in USIMM, whose files are named MT0..., MT1... and so on.
+bool starts_address_space(const Reader& reader) {
+  const std::string_view format = reader.format().name;
+  const std::string name = reader.name().substr(reader.name().rfind('/') + 1);
+  return format.rfind("champsim", 0) == 0 ||
+         (format == "usimm" && (name.rfind("MT", 0) != 0 || name[2] == '0'));
+}
+
 /// A file's threads keep their numbers, above those that earlier files used.
 void spool_file(Reader& reader, Spool& spool, std::uint64_t& threads, Pins& pins) {
   const std::uint64_t first = threads;
+  const std::uint64_t base = starts_address_space(reader) ? first * kAddressSpaceBytes : 0;
   std::vector<Record> batch;
   for (reader.read(batch); !batch.empty(); reader.read(batch)) {
     for (Record& record : batch) {
@@ -34,6 +44,7 @@ void spool_file(Reader& reader, Spool& spool, std::uint64_t& threads, Pins& pins
       if (thread > UINT32_MAX) throw Error(reader.name() + ": thread numbers exceed 32 bits");
       record.thread = static_cast<std::uint32_t>(thread);
       if (record.op == Operation::kWait) record.address += first;
+      if (has_address(record.op)) record.address += base;
       threads = std::max(threads, thread + 1);
       spool.add(record);
     }
@@ -66,13 +77,6 @@ class MemoryFile final : public Source {
   std::uint64_t base_;
   bool accesses_ = false;
 };
-
-/// USIMM gives each file addresses of its own. The exception is the threads of one program, whose
-/// files are named MT0..., MT1... and so on.
-bool starts_address_space(const Reader& reader) {
-  const std::string name = reader.name().substr(reader.name().rfind('/') + 1);
-  return reader.format().name == "usimm" && (name.rfind("MT", 0) != 0 || name[2] == '0');
-}
 
 /// Opens the next file. All have the first one's format.
 Reader& open(Files& files, Input& input, std::deque<Reader>& readers) {
