@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "drivers/profile/address_space.h"
+
 namespace xpsim::profile {
 namespace {
 
@@ -131,6 +133,15 @@ void Threads::access(Thread& thread, const Record& record, TracerKind kind) {
   const bool reads = kind == kEventLoad || kind == kEventAtomicFails;
   const bool fences = kind == kEventSfence || kind == kEventMfence;
   const bool idle = reads || fences || (kind == kEventStore && on_stack);
+  if (thread.refused != 0) {
+    // It may be about to try again. What it reads of a file is work in any case.
+    thread.since_refused += stream.work() + 1;
+    if (thread.since_refused > kLockAttempt) {
+      thread.refused = 0;
+    } else if (idle && area_of(record.address) < kFirstFile) {
+      return stream.drop();
+    }
+  }
   if (idle && stream.holds_loop() && stream.repeats(record)) return;
   stop_watching(thread);
 
@@ -228,7 +239,10 @@ void Threads::call(Thread& thread, TracerCall call, std::uint64_t first, std::ui
   thread.call = call;
   thread.object = first;
   thread.mutex = second;
-  thread.call_accesses = 0;
+  // To try the same lock again at once is to spin, so all of this call is left out.
+  const bool again = std::exchange(thread.refused, 0) == first &&
+                     thread.since_refused + thread.stream.work() <= kLockAttempt;
+  thread.call_accesses = again ? kCallAccesses + 1 : 0;
   if (alive_ == 1 && call != kCallSemaphorePost) return;
   if (call == kCallConditionWait) {
     thread.stream.order(Operation::kUnlock, second);
@@ -236,9 +250,7 @@ void Threads::call(Thread& thread, TracerCall call, std::uint64_t first, std::ui
   } else if (call == kCallConditionSignal && conditions_.count(first) != 0) {
     conditions_[first] = {conditions_[first].signals + 1, thread.stream.signal()};
   } else if (call == kCallSemaphorePost) {
-    std::deque<Signal>& posts = posts_[first];
-    if (posts.size() == kMostPosts) posts.pop_front();
-    posts.push_back(thread.stream.signal());
+    post(thread, first);
   } else if (call == kCallBarrier) {
     barriers_[first].push_back({&thread, thread.stream.signal()});
   }
@@ -258,18 +270,44 @@ Thread* Threads::leave_call(Thread& thread, std::int32_t result) {
     if (result == 0 && condition.signals != thread.condition_signals) stream.wait(condition.last);
     stream.order(Operation::kLock, thread.mutex);
   } else if (result != 0) {
-    return nullptr;
+    thread.refused = thread.object;
+    thread.since_refused = 0;
   } else if (call == kCallLock || call == kCallReadLock) {
     stream.order(call == kCallLock ? Operation::kLock : Operation::kReadLock, thread.object);
-  } else if (const auto posts = posts_.find(thread.object);
-             call == kCallSemaphoreWait && posts != posts_.end()) {
-    stream.wait(posts->second.front());
-    posts->second.pop_front();
-    if (posts->second.empty()) posts_.erase(posts);
+  } else if (call == kCallSemaphoreWait) {
+    pass(thread, thread.object);
   } else if (call == kCallJoin && names_.count(thread.object) != 0) {
     return names_[thread.object];
   }
   return nullptr;
+}
+
+// A semaphore is a lock for as long as each wait is followed by a post of the same thread. The
+// order in which threads got a lock under Valgrind means nothing.
+void Threads::post(Thread& thread, std::uint64_t semaphore) {
+  const auto holder = holders_.find(semaphore);
+  if (holder != holders_.end() && holder->second == &thread) return release(semaphore);
+  use_for_counting(semaphore);
+  std::deque<Signal>& posts = posts_[semaphore];
+  if (posts.size() == kMostPosts) posts.pop_front();
+  posts.push_back(thread.stream.signal());
+}
+
+void Threads::pass(Thread& thread, std::uint64_t semaphore) {
+  if (counting_.count(semaphore) == 0 && holders_.count(semaphore) == 0) {
+    return take(thread, semaphore);
+  }
+  use_for_counting(semaphore);
+  const auto posts = posts_.find(semaphore);
+  if (posts == posts_.end()) return;
+  thread.stream.wait(posts->second.front());
+  posts->second.pop_front();
+  if (posts->second.empty()) posts_.erase(posts);
+}
+
+void Threads::use_for_counting(std::uint64_t semaphore) {
+  if (holders_.count(semaphore) != 0) release(semaphore);
+  counting_.insert(semaphore);
 }
 
 // When the first thread leaves a barrier, all have come, and none can have come again.

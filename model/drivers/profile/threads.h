@@ -10,6 +10,7 @@
 #include <list>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "drivers/profile/events.h"
@@ -36,6 +37,8 @@ struct Thread {
   std::uint32_t call_accesses = 0;
   std::uint64_t condition_signals = 0;  ///< How many there had been when it began to wait.
   bool barrier_open = false;
+  std::uint64_t refused = 0;        ///< The lock that it has just tried in vain.
+  std::uint64_t since_refused = 0;  ///< Instructions.
 
   std::vector<std::uint64_t> locks;    ///< The words that it has taken.
   std::uint64_t counter = 0;           ///< The last other word that it changed atomically.
@@ -88,6 +91,9 @@ class Threads {
   void write(Thread& thread, const trace::Record& record, TracerKind kind);
   void take(Thread& thread, std::uint64_t word);
   void release(std::uint64_t word);
+  void post(Thread& thread, std::uint64_t semaphore);
+  void pass(Thread& thread, std::uint64_t semaphore);
+  void use_for_counting(std::uint64_t semaphore);
   void open_barrier(std::uint64_t barrier);
 
   Part& part_;
@@ -101,6 +107,7 @@ class Threads {
   std::unordered_map<std::uint64_t, Thread*> holders_;
   std::unordered_map<std::uint64_t, Condition> conditions_;
   std::unordered_map<std::uint64_t, std::deque<Signal>> posts_;
+  std::unordered_set<std::uint64_t> counting_;  ///< The semaphores that are no locks.
   std::unordered_map<std::uint64_t, std::vector<Arrival>> barriers_;
 };
 

@@ -26,13 +26,16 @@ static void lock(char how) {
   if (how == 'm') pthread_mutex_lock(&mutex);
   if (how == 'r') pthread_rwlock_rdlock(&rwlock);
   if (how == 'w') pthread_rwlock_wrlock(&rwlock);
+  if (how == 'b') sem_wait(&semaphores[0]);
+  while (how == 't' && pthread_mutex_trylock(&mutex) != 0) continue;
   while (how == 's' && atomic_exchange(&word, 1)) {
     while (word) __builtin_ia32_pause();
   }
 }
 
 static void unlock(char how) {
-  if (how == 'm') pthread_mutex_unlock(&mutex);
+  if (how == 'm' || how == 't') pthread_mutex_unlock(&mutex);
+  if (how == 'b') sem_post(&semaphores[0]);
   if (how == 'r' || how == 'w') pthread_rwlock_unlock(&rwlock);
   if (how == 's') atomic_store_explicit(&word, 0, memory_order_release);
 }
