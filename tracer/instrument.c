@@ -5,6 +5,7 @@
 // The line above must come first.
 #include "pub_tool_machine.h"
 #include "pub_tool_mallocfree.h"
+#include "pub_tool_vkiscnums.h"
 
 typedef struct {
   IRSB* out;
@@ -200,6 +201,15 @@ static void answer_cpuid(Block* block, IRStmt* cpuid) {
   add(block, IRStmt_Put(GUEST(RBX), assign(block, IRExpr_ITE(asked, wanted, features))));
 }
 
+/// The kernel refuses mmap's flag MAP_SYNC for any file that is not on real persistent memory.
+static void drop_map_sync(Block* block) {
+  const ULong map_sync = 0x80000;
+  IRExpr* const flags = get(block, GUEST(R10));
+  IRExpr* const fewer = binary(block, Iop_And64, flags, constant(~map_sync));
+  IRExpr* const maps = binary(block, Iop_CmpEQ64, get(block, GUEST(RAX)), constant(__NR_mmap));
+  add(block, IRStmt_Put(GUEST(R10), assign(block, IRExpr_ITE(maps, fewer, flags))));
+}
+
 static IRExpr* origin_of_assignment(Block* block, IRExpr* value) {
   if (value->tag != Iex_Load) return origin_of_result(block, value);
   // A locked instruction is a load and then a swap, which stands for both.
@@ -270,6 +280,8 @@ static void end_block(Block* block) {
     out->next = constant(block->address + block->instruction.length);
   } else if (out->jumpkind == Ijk_NoDecode && block->instruction.sort != kTrap) {
     report(block, kEventUndecodable, site(block, 1));
+  } else if (out->jumpkind == Ijk_Sys_syscall) {
+    drop_map_sync(block);
   } else if (out->jumpkind == Ijk_Ret) {
     IRExpr* const open = binary(block, Iop_CmpNE64, read_variable(block, &open_calls), constant(0));
     IRExpr* const stack = get(block, GUEST(RSP));

@@ -81,7 +81,9 @@ int main(int words, char** word) {
   const int file = open(word[1], O_RDWR | O_CREAT | O_TRUNC, 0600);
   if (ftruncate(file, 16 << 20) != 0) return 1;
   // The file's first page is left out, so that addresses are offsets and not distances.
-  char* const data = mmap(NULL, 15 << 20, PROT_READ | PROT_WRITE, MAP_SHARED, file, 4096);
+  // These flags need persistent memory, which a profile must do without.
+  const int flags = MAP_SHARED_VALIDATE | MAP_SYNC;
+  char* const data = mmap(NULL, 15 << 20, PROT_READ | PROT_WRITE, flags, file, 4096);
   every_kind(data);
   three_chains(data + 8192);
   slow_chain((double*)data + 2048, 10);
