@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import signal
 from pathlib import Path
 
@@ -146,6 +147,16 @@ def test_a_program_that_fails_gets_its_profile_and_the_cause(cli, command, how, 
     # The symbol of fail() is that of a C++ function in a nameless namespace.
     done = cli("profile", "--function", "fail", "--cold", "--", *command, how, status=status)
     assert message in done.stderr and "limited by" in done.stdout
+
+
+def test_the_stack_is_as_large_as_ulimit_allows(command):
+    before = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (64 << 20, before[1]))
+    try:
+        done = xpsim.profile([*command, "deep"], memories=["dram"], function="deep", cold=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_STACK, before)
+    assert (done.status, [area.name for area in done.areas]) == (7, ["stack"])
 
 
 def test_no_result_replaces_a_file_of_the_program(cli, command, tmp_path):

@@ -65,9 +65,16 @@ PART void costs(long* words) {
   source[0] = at;
 }
 
+PART int deep(void) {
+  volatile char bytes[40 << 20];
+  for (long i = sizeof bytes - 1; i >= 0; i -= 1 << 16) bytes[i] = 7;
+  return bytes[sizeof bytes - 1];
+}
+
 int fail(const char* how) __asm__("_ZN12_GLOBAL__N_14failEv");
 PART int fail(const char* how) {
   if (strcmp(how, "trap") == 0) __builtin_trap();
+  if (strcmp(how, "deep") == 0) return deep();
   if (strcmp(how, "huge") == 0) {
     return mmap(NULL, 1L << 40, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
   }

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import resource
 import shutil
 import signal
 import tempfile
@@ -31,6 +32,7 @@ Command = Sequence[str | PathLike[str]]
 MAX_COUNT = 10**18
 MAX_LOG_LINES = 10
 _PIPE_BYTES = 1 << 20
+_MOST_STACK_BYTES = 1 << 30
 _NAP_SECONDS = 0.001
 
 _OPTIONS = (
@@ -117,6 +119,7 @@ def trace_program(
     with tempfile.TemporaryDirectory(prefix="xpsim-") as name:
         pipe = Path(name, "events")
         options = [*_OPTIONS.split(), f"--pipe={pipe}", f"--log-file={name.replace('%', '%%')}/%p"]
+        options += [f"--main-stacksize={_stack_bytes()}"]
         options += [f"--function={part.function}"] * (part.function is not None)
         status = _run([str(valgrind.launcher()), *options, "--", *words], variables, pipe, native)
         logs = [log.read_text(errors="replace") for log in Path(name).glob("[0-9]*")]
@@ -134,6 +137,12 @@ def sites_of(native: _core.Recording, number: int) -> tuple[Site, Site | None]:
         for text in native.site(number)
     )
     return site or Site(), caller
+
+
+def _stack_bytes() -> int:
+    """Valgrind on its own follows `ulimit -s` only up to 16 MiB."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_STACK)
+    return _MOST_STACK_BYTES if limit == resource.RLIM_INFINITY else min(limit, _MOST_STACK_BYTES)
 
 
 def _run(command: list[str], variables: dict[str, str], pipe: Path, into: _core.Recording) -> int:
@@ -191,6 +200,7 @@ def _check(
             f"{program} ran only {found['counted']:,} instructions{ending}; expected more than "
             f"the {part.skip:,} to skip"
         )
+    log = log.partition("If you believe")[0]  # The rest advises an option of Valgrind's own.
     # Valgrind starts its lines with the number of the process, as in "==123== ".
     said = [line.partition(" ")[2] for line in log.splitlines()[:MAX_LOG_LINES]]
     if not found["instructions"]:
