@@ -139,7 +139,7 @@ def test_what_cannot_work_is_one_error(cli, command, options, more, message):
     ("how", "status", "message"),
     [
         ("child", 7, "cannot run an instruction in (anonymous namespace)::fail() at"),
-        ("trap", 128 + signal.SIGILL, "ended with status"),
+        ("trap", 128 + signal.SIGILL, "ended with signal 4 (Illegal instruction)"),
         ("huge", 1, "could not map 1024 GiB"),
     ],
 )

@@ -44,6 +44,13 @@ class Program:
             self._process.send_signal(number)
 
 
+def ending(status: int) -> str:
+    """Such as "ended with status 1"."""
+    if status < 0:
+        return f"ended with signal {-status} ({signal.strsignal(-status)})"
+    return f"ended with status {status}"
+
+
 def _in_foreground() -> bool:
     try:
         with open(os.ctermid(), "rb", buffering=0) as terminal:  # noqa: PTH123

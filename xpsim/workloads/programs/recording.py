@@ -16,7 +16,7 @@ from xpsim.engine.signals import on_stop
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import atomic_output
 from xpsim.workloads.programs.full_recording import record_every_access
-from xpsim.workloads.programs.process import Program
+from xpsim.workloads.programs.process import Program, ending
 from xpsim.workloads.programs.tracing import Part
 from xpsim.workloads.trace.recorded import MARK
 
@@ -80,9 +80,9 @@ def record(
             status = _run(program, [os.fspath(word) for word in command], session)
             logs = _numbered(session, "thread")
             if not logs:
-                ending = f" and ended with status {status}" if status else ""
+                ended = f" and {ending(status)}" if status else ""
                 raise InputError(
-                    f"{os.fspath(command[0])} made no call to libpmem{ending}, so there is no "
+                    f"{os.fspath(command[0])} made no call to libpmem{ended}, so there is no "
                     "trace. It must be linked dynamically to libpmem, libpmem2 or libpmemobj"
                 )
             links = _numbered(session, "file")
@@ -93,7 +93,7 @@ def record(
             else:
                 totals = _write(file, files, logs)
     if status:
-        warnings.warn(f"the program ended with status {status}", stacklevel=2)
+        warnings.warn(f"the program {ending(status)}", stacklevel=2)
     return Recording(status, len(logs), files, **totals)
 
 

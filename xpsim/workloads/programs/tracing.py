@@ -25,7 +25,7 @@ from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
 from xpsim.workloads.programs import valgrind
 from xpsim.workloads.programs.areas import Area, check_move, choose_areas
-from xpsim.workloads.programs.process import Program
+from xpsim.workloads.programs.process import Program, ending
 
 Command = Sequence[str | PathLike[str]]
 
@@ -189,23 +189,23 @@ def _check(
         if status == -signal.SIGILL:
             raise InputError(problem)
         warnings.warn(problem, stacklevel=2)  # A child died of it, or the program caught it.
-    ending = f", and ended with status {status}" if status else ""
+    ended = f", and {ending(status)}" if status else ""
     if not found["called"]:
         raise InputError(
-            f"{program} never called {quoted(part.function)}{ending}; expected a function that "
+            f"{program} never called {quoted(part.function)}{ended}; expected a function that "
             "has a symbol and is not inlined, with its class and namespaces or * for them"
         )
     if not found["begun"]:
         raise InputError(
-            f"{program} ran only {found['counted']:,} instructions{ending}; expected more than "
+            f"{program} ran only {found['counted']:,} instructions{ended}; expected more than "
             f"the {part.skip:,} to skip"
         )
     log = log.partition("If you believe")[0]  # The rest advises an option of Valgrind's own.
     # Valgrind starts its lines with the number of the process, as in "==123== ".
     said = [line.partition(" ")[2] for line in log.splitlines()[:MAX_LOG_LINES]]
     if not found["instructions"]:
-        cause = [f"{program}: nothing of it was traced{ending}", *filter(str.strip, said)]
+        cause = [f"{program}: nothing of it was traced{ended}", *filter(str.strip, said)]
         raise InputError("\n".join(cause))
     if status:
-        message = [f"the program ended with status {status}", *filter(str.strip, said)]
+        message = [f"the program {ending(status)}", *filter(str.strip, said)]
         warnings.warn("\n".join(message), stacklevel=2)
