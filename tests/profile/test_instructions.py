@@ -1,6 +1,7 @@
 """What is recorded of known instructions, and what they are blamed for."""
 
 import json
+import lzma
 import re
 import resource
 import signal
@@ -90,8 +91,9 @@ def test_a_kept_trace_replays_as_the_profile_ran(cli, command, tmp_path):
     part = {"function": "costs", "skip": 50_000, "length": 60_000}
     done = xpsim.profile(command, memories=["pmem"], **part)
     options = [word for name, value in part.items() for word in (f"--{name}", str(value))]
-    cli("record", "--loads", "-o", "t.gz", *options, "--", *command, status=7)
-    profiled, kept = done.runs[0].replay, xpsim.replay(tmp_path / "t.gz")
+    cli("record", "--loads", "-o", "t.xz", *options, "--", *command, status=7)
+    assert lzma.decompress((tmp_path / "t.xz").read_bytes()).startswith(b"xpsim-trace 2")
+    profiled, kept = done.runs[0].replay, xpsim.replay(tmp_path / "t.xz")
     assert done.instructions == pytest.approx(60_000, abs=20)
     assert "warmed the caches" in done.notes[0]
     assert (kept.writes, kept.flushes) == (profiled.writes, profiled.flushes) and kept.flushes

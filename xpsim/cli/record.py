@@ -19,7 +19,7 @@ def command(
             "--output",
             "-o",
             metavar="TRACE",
-            help="Where to write it; .gz packs it.",
+            help="Where to write it; .gz or .xz packs it.",
             parser=destinations.file,
         ),
     ],

@@ -1,12 +1,11 @@
 """Writes every access of an unmodified program as a trace in xpsim's format."""
 
-import gzip
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
 from xpsim.formats.files import atomic_output, check_output
 from xpsim.workloads.programs.areas import Area
+from xpsim.workloads.programs.packing import packed
 from xpsim.workloads.programs.tracing import Command, Part, Traced, trace_program
 from xpsim.workloads.trace.files import MAX_THREADS
 
@@ -15,14 +14,7 @@ def record_every_access(command: Command, output: Path, part: Part, move: Sequen
     """What does not move is placed in DRAM, so a replay's --memory chooses that of the rest."""
     check_output(output)
     traced = trace_program(command, part, move, MAX_THREADS, {})
-    with (
-        atomic_output(output) as path,
-        path.open("wb") as file,
-        # These traces are long, so they get the quickest level.
-        gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0)
-        if output.suffix.lower() == ".gz"
-        else nullcontext(file) as text,
-    ):
+    with atomic_output(output) as path, path.open("wb") as file, packed(file, output) as text:
         text.write("".join(_header(traced.areas)).encode())
         traced.native.write(text.write)
     return traced

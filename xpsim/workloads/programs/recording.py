@@ -1,6 +1,5 @@
 """Records what an unmodified program asks of libpmem or libpmem2, as a trace in xpsim's format."""
 
-import gzip
 import os
 import tempfile
 import warnings
@@ -16,6 +15,7 @@ from xpsim.engine.signals import on_stop
 from xpsim.formats.errors import InputError
 from xpsim.formats.files import atomic_output
 from xpsim.workloads.programs.full_recording import record_every_access
+from xpsim.workloads.programs.packing import packed
 from xpsim.workloads.programs.process import Program, ending
 from xpsim.workloads.programs.tracing import Part
 from xpsim.workloads.trace.recorded import MARK
@@ -54,7 +54,7 @@ def record(
     length: int | None = None,
     cold: bool = False,
 ) -> Recording:
-    """Runs the command and writes its trace, packed with gzip if the name ends in .gz.
+    """Runs the command and writes its trace, packed if the name ends in .gz or .xz.
 
     The program and its children are told that their files are persistent memory.
     With `loads`, every access is recorded, and the other keywords are those of `profile`.
@@ -87,11 +87,8 @@ def record(
                 )
             links = _numbered(session, "file")
             files = tuple(str(link.readlink()).partition("|")[2] for link in links)
-            if Path(output).suffix.lower() == ".gz":
-                with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
-                    totals = _write(packed, files, logs)
-            else:
-                totals = _write(file, files, logs)
+            with packed(file, Path(output)) as text:
+                totals = _write(text, files, logs)
     if status:
         warnings.warn(f"the program {ending(status)}", stacklevel=2)
     return Recording(status, len(logs), files, **totals)
