@@ -95,6 +95,15 @@ def test_the_load_phase_inserts_every_record():
     assert "read_operations" not in loaded
 
 
+@pytest.mark.parametrize("store", ["hash", "btree"])
+def test_a_writes_latency_includes_making_it_durable(store):
+    # Reads lie between the writes, so that no write waits for the one before.
+    rare = {"readproportion": 20, "scanproportion": 0, "recordcount": 10, "xpsim.store": store}
+    result = row(rare, precision=1)
+    fenced = xpsim.replay_arrays([xpsim.Accesses(0, [xpsim.Op.NTSTORE, xpsim.Op.SFENCE])])
+    assert result["update_min_ns"] > fenced.simulated_ns / 2
+
+
 def test_a_run_ends_when_its_time_is_up():
     timed = row({"operationcount": 2_000_000_000, "maxexecutiontime": 2})
     assert timed["runtime_ms"] == pytest.approx(2000, abs=0.01)

@@ -123,6 +123,8 @@ def _script(task: Task, machine: Machine, operations: int, before: int, seed: in
         lsm.serve(script, config, machine)
     else:
         (in_place.btree if config.store == "btree" else in_place.hash_table)(script, config)
+    # A clock waits only for loads, but a write may not be confirmed before it is durable.
+    script.add(calls.of(client.Kind.UPDATE, client.Kind.INSERT), Op.MFENCE)
     script.add(every, Op.CLOCK)
     if config.store == "lsm":
         typical = replace(client.draw(config, _TYPICAL, before, random), records=calls.records)
