@@ -89,6 +89,11 @@ def test_what_cannot_run_is_refused(cli, option, cause):
     assert cause in cli("run", "mix", "-p", option, status=2).stderr
 
 
+@pytest.mark.parametrize("words", [("-P", "mix"), ("mix", "-threads", "4")])
+def test_ycsbs_own_flags_are_answered_with_those_to_use(cli, words):
+    assert "threadcount=N" in cli("run", *words, status=2).stderr
+
+
 def test_the_load_phase_inserts_every_record():
     loaded = row({"dotransactions": False, "insertstart": 1900}, precision=1)
     assert loaded["insert_operations"] == loaded["operations"] == 100

@@ -78,6 +78,8 @@ class _AlsoFio(TyperCommand):
     ignore_unknown_options = True
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "-P" in args or "-threads" in args:  # The h of the latter would print the help.
+            ctx.fail("expected a YCSB file without -P, and -p threadcount=N for -threads N")
         # fio also takes its options with one dash, which would be read here letter by letter.
         if any(re.match("--?name(=|$)", word) for word in args):
             args = [re.sub("^-(?=[a-z]{2})", "--", word) for word in args]
