@@ -81,7 +81,7 @@ class Database:
             self._index_at[name] + offsets[alive] for offsets in self._probes[name]
         )
         yield Step(alive, Op.DEPENDENT_LOAD, "dimensions", pointer, POINTER, "probe")
-        # Both headers need that pointer, but a load can depend only on the one just before it.
+        # Both headers need that pointer.
         yield Step(alive, Op.MFENCE)
         yield Step(alive, Op.LOAD, "dimensions", bucket, HEADER)
         yield Step(alive, Op.LOAD, "dimensions", neighbour, HEADER)
