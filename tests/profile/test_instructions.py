@@ -1,7 +1,9 @@
 """What is recorded of known instructions, and what they are blamed for."""
 
 import json
+import lzma
 import re
+import resource
 import signal
 from pathlib import Path
 
@@ -89,8 +91,9 @@ def test_a_kept_trace_replays_as_the_profile_ran(cli, command, tmp_path):
     part = {"function": "costs", "skip": 50_000, "length": 60_000}
     done = xpsim.profile(command, memories=["pmem"], **part)
     options = [word for name, value in part.items() for word in (f"--{name}", str(value))]
-    cli("record", "--loads", "-o", "t.gz", *options, "--", *command, status=7)
-    profiled, kept = done.runs[0].replay, xpsim.replay(tmp_path / "t.gz")
+    cli("record", "--loads", "-o", "t.xz", *options, "--", *command, status=7)
+    assert lzma.decompress((tmp_path / "t.xz").read_bytes()).startswith(b"xpsim-trace 2")
+    profiled, kept = done.runs[0].replay, xpsim.replay(tmp_path / "t.xz")
     assert done.instructions == pytest.approx(60_000, abs=20)
     assert "warmed the caches" in done.notes[0]
     assert (kept.writes, kept.flushes) == (profiled.writes, profiled.flushes) and kept.flushes
@@ -138,7 +141,7 @@ def test_what_cannot_work_is_one_error(cli, command, options, more, message):
     ("how", "status", "message"),
     [
         ("child", 7, "cannot run an instruction in (anonymous namespace)::fail() at"),
-        ("trap", 128 + signal.SIGILL, "ended with status"),
+        ("trap", 128 + signal.SIGILL, "ended with signal 4 (Illegal instruction)"),
         ("huge", 1, "could not map 1024 GiB"),
     ],
 )
@@ -146,6 +149,16 @@ def test_a_program_that_fails_gets_its_profile_and_the_cause(cli, command, how, 
     # The symbol of fail() is that of a C++ function in a nameless namespace.
     done = cli("profile", "--function", "fail", "--cold", "--", *command, how, status=status)
     assert message in done.stderr and "limited by" in done.stdout
+
+
+def test_the_stack_is_as_large_as_ulimit_allows(command):
+    before = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (64 << 20, before[1]))
+    try:
+        done = xpsim.profile([*command, "deep"], memories=["dram"], function="deep", cold=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_STACK, before)
+    assert (done.status, [area.name for area in done.areas]) == (7, ["stack"])
 
 
 def test_no_result_replaces_a_file_of_the_program(cli, command, tmp_path):

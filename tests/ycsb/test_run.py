@@ -89,10 +89,24 @@ def test_what_cannot_run_is_refused(cli, option, cause):
     assert cause in cli("run", "mix", "-p", option, status=2).stderr
 
 
+@pytest.mark.parametrize("words", [("-P", "mix"), ("mix", "-threads", "4")])
+def test_ycsbs_own_flags_are_answered_with_those_to_use(cli, words):
+    assert "threadcount=N" in cli("run", *words, status=2).stderr
+
+
 def test_the_load_phase_inserts_every_record():
     loaded = row({"dotransactions": False, "insertstart": 1900}, precision=1)
     assert loaded["insert_operations"] == loaded["operations"] == 100
     assert "read_operations" not in loaded
+
+
+@pytest.mark.parametrize("store", ["hash", "btree"])
+def test_a_writes_latency_includes_making_it_durable(store):
+    # Reads lie between the writes, so that no write waits for the one before.
+    rare = {"readproportion": 20, "scanproportion": 0, "recordcount": 10, "xpsim.store": store}
+    result = row(rare, precision=1)
+    fenced = xpsim.replay_arrays([xpsim.Accesses(0, [xpsim.Op.NTSTORE, xpsim.Op.SFENCE])])
+    assert result["update_min_ns"] > fenced.simulated_ns / 2
 
 
 def test_a_run_ends_when_its_time_is_up():

@@ -65,9 +65,16 @@ PART void costs(long* words) {
   source[0] = at;
 }
 
+PART int deep(void) {
+  volatile char bytes[40 << 20];
+  for (long i = sizeof bytes - 1; i >= 0; i -= 1 << 16) bytes[i] = 7;
+  return bytes[sizeof bytes - 1];
+}
+
 int fail(const char* how) __asm__("_ZN12_GLOBAL__N_14failEv");
 PART int fail(const char* how) {
   if (strcmp(how, "trap") == 0) __builtin_trap();
+  if (strcmp(how, "deep") == 0) return deep();
   if (strcmp(how, "huge") == 0) {
     return mmap(NULL, 1L << 40, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
   }
@@ -81,7 +88,9 @@ int main(int words, char** word) {
   const int file = open(word[1], O_RDWR | O_CREAT | O_TRUNC, 0600);
   if (ftruncate(file, 16 << 20) != 0) return 1;
   // The file's first page is left out, so that addresses are offsets and not distances.
-  char* const data = mmap(NULL, 15 << 20, PROT_READ | PROT_WRITE, MAP_SHARED, file, 4096);
+  // These flags need persistent memory, which a profile must do without.
+  const int flags = MAP_SHARED_VALIDATE | MAP_SYNC;
+  char* const data = mmap(NULL, 15 << 20, PROT_READ | PROT_WRITE, flags, file, 4096);
   every_kind(data);
   three_chains(data + 8192);
   slow_chain((double*)data + 2048, 10);

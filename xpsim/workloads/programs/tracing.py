@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import resource
 import shutil
 import signal
 import tempfile
@@ -24,13 +25,14 @@ from xpsim.formats.errors import InputError
 from xpsim.formats.units import quoted
 from xpsim.workloads.programs import valgrind
 from xpsim.workloads.programs.areas import Area, check_move, choose_areas
-from xpsim.workloads.programs.process import Program
+from xpsim.workloads.programs.process import Program, ending
 
 Command = Sequence[str | PathLike[str]]
 
 MAX_COUNT = 10**18
 MAX_LOG_LINES = 10
 _PIPE_BYTES = 1 << 20
+_MOST_STACK_BYTES = 1 << 30
 _NAP_SECONDS = 0.001
 
 _OPTIONS = (
@@ -117,6 +119,7 @@ def trace_program(
     with tempfile.TemporaryDirectory(prefix="xpsim-") as name:
         pipe = Path(name, "events")
         options = [*_OPTIONS.split(), f"--pipe={pipe}", f"--log-file={name.replace('%', '%%')}/%p"]
+        options += [f"--main-stacksize={_stack_bytes()}"]
         options += [f"--function={part.function}"] * (part.function is not None)
         status = _run([str(valgrind.launcher()), *options, "--", *words], variables, pipe, native)
         logs = [log.read_text(errors="replace") for log in Path(name).glob("[0-9]*")]
@@ -134,6 +137,12 @@ def sites_of(native: _core.Recording, number: int) -> tuple[Site, Site | None]:
         for text in native.site(number)
     )
     return site or Site(), caller
+
+
+def _stack_bytes() -> int:
+    """Valgrind on its own follows `ulimit -s` only up to 16 MiB."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_STACK)
+    return _MOST_STACK_BYTES if limit == resource.RLIM_INFINITY else min(limit, _MOST_STACK_BYTES)
 
 
 def _run(command: list[str], variables: dict[str, str], pipe: Path, into: _core.Recording) -> int:
@@ -180,22 +189,23 @@ def _check(
         if status == -signal.SIGILL:
             raise InputError(problem)
         warnings.warn(problem, stacklevel=2)  # A child died of it, or the program caught it.
-    ending = f", and ended with status {status}" if status else ""
+    ended = f", and {ending(status)}" if status else ""
     if not found["called"]:
         raise InputError(
-            f"{program} never called {quoted(part.function)}{ending}; expected a function that "
+            f"{program} never called {quoted(part.function)}{ended}; expected a function that "
             "has a symbol and is not inlined, with its class and namespaces or * for them"
         )
     if not found["begun"]:
         raise InputError(
-            f"{program} ran only {found['counted']:,} instructions{ending}; expected more than "
+            f"{program} ran only {found['counted']:,} instructions{ended}; expected more than "
             f"the {part.skip:,} to skip"
         )
+    log = log.partition("If you believe")[0]  # The rest advises an option of Valgrind's own.
     # Valgrind starts its lines with the number of the process, as in "==123== ".
     said = [line.partition(" ")[2] for line in log.splitlines()[:MAX_LOG_LINES]]
     if not found["instructions"]:
-        cause = [f"{program}: nothing of it was traced{ending}", *filter(str.strip, said)]
+        cause = [f"{program}: nothing of it was traced{ended}", *filter(str.strip, said)]
         raise InputError("\n".join(cause))
     if status:
-        message = [f"the program ended with status {status}", *filter(str.strip, said)]
+        message = [f"the program {ending(status)}", *filter(str.strip, said)]
         warnings.warn("\n".join(message), stacklevel=2)
