@@ -63,7 +63,8 @@ release = base.Clone(VARIANT="release")
 release.Append(CCFLAGS=["-O3"], CPPDEFINES=["NDEBUG"])
 
 sanitized = base.Clone(VARIANT="sanitized")
-sanitized.Append(CCFLAGS=["-O1", "-g1"], CPPDEFINES=["_GLIBCXX_ASSERTIONS"], LIBS=["dl"])
+# Optimising the tests would take longer than running them does.
+sanitized.Append(CCFLAGS=["-O0", "-g1"], CPPDEFINES=["_GLIBCXX_ASSERTIONS"], LIBS=["dl"])
 sanitized.Append(LINKFLAGS=["-pthread"])
 if ARGUMENTS.get("SANITIZE") != "0":
     flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -160,8 +161,7 @@ def python_module(model):
 def model_tests():
     """Every test under tests/model, with an installed GoogleTest or the sources in GTEST."""
     env = sanitized.Clone()
-    # The tests' own code is not optimised: it compiles three times as fast.
-    env.Append(CPPPATH=["#tests/model", "#hosts"], CCFLAGS=["-O0"])
+    env.Append(CPPPATH=["#tests/model", "#hosts"])
     objects = []
     if gtest := ARGUMENTS.get("GTEST"):
         env.Append(CCFLAGS=["-isystem", f"{gtest}/include", "-isystem", gtest])

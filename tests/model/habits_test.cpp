@@ -125,9 +125,9 @@ class Trial {
   Time now_ = 0;
 };
 
-void expect_steady(Trial trial, std::uint64_t sample = kLines) {
-  const Rates real = trial.warmed(6000);
-  const Rates drawn = trial.drawn(6000, sample);
+void expect_steady(Trial trial, std::uint64_t sample = kLines, std::uint64_t accesses = 6000) {
+  const Rates real = trial.warmed(accesses);
+  const Rates drawn = trial.drawn(accesses, sample);
   EXPECT_NEAR(drawn.misses, real.misses, 0.03);
   EXPECT_NEAR(drawn.write_backs, real.write_backs, 0.03);
 }
@@ -148,8 +148,8 @@ TEST(Habits, ASweepBeyondTheCacheAlwaysMissesUnlessChanceEvicts) {
   EXPECT_NEAR(Trial(Order::kSequential, kCachedLine, 1.5, 8, "fifo").drawn(512, 256).misses, 1,
               1e-9);
   // This one holds only while a sample replaces a small part of the cache; see
-  // docs/reference/cxl.md.
-  expect_steady({Order::kSequential, kCachedLine, 2, 8, "random"}, kLines / 8);
+  // docs/reference/cxl.md. Chance decides each access, so it takes more of them.
+  expect_steady({Order::kSequential, kCachedLine, 2, 8, "random"}, kLines / 8, 18000);
 }
 
 TEST(Habits, ZipfsHotLinesAreInTheCacheWhereverTheyLie) {

@@ -258,8 +258,13 @@ Access random_access(Places& places, Random& random, bool after_load) {
 
 std::string run_random_programs(std::uint64_t seed, bool plain) {
   Random random(seed);
-  const Machine machine = random_machine(random, plain);
+  Machine machine = random_machine(random, plain);
   const Rig shape(machine);
+  // The cores refuse a cache whose tags do not reach the end of the memory.
+  for (const Memory memory : kMemories) {
+    const std::uint64_t least = power_of_two_above(shape.memory.capacity(memory) >> 24);
+    if (double(least) > machine.get("cache.size")) machine.set("cache.size", std::to_string(least));
+  }
   Places places(shape.memory, random, plain ? 1 : std::llround(machine.get("cpu.sockets")));
   const auto most = std::llround(machine.get("cpu.cores") * machine.get("cpu.threads_per_core"));
   std::vector<std::vector<Access>> threads(1 + random.below(std::min(most, 8LL)));

@@ -72,8 +72,9 @@ double SteadyHabits::age(const Line& asked) const {
         ages.sweeps && (traffic.write_share() > 0 || request.command == Command::kRead);
     double drawn = asks ? 1 / rate : ages.quantile(random.uniform());
     if (asks && line.retention == Retention::kChance) {
-      const double gone = line.met * double(line.period) / double(traffic.parts() * traffic.size());
-      drawn *= std::max(0.0, 1 - gone) / exponential(random);
+      // A set's newest line has risked no eviction yet, so beside it this one is a turn older.
+      const double turn = double(line.period) / double(traffic.parts() * traffic.size());
+      drawn *= std::max(0.0, 1 + turn - line.met * turn) / exponential(random);
     }
     // In a long window, all but the first of a line's slots find it used earlier in that window.
     const Range& range = traffic.range();

@@ -252,8 +252,10 @@ TEST(Bridge, AFlashDeviceServesAStreamAndAFlushDoesNotWaitForItsFlash) {
   port.send(flush);
   EXPECT_EQ(port.now, port.bridge.idle_latency(flush));
   port.drain();
-  EXPECT_EQ(port.statistic("flash.read_bytes"), 4096);
+  EXPECT_EQ(port.statistic("dram_cache.misses"), 1);
+  EXPECT_EQ(port.statistic("dram_cache.fills"), 0);
   EXPECT_GT(port.stream(2, 640, Command::kRead), 0);
+  EXPECT_EQ(port.statistic("flash.read_bytes"), 640 * 64);
   EXPECT_GE(port.statistic("dram_cache.misses"), 640 / 64);
 }
 
