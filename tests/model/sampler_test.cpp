@@ -185,7 +185,8 @@ TEST(SideBySide, AnInterruptOrAFaultEndsEndlessTasks) {
     const auto task = [&](int number, const Poll& own_poll) {
       for (++started; started < 3;) std::this_thread::yield();
       if (number == 2 && !interrupted) throw Error("fault");
-      while (number > 0) own_poll();
+      if (number == 0) return;
+      while (true) own_poll();
     };
     EXPECT_THROW(side_by_side(3, 3, poll, task), Error);
   }
