@@ -248,7 +248,7 @@ rivals:
       ]
       sample: 320
       survey: 20
-      rounds: 7
+      rounds: 12
       probes: 6
       spread: 0.25
       prior: 0.6

@@ -239,8 +239,9 @@ def listening():
 def test_a_signal_stops_a_run_and_keeps_its_finished_points(cli, listening, monkeypatch, number):
     real, put = _core.simulate, Store.put
 
-    def simulate(machine, workload, seed, precision, poll):
-        return real(machine, workload, seed, 10_000 if workload.groups[0].count > 1 else 0.01, poll)
+    def simulate(machine, workload, seed, precision, *rest):
+        precision = 10_000 if workload.groups[0].count > 1 else 0.01
+        return real(machine, workload, seed, precision, *rest)
 
     monkeypatch.setattr(_core, "simulate", simulate)
     monkeypatch.setattr(Store, "put", lambda *a: (put(*a), signal.raise_signal(number)))

@@ -2,12 +2,16 @@
 
 import csv
 import json
+import os
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import xpsim
-from tests.docs.examples import run
+from tests.docs.examples import ROOT
 
 RUNNER = xpsim.Runner(seed=3, precision=0.03, jobs=1)
 
@@ -32,6 +36,12 @@ HOSTILE = "it's $(touch oops) `id`; &"
 pytestmark = pytest.mark.filterwarnings("ignore::xpsim.CalibrationWarning")
 
 
+def in_shell(line):
+    xpsim_is = f'xpsim() {{ {shlex.quote(sys.executable)} -m xpsim "$@"; }}\n'
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    subprocess.run(["bash", "-o", "pipefail", "-c", xpsim_is + line], env=environment, check=True)
+
+
 @pytest.fixture
 def compare(tmp_path, monkeypatch):
     """Runs a finding and then its commands, demands the same rates, and returns the commands."""
@@ -51,10 +61,10 @@ def compare(tmp_path, monkeypatch):
         again = []
         for command in verdict.commands:
             if " --run " in command.line:
-                run([("command", "", f"{command.line} --json out")], tmp_path, monkeypatch)
+                in_shell(f"{command.line} --json out")
                 rows = [point["metrics"] for point in json.loads(Path("out").read_text())]
             else:
-                run([("command", "", f"{command.line} --csv out")], tmp_path, monkeypatch)
+                in_shell(f"{command.line} --csv out")
                 rows = list(csv.DictReader(Path("out").read_text().splitlines()))
             again += [float(row.get(metric) or float(row["ops_per_second"]) / 1e6) for row in rows]
         rates = sorted(point.number(metric) for point in verdict.runs["it"])

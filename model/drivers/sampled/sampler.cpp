@@ -136,7 +136,10 @@ class Sampler {
     }
     first_.allow(allowance);
     const int cores = count > 1 && sampling_.cores ? sampling_.cores() : 1;
-    side_by_side(count, cores, sampling_.poll, [&](int number, const Poll& poll) {
+    side_by_side(count, cores, sampling_.poll, [&](int turn, const Poll& poll) {
+      // The first series keeps its machine, so one core saves memory by leaving it for last. Among
+      // several it must stay with the calling thread, whose poll it has.
+      const int number = cores > 1 ? turn : count - 1 - turn;
       const int share = (missing + count - 1 - number) / count;
       if (number == 0) return first_.replicate(share, replications);
       Findings& findings = others[number - 1];
