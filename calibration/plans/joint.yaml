@@ -29,6 +29,7 @@ values:
 
   cascade-lake, ice-lake, sapphire-rapids:
     cpu.instruction_rate: [4, 16]
+    cpu.turbo_left: [0, 1]
     cpu.fill_buffers: [10, 24]
     cpu.fences: [2, 16]
     cpu.clock_stores: [4, 40]
@@ -55,7 +56,7 @@ values:
     controller.pool: [32, 400]
     controller.read_pool: [32, 400]
     controller.rpq: [32, 160]
-    controller.write_disorder: [0.05, 1]
+    controller.read_disorder: {within: [0, 0.6], start: 0.1}
     controller.write_interval: [0ns, 20ns]
     bus.mode_switch: {within: [0ns, 400ns], start: 0ns}
 
@@ -66,7 +67,8 @@ values:
   cascade-lake:
     prefetch.trigger: [9, 12]
     controller.write_interval: [0ns, 10ns]
-    bus.mode_switch: [0ns, 400ns]
+    bus.mode_switch: [100ns, 800ns]
+    bus.write_batch: [8, 64]
     # No later generation has measurements across sockets.
     upi.header: [4, 32]
     upi.message: [4, 16]
@@ -90,6 +92,7 @@ values:
     dimm.write_queue: [8, 64]
     dimm.write_grace: [40ns, 1000ns]
     ait.miss_latency: [30ns, 140ns]
+    ait.refresh: [160ns, 550ns]
     media.turnaround: {within: [0ns, 60ns], start: 0ns}
     media.banks: [20, 64]
     media.read_busy: [20ns, 300ns]
@@ -125,10 +128,11 @@ values:
     dram.alias_hold: [3, 6]
 
 platform:
-  cpu.turbo_left: [0, 1]
   controller.read_latency: [40ns, 140ns]
   controller.write_latency: [70ns, 280ns]
   controller.write_back_latency: [60ns, 300ns]
+  # Servers with the same parts collapse by different amounts, so their firmware may decide this.
+  controller.write_disorder: [0.2, 1]
 
 defaults:
   precision: 0.04
@@ -174,9 +178,9 @@ stages:
       memory == 'pmem' and op == 'load' and not far and machine != 'polybench'
       and family not in ('page_propagation', 'pmem_scan_dram_aggregation', 'NVLeak Strides')
     only: [
-      dimm.read_*, bus.ddrt_read, controller.rpq, media.read_energy, media.read_rate,
-      media.read_busy, media.idle_power, cpu.replay_*, "prefetch.[dqt]*", software.called,
-      software.pmem2, "sapphire-rapids:mesh.*", "sapphire-rapids:cpu.fill_buffers",
+      dimm.read_*, bus.ddrt_read, controller.rpq, controller.read_disorder, media.read_energy,
+      media.read_rate, media.read_busy, media.idle_power, cpu.replay_*, "prefetch.[dqt]*",
+      software.called, software.pmem2, "sapphire-rapids:mesh.*", "sapphire-rapids:cpu.fill_buffers",
       "chris90:controller.read_latency", "crow-256:controller.read_latency",
       "nvleak:controller.read_latency", "shiftlab:controller.read_latency",
     ]
@@ -202,8 +206,8 @@ stages:
     where: op == 'chain'
     only: [
       software.chain*, software.clock_read, cpu.fences, cpu.clock_stores, cpu.instruction_rate,
-      cpu.turbo_left, mesh.wait, prefetch.trigger, prefetch.degree, prefetch.throttle,
-      dimm.replay_interval, media.turnaround, media.*_burst,
+      cpu.turbo_left, mesh.wait, prefetch.trigger, ait.refresh, dimm.replay_interval,
+      media.turnaround, media.*_burst,
     ]
     meanwhile: {cache.size: 2M}
     sample: 360
@@ -212,7 +216,9 @@ stages:
     probes: 6
   mixed:
     where: family in ('page_propagation', 'pmem_scan_dram_aggregation', 'ShiftLab Neighbour')
-    only: [media.*_burst, controller.read_pool, cpu.store_priority, bus.mode_switch]
+    only: [
+      media.*_burst, controller.*pool, cpu.store_priority, bus.mode_switch, bus.write_batch,
+    ]
     meanwhile: {cache.size: 2M}
     sample: 90
     survey: 10
@@ -230,7 +236,24 @@ stages:
     survey: 14
     rounds: 3
     probes: 6
-  all: {sample: 1400, survey: 48, rounds: 8, probes: 8, spread: 0.08}
+  # The slopes of a few values are clearer than those of all. So each group is freed once more,
+  # now on all the rows that feel it.
+  reads-again:
+    where: memory != 'dram' and op in ('load', 'chain') and not far and machine != 'polybench'
+    only: [
+      dimm.read_*, dimm.latency, dimm.replay_interval, ait.*, controller.rpq,
+      controller.read_disorder, media.read_latency, media.read_energy, media.read_rate,
+      media.read_busy, cpu.replay_*, prefetch.throttle, prefetch.distance,
+    ]
+    <<: &again {sample: 460, survey: 20, rounds: 5, probes: 7, spread: 0.2}
+  writes-again:
+    where: memory != 'dram' and op != 'load' and not far
+    only: [
+      dimm.write_*, dimm.forward_latency, media.write_*, media.banks, media.settling,
+      controller.pool, controller.write_disorder, controller.write_interval, cache.disorder, source.*,
+    ]
+    <<: *again
+  all: {sample: 1400, survey: 48, rounds: 7, probes: 8, spread: 0.08}
 
 warm: {sample: 120, rounds: 4, probes: 6, survey: 20, spread: 0.1}
 
@@ -248,7 +271,7 @@ rivals:
       ]
       sample: 320
       survey: 20
-      rounds: 12
+      rounds: 10
       probes: 6
       spread: 0.25
       prior: 0.6

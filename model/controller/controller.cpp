@@ -53,6 +53,10 @@ bool Controller::may_read(const Waiting& read) {
 void Controller::drain_reads() {
   while (!reads_.empty() && may_read(reads_.front())) {
     const Waiting read = reads_.pop();
+    // Any of the oldest may be next, as among the writes.
+    if (const double rivals = read_disorder_ * double(reads_.size()); rivals > 1) {
+      std::swap(reads_.front(), reads_[static_cast<std::size_t>(random_.uniform() * rivals)]);
+    }
     read.channel->enter_rpq(*read.packet);
     ++reads_admitted_;
     while (!dram_reads_.empty() && dram_reads_.front().turn <= reads_admitted_) {

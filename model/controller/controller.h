@@ -21,6 +21,8 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
       : context_(context),
         pool_size_(parameters.pool),
         read_pool_(parameters.read_pool),
+        read_disorder_(parameters.read_disorder),
+        random_(seed.of("reads").stream()),
         scheduler_(parameters.scheduler, geometry, seed) {}
 
   void attach(const Channel& channel) { channels_.push_back(&channel); }
@@ -74,6 +76,8 @@ class Controller final : public Part, public Channel::Feeder, private WriteQueue
   Context& context_;
   std::size_t pool_size_;
   std::size_t read_pool_;
+  double read_disorder_;
+  Random random_;
   Chosen<Scheduler> scheduler_;
   std::vector<const Channel*> channels_;
   Tier* dram_ = nullptr;

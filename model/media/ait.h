@@ -9,18 +9,20 @@
 #include "kernel/divisor.h"
 #include "kernel/lru_set.h"
 #include "kernel/part.h"
+#include "kernel/seed.h"
 #include "machine/parameters.h"
 
 namespace xpsim {
 
 class Ait final : public Part {
  public:
-  explicit Ait(const AitParameters& parameters)
+  Ait(const AitParameters& parameters, Seed seed)
       : sets_(parameters.reach / kPageBytes / LruSet::kWays),
         set_count_(sets_.size()),
         miss_latency_(parameters.miss_latency),
         refresh_(parameters.refresh),
-        refresh_interval_(parameters.refresh_interval) {}
+        refresh_interval_(parameters.refresh_interval),
+        salt_(seed.stream().next()) {}
 
   /// When a translation that is asked for at `time` is there. The table itself is in DRAM.
   Time translate(std::uint64_t block, Time time) {
@@ -30,8 +32,7 @@ class Ait final : public Part {
     const bool hit = way != LruSet::kAbsent;
     set.replace(hit ? way : LruSet::kWays - 1, tag);
     ++(hit ? hits_ : misses_);
-    return hit ? time
-               : time + std::max<Time>(0, refresh_ - time % refresh_interval_) + miss_latency_;
+    return hit ? time : after_refresh(time) + miss_latency_;
   }
 
   void report(Report& report) const override {
@@ -40,11 +41,21 @@ class Ait final : public Part {
   }
 
  private:
+  /// DRAM's refreshes may be put off, so each falls anywhere in its interval. Were they evenly
+  /// spaced, threads that one has held up would keep in step with the next ones.
+  [[nodiscard]] Time after_refresh(Time time) const {
+    const Time number = time / refresh_interval_;
+    const Time leeway = std::max<Time>(0, refresh_interval_ - refresh_);
+    const Time start = number * refresh_interval_ + Time(scale(scramble(salt_ + number), leeway));
+    return time < start ? time : std::max(time, start + refresh_);
+  }
+
   std::vector<LruSet> sets_;
   Divisor set_count_;
   Time miss_latency_;
   Time refresh_;
   Time refresh_interval_;
+  std::uint64_t salt_;
   std::uint64_t hits_ = 0;
   std::uint64_t misses_ = 0;
 };

@@ -1,6 +1,7 @@
 // A memory channel, which carries DDR4 for the DRAM and DDR-T for an Optane DIMM.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernel/part.h"
@@ -16,17 +17,21 @@ class Bus final : public Part, public Resource {
       : mts_(parameters.mts),
         line_energy_(parameters.energy * kLineBytes),
         counter_(counter),
-        mode_switch_(mode_switch) {}
+        mode_switch_(mode_switch),
+        write_batch_(parameters.write_batch) {}
 
   /// How long that many transfers take.
   [[nodiscard]] Time time_of(double transfers) const {
     return std::llround(transfers * 1e6 / mts_);
   }
 
-  /// Until then the channel is set up for DRAM writes, and a DDR-T read has to switch it back.
-  void write_dram_until(Time time) { writing_dram_until_ = time; }
+  /// The controller collects writes to DRAM, and switches the channel over for each batch of them.
+  void write_dram(Time now) {
+    if (++dram_writes_ % write_batch_ == 0) switched_until_ = now + mode_switch_;
+  }
+  /// How long a DDR-T read waits for the channel to switch back.
   [[nodiscard]] Time switch_time(Time now) const {
-    return now < writing_dram_until_ ? mode_switch_ : 0;
+    return std::max<Time>(0, switched_until_ - now);
   }
 
   /// The channel does not count lines, so the memories that it serves say how many it has carried.
@@ -44,7 +49,9 @@ class Bus final : public Part, public Resource {
   double line_energy_;
   const char* counter_;
   Time mode_switch_;
-  Time writing_dram_until_ = 0;
+  unsigned write_batch_;
+  unsigned dram_writes_ = 0;
+  Time switched_until_ = 0;
 };
 
 }  // namespace xpsim

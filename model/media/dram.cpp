@@ -42,7 +42,7 @@ void Dram::access(Packet& packet) {
   } else {
     // The write enters the WPQ once no more than a queueful is ahead of it.
     ++writes_;
-    buses_[channel]->write_dram_until(now + parameters_.row_cycle);
+    buses_[channel]->write_dram(now);
     done = std::max(now, start - parameters_.wpq * transfer);
   }
   packet.reach("wait for DRAM", now);

@@ -191,7 +191,7 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, const Control
       return outer(interleave.address_of({way, offset}));
     };
     const std::string name = "dimm" + std::to_string(first_dimm + number);
-    auto& ait = add<Ait>(site, AitParameters(site.scope));
+    auto& ait = add<Ait>(site, AitParameters(site.scope), site.seed.of("ait", number));
     auto& wear = add<Wear>(site, WearParameters(site.scope), site.seed.of("wear", number));
     wears_.push_back(&wear);
     auto& media = add<XPoint>(site, context_, xpoint, ait, wear, geometry,
