@@ -65,6 +65,36 @@ TEST(Ablation, DramBesideASaturatedDimmWaitsAtTheSharedController) {
   }
 }
 
+TEST(Ablation, AReadOfOptaneWaitsForEachBatchOfWritesToDram) {
+  const auto read_after = [](std::uint64_t writes, const std::string& mode_switch) {
+    Rig rig({{"bus.channels", "1"},
+             {"bus.controllers", "1"},
+             {"bus.write_batch", "4"},
+             {"bus.mode_switch", mode_switch}});
+    for (std::uint64_t write = 0; write < writes; ++write) rig.time(kWrite, 0, kDram);
+    return rig.time(kRead, 0);
+  };
+  // The last write was sent 150 ns before the read.
+  EXPECT_EQ(read_after(4, "400"), 300 + 400 - 150);
+  EXPECT_EQ(read_after(3, "400"), 300);
+  EXPECT_EQ(read_after(4, "0"), 300);
+}
+
+TEST(Ablation, TheRefreshOfTheAitGivesATailWhateverItsInterval) {
+  const auto share_held_up = [](const std::string& refresh, int interval) {
+    Rig rig({{"ait.refresh", refresh}, {"ait.refresh_interval", std::to_string(interval)}});
+    constexpr int kReads = 3000;
+    double slow = 0;
+    for (int read = 0; read < kReads; ++read) slow += rig.time(kRead, read * kPageBytes) > 300;
+    return slow / kReads;
+  };
+  // Reads of 300 ns would step over every evenly spaced refresh of one of these intervals.
+  for (const int interval : {3000, 3100, 3200}) {
+    EXPECT_NEAR(share_held_up("150", interval), 150.0 / interval, 0.01);
+  }
+  EXPECT_EQ(share_held_up("0", 3000), 0);
+}
+
 TEST(Ablation, AReadOfALineJustPersistedWaitsForTheMediaToSettle) {
   const auto read_takes = [](const std::string& settling) {
     return span({op(Op::kNtStore, 0, kXpLine)}, {op(Op::kLoad)}, {{"media.settling", settling}});

@@ -120,9 +120,9 @@ TEST(Controller, AWriteThatMustBeDurableAtOnceIsRefusedInsteadOfPooled) {
   EXPECT_GT(rig.done.back().time, 150 * kNanosecond);
 }
 
-bool writes_stay_in_order(const std::string& disorder) {
-  Rig rig(Changes{{"controller.write_disorder", disorder}});
-  rig.offer(kWrite, 0, 64 * kKiB);
+bool stay_in_order(Command command, const Changes& changes) {
+  Rig rig(changes);
+  rig.offer(command, 0, 64 * kKiB);
   rig.run();
   return std::is_sorted(rig.done.begin(), rig.done.end(), [](const auto& one, const auto& other) {
     return one.request.address < other.request.address;
@@ -130,8 +130,13 @@ bool writes_stay_in_order(const std::string& disorder) {
 }
 
 TEST(Controller, WritesThatWaitForTheWpqOvertakeEachOther) {
-  EXPECT_FALSE(writes_stay_in_order("1"));
-  EXPECT_TRUE(writes_stay_in_order("0"));
+  EXPECT_FALSE(stay_in_order(kWrite, {{"controller.write_disorder", "1"}}));
+  EXPECT_TRUE(stay_in_order(kWrite, {{"controller.write_disorder", "0"}}));
+}
+
+TEST(Controller, ReadsThatWaitForTheRpqOvertakeEachOther) {
+  EXPECT_FALSE(stay_in_order(kRead, {{"controller.rpq", "1"}, {"controller.read_disorder", "1"}}));
+  EXPECT_TRUE(stay_in_order(kRead, {{"controller.rpq", "1"}, {"controller.read_disorder", "0"}}));
 }
 
 TEST(Controller, TheRpqLimitsTheReadsThatOverlap) {

@@ -61,6 +61,9 @@ Machine random_machine(Random& random, bool plain) {
   // A value of 0 would stay 0, and a short run would never fill a large pool.
   Machine machine = round_machine({{"pmem.dimms", "2"},
                                    {"controller.write_disorder", "0.5"},
+                                   {"controller.read_disorder", "0.5"},
+                                   {"bus.mode_switch", "200"},
+                                   {"ait.refresh", "200"},
                                    {"ait.miss_latency", "70"},
                                    {"cpu.base_clock", "2"},
                                    {"cpu.turbo", random.below(4) == 0 ? "0.5" : "0"},
