@@ -142,7 +142,7 @@ defaults:
   weights: {far_over_near: 0.5}
 
 # The early stages each free a few values on the rows that depend on little else. That finds the
-# valley in which the last stage, which frees them all, has to start.
+# valley in which the stage that frees them all has to start.
 stages:
   dram:
     where: >-
@@ -254,6 +254,20 @@ stages:
     ]
     <<: *again
   all: {sample: 1400, survey: 48, rounds: 7, probes: 8, spread: 0.08}
+  # Readers that crowd onto a DIMM scatter too much for the short samples of the other stages.
+  crowds:
+    machines: [fast20, apache-128, apache-256, apache-512]
+    where: >-
+      op == 'load' and memory == 'pmem' and pattern == 'random' and threads >= 12 and size >= 256
+      and not far and not probe and family != 'page_propagation'
+    only: [cpu.replay_*, controller.read_disorder, controller.rpq]
+    shares: {fast20: 4}
+    precision: 0.1
+    sample: 160
+    survey: 10
+    rounds: 4
+    probes: 6
+    spread: 0.2
 
 warm: {sample: 120, rounds: 4, probes: 6, survey: 20, spread: 0.1}
 

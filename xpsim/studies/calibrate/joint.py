@@ -55,7 +55,10 @@ class JointFit:
         return replace(self, found=found)
 
     def run(self, stages: Sequence[Stage], warm: bool) -> tuple[tuple[StageResult, ...], Search]:
-        """Takes the stages from the neutral or the shipped values. Also returns the last search."""
+        """Takes the stages from the neutral or the shipped values.
+
+        Also returns the last of the searches that freed the most values.
+        """
         objectives = [self.objective(stage) for stage in stages if stage.bounds]
         free = [bounds for each in objectives for bounds in each.stage.bounds]
         anchor = {name: value for each in objectives for name, value in each.start.items()}
@@ -68,7 +71,7 @@ class JointFit:
         for each in objectives:  # A row that cannot run is an error now, not hours from now.
             machines = {name: self.machine(name) for name in each.machines}
             check_rows(each.rows, Machines(machines, each.changes))
-        results = []
+        results, searches = [], []
         for stage in (each.stage for each in objectives):
             objective = self.objective(stage)
             # A stage that sees only some rows must not undo what the others have said.
@@ -81,7 +84,10 @@ class JointFit:
             check = objective.check([start, search.values])
             results.append(stage_result(search, check, 1, self.report))
             self.found = self.having(by_owner(stage.bounds, search.values)).found
-        return tuple(results), search
+            searches.append(search)
+        widest = max(reversed(searches), key=lambda each: len(each.stage.bounds))
+        # Later stages may have moved some of its values.
+        return tuple(results), replace(widest, values=self.objective(widest.stage).start)
 
     def objective(self, stage: Stage) -> Objective:
         """The stage's rows at the values so far. Only values that those rows have are free."""
