@@ -92,10 +92,10 @@ stages:
       "emerald-rapids:mesh.*", "emerald-rapids:bridge.*", upi.trackers, ddr5-4800,
       "seagate-blade:*_credits", "seagate-blade:*_transfers", "cxl-blade:*back_latency",
     ]
-    sample: 40
+    sample: 60
     survey: 14
-    rounds: 3
-    probes: 4
+    rounds: 6
+    probes: 5
   cz120-cores:
     machines: [cxl-dram]
     where: x <= 4
@@ -108,10 +108,9 @@ stages:
     machines: [cxl-dram]
     where: x <= 16 or x == 128 and memory == 'dram'
     only: ["zen-5c:mesh.*", cluster.*, "zen-5c:bridge.*", "cz120:*_credits", "cz120:*_transfers"]
-    sample: 28
-    survey: 12
-    rounds: 2
-    probes: 4
-    spread: 0.1
+    sample: 60
+    survey: 16
+    rounds: 6
+    probes: 5
 
 warm: {machines: [cxl-blade, cxl-dram], sample: 60, rounds: 3, probes: 6, survey: 20, spread: 0.1}
