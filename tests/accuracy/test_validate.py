@@ -50,20 +50,6 @@ def test_errors_are_relative_to_the_value_and_distances_to_the_interval(tmp_path
     assert list(found["distance_percent"]) == pytest.approx([above, 0, -20])
 
 
-def test_many_rows_get_short_samples_unless_a_precision_is_named(cli, tmp_path, monkeypatch):
-    path = lattester(tmp_path / "bandwidth.csv", {"threads": 1}, {"threads": 2})
-
-    def rates(*options):
-        cli("validate", "--data", path, "--csv", "rows.csv", *options)
-        return list(pd.read_csv("rows.csv")["simulated"])
-
-    whole = rates("--precision", 1)
-    assert rates() == whole
-    monkeypatch.setattr("xpsim.studies.validate.report.MANY_ROWS", 1)
-    assert rates() == rates("--precision", 0.1) != whole
-    assert rates("--precision", 1) == whole
-
-
 def test_rows_of_one_workload_share_a_simulation(data):
     totals = set()
     runner = Runner(precision=0.05, progress=lambda _, total: totals.add(total))

@@ -94,11 +94,9 @@ class Options:
 
 
 def simulating(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the shared options that a command does not declare itself, as its first argument."""
-    _, *own = inspect.signature(command, eval_str=True).parameters.values()
-    shared = dict(inspect.signature(Options).parameters)
-    for item in own:
-        shared.pop(item.name, None)
+    """Adds the shared options to a command, which gets them as its first argument."""
+    shared = inspect.signature(Options).parameters
+    own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
     parameters = [item.replace(kind=item.KEYWORD_ONLY) for item in (*own, *shared.values())]
 
     @functools.wraps(command)

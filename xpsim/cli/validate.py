@@ -1,6 +1,5 @@
 """`xpsim validate`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,14 +8,11 @@ import typer
 from xpsim.cli import output
 from xpsim.cli.arguments import flag, option, path_option
 from xpsim.cli.options import CsvFile, HtmlFile, Options, StoreDirectory, simulating
-from xpsim.engine.simulation import MAX_PRECISION, MIN_PRECISION
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import counted
 
 if TYPE_CHECKING:
     from xpsim.measurements.row import Dataset
-
-_PRECISION = "Multiplies the length of sampled runs.  [default: 1, or 0.1 for over 2,000 rows]"
 
 
 @simulating
@@ -42,9 +38,6 @@ def command(
         Path | None, path_option("FILE", "Another baseline than xpsim's own.")
     ] = None,
     store: StoreDirectory = None,
-    precision: Annotated[
-        float | None, option(None, _PRECISION, min=MIN_PRECISION, max=MAX_PRECISION)
-    ] = None,
 ) -> None:
     """Compare the model with measurements of real hardware.
 
@@ -64,7 +57,7 @@ def command(
         raise InputError("--baseline needs --check or --update-baseline")
     dataset = load(data)
     show_dropped(dataset)
-    with replace(options, precision=precision or 1).runner(store=store) as runner:
+    with options.runner(store=store) as runner:
         if update:
             path = baseline_path(baseline)
             validation, write = new_baseline(dataset, path, sample, runner)
@@ -79,7 +72,6 @@ def command(
                 check=check,
                 baseline=baseline,
                 runner=runner,
-                shorten=precision is None,
             )
     output.write(csv, validation.write_csv)
     output.write(html, validation.write_html)

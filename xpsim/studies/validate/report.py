@@ -28,9 +28,6 @@ from xpsim.studies.validate.baseline import Baseline, baseline_path, write_basel
 
 Data = str | PathLike[str] | Dataset | None
 
-MANY_ROWS = 2000
-PRECISION_OF_MANY = 0.1
-"""The errors of so many samples average out, and are small beside those of the model."""
 BASELINE_ROWS = 1200
 BASELINE_BALANCE = 0.6
 """Small families get more than their share of a baseline's rows, so that each is guarded."""
@@ -86,14 +83,12 @@ def validate(
     check: bool = False,
     baseline: str | PathLike[str] | None = None,
     runner: Runner | None = None,
-    shorten: bool = False,
 ) -> Validation:
     """Simulates the measurements in `data`, each on the machine that it was taken on.
 
     `machine` keeps the rows of one server and stands in for it. `changes` hold for every machine.
     `where` is a condition on the rows' columns, and `sample` draws that many of them. `check`
     keeps the rows that the baseline has, runs them with its seed and precision, and compares.
-    `shorten` lowers the precision to 0.1 if there are over 2,000 rows.
     """
     dataset, runner = load(data), runner or Runner()
     rows, given = _rows_for(dataset.rows, machine)
@@ -111,8 +106,6 @@ def validate(
         if sample < 1:
             raise InputError(f"sample is {sample}; expected 1 or more")
         rows = draw(rows, sample, runner.seed)
-    if shorten and not guard and len(rows) > MANY_ROWS:
-        runner = replace(runner, precision=PRECISION_OF_MANY)
     frame = scores.score(rows, Machines(given, changes or {}), runner)
     if OWN in given:
         frame["machine"] = frame["machine"].replace(OWN, given[OWN].name)
