@@ -118,7 +118,7 @@ def test_the_store_tells_a_relative_trace_from_its_absolute_twin(tmp_path):
     runner = xpsim.Runner(jobs=1, store=tmp_path / "store")
     times = []
     for name in ("a.stl", "a.rstl"):
-        (tmp_path / name).write_text("1000: read 0x0\n" * 20)
+        (tmp_path / name).write_text("10000: read 0x0\n" * 20)
         times.append(xpsim.sweep(workload=tmp_path / name, runner=runner)["simulated_ns"][0])
     assert times[1] > 5 * times[0]
 

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "drivers/sampled/footprint.h"
@@ -20,14 +19,17 @@ namespace {
 constexpr double kReplications = 16;
 constexpr double kFewestReplications = 8;
 constexpr double kFewestAtLowPrecision = 4;
-constexpr double kMostReplications = 64;
 constexpr double kShortestSettling = 2000;
 constexpr double kShortestMeasurement = 6000;
 constexpr double kLongestCycle = 6e5;
 /// What a sample may cost in order to be true.
 constexpr double kBudget = 6e6;
-/// Errors that it tries to reach, and what each may cost. A large error is worth more work.
-constexpr std::array<std::pair<double, double>, 2> kAims{{{0.007, 1.5e6}, {0.013, 3e6}}};
+/// An error that it tries to reach, and the most that it spends on that.
+struct Aim {
+  double error, lines, replications;
+};
+/// A large error is worth more work.
+constexpr std::array<Aim, 3> kAims{{{0.007, 1.5e6, 64}, {0.013, 3.5e6, 128}, {0.02, kBudget, 128}}};
 
 // A further series lets a further core work, but needs a machine of its own.
 /// The share by which those machines may add to the cost.
@@ -108,14 +110,14 @@ class Sampler {
   /// Costly replications are fewer. Noisy ones are more, unless the sample is meant to be cheap.
   Replications replicate() {
     const double fewest = std::min(replications_, std::max(kFewestReplications, budget() / cost()));
-    const double most = replications_ * kMostReplications / kReplications;
     Replications replications(recipe_.workload);
     go_on_to(fewest, replications);
     // The number is fixed now. To stop as soon as the error looks small would understate it.
     if (sampling_.precision >= 1 && !replications.unsteadiness()) {
       const double variance = std::pow(replications.relative_error(), 2) * generosity_;
       double wanted = 0;
-      for (const auto& [error, lines] : kAims) {
+      for (const auto& [error, lines, count] : kAims) {
+        const double most = replications_ * count / kReplications;
         const double needed = fewest * variance / (error * error);
         wanted = std::max(wanted, std::min({most, needed, lines * generosity_ / cost()}));
       }
