@@ -92,8 +92,8 @@ def show(result: Profile, top: int, explain: bool) -> None:
     counts = first.replay
     output.say(
         f"{result.instructions:,} instructions in {counted(result.threads, 'thread')}, with "
-        f"{counts.reads:,} loads, {counts.writes:,} stores, {counts.flushes:,} flushes and "
-        f"{counts.fences:,} fences."
+        f"{counted(counts.reads, 'load')}, {counted(counts.writes, 'store')}, "
+        f"{counted(counts.flushes, 'flush')} and {counted(counts.fences, 'fence')}."
     )
     for run in result.runs:
         output.say(" ".join([f"On {run.memory}: {run.replay.explanation.sentence}", *_notes(run)]))

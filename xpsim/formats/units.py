@@ -81,5 +81,6 @@ def suggestion(word: str, known: Collection[str]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """Such as "1 thread" or "4 threads"."""
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    """Such as "1 thread" or "4,000 flushes"."""
+    plural = "es" if noun.endswith("sh") else "s"
+    return f"{count:,} {noun}{'' if count == 1 else plural}"

@@ -44,7 +44,7 @@ void check(const Range& range, const Step& step, const Group& group, Topology& t
   const Tier* tier = topology.entrance(range.memory, range.socket, group.socket);
   require(tier != nullptr, "the machine has no " + name + " on socket " +
                                std::to_string(range.socket) + " for threads on socket " +
-                               std::to_string(group.socket));
+                               std::to_string(group.socket) + "; choose another memory or machine");
   require(
       std::max({range.size, range.base, range.spacing, range.stride, range.window}) <= kMostBytes,
       "a range must lie within 8T");
