@@ -142,7 +142,8 @@ defaults:
   weights: {far_over_near: 0.5}
 
 # The early stages each free a few values on the rows that depend on little else. That finds the
-# valley in which the stage that frees them all has to start.
+# valley in which the stage that frees them all has to start. Up to that stage the DIMMs may save
+# up power, which smooths their rates.
 stages:
   dram:
     where: >-
@@ -168,6 +169,7 @@ stages:
       software.clock_read, software.listed*, software.unoptimised*, software.pmem2,
     ]
     shares: {fast20: 1.5, apache-256: 1.5, barlow-256: 1.5, chris90: 0.3, crow-256: 0.3, eurosys22: 0.3}
+    meanwhile: &smooth {media.power_window: 1000ns}
     sample: 520
     survey: 40
     rounds: 7
@@ -184,6 +186,7 @@ stages:
       "chris90:controller.read_latency", "crow-256:controller.read_latency",
       "nvleak:controller.read_latency", "shiftlab:controller.read_latency",
     ]
+    meanwhile: *smooth
     sample: 380
     survey: 28
     rounds: 5
@@ -198,6 +201,7 @@ stages:
       cpu.store_lookahead, cpu.stream_issue, cpu.flush_*, software.spills,
     ]
     shares: {fast20: 3, apache-128: 1.3, barlow-256: 1.3}
+    meanwhile: *smooth
     sample: 420
     survey: 28
     rounds: 6
@@ -209,7 +213,7 @@ stages:
       cpu.turbo_left, mesh.wait, prefetch.trigger, ait.refresh, dimm.replay_interval,
       media.turnaround, media.*_burst,
     ]
-    meanwhile: {cache.size: 2M}
+    meanwhile: &small {cache.size: 2M, media.power_window: 1000ns}
     sample: 360
     survey: 24
     rounds: 4
@@ -219,19 +223,20 @@ stages:
     only: [
       media.*_burst, controller.*pool, cpu.store_priority, bus.mode_switch, bus.write_batch,
     ]
-    meanwhile: {cache.size: 2M}
+    meanwhile: *small
     sample: 90
     survey: 10
     rounds: 4
     probes: 4
     spread: 0.3
-  far: {where: far, only: [upi.*], sample: 60, survey: 14, rounds: 4, probes: 6}
+  far: {where: far, only: [upi.*], meanwhile: *smooth, sample: 60, survey: 14, rounds: 4, probes: 6}
   probes:
     where: probe or machine == 'polybench'
     only: [
       software.unoptimised*, software.polybench, "eurosys22:*", "nvleak:*", "shiftlab:*",
       "polybench:*",
     ]
+    meanwhile: *smooth
     sample: 140
     survey: 14
     rounds: 3
@@ -245,7 +250,7 @@ stages:
       controller.read_disorder, media.read_latency, media.read_energy, media.read_rate,
       media.read_busy, cpu.replay_*, prefetch.throttle, prefetch.distance,
     ]
-    <<: &again {sample: 460, survey: 20, rounds: 5, probes: 7, spread: 0.2}
+    <<: &again {meanwhile: *smooth, sample: 460, survey: 20, rounds: 5, probes: 7, spread: 0.2}
   writes-again:
     where: memory != 'dram' and op != 'load' and not far
     only: [
@@ -253,7 +258,22 @@ stages:
       controller.pool, controller.write_disorder, controller.write_interval, cache.disorder, source.*,
     ]
     <<: *again
-  all: {sample: 1400, survey: 48, rounds: 7, probes: 8, spread: 0.08}
+  all: {meanwhile: *smooth, sample: 1400, survey: 48, rounds: 7, probes: 8, spread: 0.08}
+  # From here on a DIMM cannot save up power, so it loses what it leaves unused while threads crowd
+  # onto another.
+  power:
+    where: memory == 'pmem' and op != 'chain' and not far and not probe
+    only: [
+      media.*_energy, media.*_rate, media.idle_power, controller.*_disorder, controller.rpq,
+      controller.pool, dimm.write_grace,
+    ]
+    shares: {fast20: 2.5, apache-128: 1.5, apache-256: 1.5, barlow-256: 0.7, chris90: 0.3, crow-256: 0.3}
+    sample: 480
+    survey: 20
+    rounds: 5
+    probes: 6
+    spread: 0.2
+  all-again: {sample: 1400, survey: 44, rounds: 6, probes: 8, spread: 0.06}
   # Readers that crowd onto a DIMM scatter too much for the short samples of the other stages.
   crowds:
     machines: [fast20, apache-128, apache-256, apache-512]
@@ -281,14 +301,18 @@ rivals:
       where: memory == 'pmem' and op != 'load'
       only: [
         dimm.write_*, media.banks, media.write_*, controller.pool, controller.write_disorder,
-        controller.write_interval, cache.disorder, source.*,
+        controller.write_interval, cache.disorder, source.*, media.turnaround, cpu.stream_issue,
       ]
-      sample: 320
+      sample: 440
       survey: 20
-      rounds: 10
+      rounds: 9
       probes: 6
       spread: 0.25
       prior: 0.6
+  turns:
+    description: No write overtakes another, and writes collapse as the cores take turns line by line
+    set: {"cascade-lake, ice-lake, sapphire-rapids": {controller.scheduler: fair}}
+    <<: *writes
   timeout:
     description: Cores take turns, and writes collapse as a pressed buffer gives up on stale XPLines
     set:
