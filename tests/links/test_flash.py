@@ -85,3 +85,18 @@ def test_the_study_uses_the_shipped_slc_and_finds_a_size_between_its_points(tmp_
     assert 1 < low < size < high < 64
     study["plot"]({"ULL": curve}, tmp_path / "study.png")
     assert (tmp_path / "study.png").stat().st_size > 0
+
+
+def test_a_slow_group_takes_only_its_share_of_the_cache():
+    def misses(pause_ns):
+        # One range fits the cache. The other does not, and each of its loads brings in a line.
+        hot = Step("load", 64, Range(24 * GIB, "random", memory="cxl"))
+        far = Range(512 * GIB, "random", memory="cxl", base=24 * GIB)
+        cold = Step("load", 64, far, delay_ns=pause_ns)
+        workload = Workload(tuple(Threads(1, (Operation((step,)),)) for step in (hot, cold)))
+        result = xpsim.simulate(workload, "cxl-flash", precision=0.02)
+        cold_loads = result.groups[1].operations_per_second[0] * result.simulated_ns / 1e9
+        return (result.counters["dram_cache.misses"] - cold_loads) / result.simulated_accesses
+
+    # Hot lines return within a second, while one miss in 500 ns takes 3 s to fill the other half.
+    assert misses(pause_ns=500) < 0.01

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "drivers/sampled/footprint.h"
+#include "drivers/sampled/paces.h"
 #include "drivers/sampled/replications.h"
 #include "drivers/sampled/series.h"
 #include "drivers/sampled/side_by_side.h"
@@ -201,7 +202,15 @@ class Sampler {
 
 Sample sample(const Workload& workload, const Machine& machine, const Sampling& sampling) {
   check(workload, machine);
-  return Sampler(workload, machine, sampling).take();
+  constexpr double kPacingPrecision = 0.1;
+  Sampling brief = sampling;
+  brief.precision = std::min(sampling.precision, kPacingPrecision);
+  brief.journeys.reset();
+  brief.rough = true;
+  const auto short_sample = [&](const Workload& trial) {
+    return Sampler(trial, machine, brief).take();
+  };
+  return Sampler(paced(workload, machine, short_sample), machine, sampling).take();
 }
 
 }  // namespace xpsim

@@ -17,8 +17,9 @@ std::vector<Traffic> Traffic::of(const Workload& workload) {
     }
     for (const Operation& operation : group.operations) {
       if (operation.weight == 0) continue;
+      const double accesses = group.pace * group.count * operation.weight / bytes;
       for (const Step& step : operation.steps) {
-        if (step.range) steps.push_back({group, step, group.count * operation.weight / bytes});
+        if (step.range) steps.push_back({group, step, accesses});
         Traffic& last = steps.back();
         if (step.op == Op::kStore || step.op == Op::kNtStore) last.writes_ = last.accesses_;
       }

@@ -1,5 +1,5 @@
 // How often the steps that share a range and an order use each part of it. Time is counted in bytes
-// that a thread accesses, and threads are taken to be equally fast.
+// that the mean thread accesses.
 #pragma once
 
 #include <cstdint>

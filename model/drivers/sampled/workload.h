@@ -69,6 +69,8 @@ struct Group {
   bool pinned = true;
   bool in_turn = false;
   double duty = 1;
+  /// A thread's bytes in a time, over the mean of all threads. The sampler finds it: see paces.h.
+  double pace = 1;
 
   /// The scheduler deals threads that are not pinned to the sockets in turn.
   [[nodiscard]] int socket_of(int thread, int sockets) const {
