@@ -62,9 +62,9 @@ class Relay {
     context_.events.schedule(wait(job, step), time);
   }
 
-  /// The job goes on when its owner fires the event.
-  Event& wait_for_call(Job& job, Step step) {
-    begin_leg(job, "queue");
+  /// The job goes on when its owner fires the event. `leg` names that wait in a recorded journey.
+  Event& wait_for_call(Job& job, Step step, const char* leg = "queue") {
+    begin_leg(job, leg);
     return wait(job, step);
   }
 

@@ -48,12 +48,12 @@ void Cxl::access(Packet& packet) {
 
 void Cxl::to_switch(Job& job) {
   Link& link = *device_of(job.request.address).upstream->down;
-  link.send(question_of(job.request), relay_.wait_for_call(job, &Cxl::to_device));
+  link.send(question_of(job.request), relay_.wait_for_call(job, &Cxl::to_device, "switch"));
 }
 
 void Cxl::to_device(Job& job) {
   Link& link = *device_of(job.request.address).own.down;
-  link.send(question_of(job.request), relay_.wait_for_call(job, &Cxl::serve));
+  link.send(question_of(job.request), relay_.wait_for_call(job, &Cxl::serve, "link"));
 }
 
 void Cxl::serve(Job& job) {
@@ -63,13 +63,14 @@ void Cxl::serve(Job& job) {
 
 void Cxl::from_device(Job& job) {
   Link& link = *device_of(job.request.address).own.up;
-  link.send(answer_to(job.request),
-            relay_.wait_for_call(job, upstreams_.empty() ? &Cxl::finish : &Cxl::from_switch));
+  link.send(
+      answer_to(job.request),
+      relay_.wait_for_call(job, upstreams_.empty() ? &Cxl::finish : &Cxl::from_switch, "link"));
 }
 
 void Cxl::from_switch(Job& job) {
   Link& link = *device_of(job.request.address).upstream->up;
-  link.send(answer_to(job.request), relay_.wait_for_call(job, &Cxl::finish));
+  link.send(answer_to(job.request), relay_.wait_for_call(job, &Cxl::finish, "switch"));
 }
 
 void Cxl::finish(Job& job) { relay_.answer(job, context_.now()); }

@@ -54,7 +54,7 @@ void Flash::read(Job& job) {
   const std::uint64_t page = job.request.address / parameters_.page;
   Chip& chip = chips_[direct_map(page, chip_count_)];
   chip.reads.push(
-      {page, &relay_.wait_for_call(job, job.is_read() ? &Flash::answer : &Flash::write)});
+      {page, &relay_.wait_for_call(job, job.is_read() ? &Flash::answer : &Flash::write, "chip")});
   if (!chip.busy) choose(chip);
 }
 

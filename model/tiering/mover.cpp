@@ -73,7 +73,10 @@ void Mover::send(Move& move, Command command, std::uint64_t line) {
   request.tag = line;
   request.command = command;
   context_.meshes[request.socket].carry_line(context_.now());
-  (slow ? slow_ : dram_).access(context_.packets.take(request, move, context_.now()));
+  Tier& tier = slow ? slow_ : dram_;
+  Packet& packet = context_.packets.take(request, move, context_.now());
+  if (context_.journeys != nullptr) context_.journeys->begin(packet, typeid(tier), &typeid(Mover));
+  tier.access(packet);
 }
 
 void Mover::go_on(Move& move, Packet& packet) {

@@ -43,7 +43,7 @@ def read(path="run.json"):
     [
         (("--op", "ntstore", "--fence", "none", "--threads", 8), {"write", "wait for the WPQ"}),
         (("--far",), {"read", "HomeAgent", "media read", "mesh"}),
-        (("--memory", "cxl", "--set", "cxl.devices=1"), {"Cxl: queue", "wait for DRAM"}),
+        (("--memory", "cxl", "--set", "cxl.devices=1"), {"Cxl: link", "wait for DRAM"}),
     ],
 )
 def test_a_sweep_shows_its_way_and_keeps_its_figures(cli, options, names):
@@ -52,6 +52,28 @@ def test_a_sweep_shows_its_way_and_keeps_its_figures(cli, options, names):
     assert Path("seen.csv").read_text() == Path("plain.csv").read_text()
     journeys, _ = read()
     assert names <= {name for journey in journeys for _, name, _, _ in journey}
+
+
+def test_a_lone_read_of_flash_spends_its_time_on_the_way_and_in_no_queue(cli):
+    Path("one.trace").write_text("LD 0x0\n")
+    times = ("cxl.port_latency=100", "cxl.switch_latency=400", "flash.read_time=3us")
+    changes = (f"--set={each}" for each in ("cxl.switches=1", "cxl.cached=false", *times))
+    cli("replay", "one.trace", "--machine", "cxl-flash", *changes, *RECORD)
+    ((*legs, _),), _ = read()
+    spent = defaultdict(int)
+    for _, name, start, end in legs:
+        spent[name] += end - start
+    assert not [name for name in spent if "queue" in name]
+    assert 100 <= spent["Cxl: link"] < 115 and 400 <= spent["Cxl: switch"] < 415
+    assert spent["Flash: chip"] > 3000
+
+
+def test_the_copies_of_pages_have_journeys(cli):
+    changes = ("--set", "tiering.policy=promotion", "--set", "promotion.scan_period=10ms")
+    where = ("--memory", "tiered", "--pattern", "random", "--region", "64M")
+    cli("sweep", *QUICK, *where, *changes, *RECORD, "--perfetto-for", "20us")
+    journeys, _ = read()
+    assert {"read by Mover", "write-back by Mover"} <= {journey[-1][1] for journey in journeys}
 
 
 def test_the_record_agrees_with_the_runs_counters(tmp_path):
