@@ -25,6 +25,11 @@ def hints(cli, command, settings):
         ("sweep", "upi.latency=10,500 pmem.dimms=1,2", "upi.latency made no difference"),
         ("replay t.trace", "cpu.prefetcher=false prefetch.degree=2", "with cpu.prefetcher = false"),
         ("run t.trace", "dram_cache.trackers=2", "with pmem.mode = app-direct"),
+        ("sweep", "tiering.weights=3:1,1:1", "--memory tiered puts the data there"),
+        ("sweep", "tiering.weights=3:1 pmem.mode=memory", "with pmem.mode = memory"),
+        ("replay t.trace", "tiering.weights=3:1", "no access reaches tiered memory"),
+        ("run t.trace", "tiering.policy=promotion", "no access reaches tiered memory"),
+        ("loaded-latency --reads 100 --points 2 --threads 2", "tiering.weights=3:1", "no access"),
         ("explore t.trace --no-store", "coalescing.window=4,8", "coalescing.window has no effect"),
     ],
 )
@@ -44,3 +49,8 @@ def test_it_gets_one_warning(cli, command, settings, words):
 def test_a_key_that_acts_somewhere_gets_none(cli, settings):
     said = hints(cli, "sweep", settings)
     assert [line for line in said if "window" in line or "latency" in line] == []
+
+
+@pytest.mark.parametrize("command", ["sweep --memory dram,tiered", "run t.trace --memory tiered"])
+def test_weights_get_none_if_any_run_uses_tiered_memory(cli, command):
+    assert hints(cli, command, "tiering.weights=3:1") == []

@@ -7,6 +7,7 @@ from xpsim.cli import destinations, output, why
 from xpsim.cli.arguments import Ensemble, Far, MemoryName, flag, option
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.cli.perfetto import with_perfetto
+from xpsim.engine.idle_keys import warn_of_unused_tiers
 from xpsim.formats.mess import check_mess_shares
 from xpsim.formats.units import parse_count
 from xpsim.studies.loaded_latency import (
@@ -51,6 +52,7 @@ def command(
     if mess:
         check_mess_shares(percents)
     chosen: Any = memory.lower()
+    machine = options.machine()
     with options.runner(store=store) as runner:
         result = loaded_latency(
             percents,
@@ -60,10 +62,11 @@ def command(
             non_temporal=non_temporal,
             memory=chosen,
             far=far,
-            machine=options.machine(),
+            machine=machine,
             ensemble=ensemble,
             runner=runner,
         )
+    warn_of_unused_tiers([machine], (run.counters for run in result.results))
     output.save(result, csv=csv, json=json, plot=plot, mess=mess)
     _show(result, ensemble)
     named = list(zip(result.names, result.results, strict=True))

@@ -10,6 +10,7 @@ from xpsim.cli import destinations, output, why
 from xpsim.cli.arguments import Ensemble, Far, MemoryName, option
 from xpsim.cli.options import JsonFile, Options, PlotFile, simulating
 from xpsim.cli.perfetto import with_perfetto
+from xpsim.engine.idle_keys import warn_of_unused_tiers
 from xpsim.engine.workload import LINE
 from xpsim.formats.errors import InputError
 from xpsim.formats.units import format_size, format_time, parse_size, parse_time, quoted
@@ -66,10 +67,11 @@ def command(
     chosen: Any = memory.lower()
     for trace in traces:
         destinations.name(trace)
+    machine = options.machine()
     with output.progress("Replaying") as progress:
         result = replay(
             traces,
-            options.machine(),
+            machine,
             format=format,
             memory=chosen,
             far=far,
@@ -85,6 +87,7 @@ def command(
             ensemble=ensemble,
             progress=progress,
         )
+    warn_of_unused_tiers([machine], [result.counters])
     output.save(result, json=json, plot=plot)
     show(result, explain)
     output.wrote(json, plot)

@@ -12,6 +12,7 @@ from xpsim.cli import destinations, output, ssb, why, ycsb
 from xpsim.cli.arguments import FILES, Ensemble, Far, FullReads, MemoryName, TraceFormat
 from xpsim.cli.options import CsvFile, JsonFile, Options, PlotFile, StoreDirectory, simulating
 from xpsim.cli.perfetto import with_perfetto
+from xpsim.engine.idle_keys import warn_of_unused_tiers
 from xpsim.engine.table import ranged
 from xpsim.workloads.kinds import from_command_line, subject_of
 from xpsim.workloads.subject import Subject
@@ -67,6 +68,7 @@ def command(
     subject = _subject(context, path, {"memory": memory.lower(), **flags})
     with options.runner(store=store) as runner:
         results = ranged(*runner.carry_out([subject.tables(runner.setup(machine), ensemble)]))
+    warn_of_unused_tiers([machine], (run.counters for run in results.results))
     output.save(results, json=json, csv=csv, plot=plot)
     _PRINTERS[type(results).__name__](results, subject.name, explain)
     output.wrote(json, csv, plot)

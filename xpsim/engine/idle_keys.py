@@ -1,13 +1,14 @@
 """Warns of a change to a machine that can make no difference, or that made none."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from xpsim.engine import plugins
 from xpsim.engine.machine import Machine
-from xpsim.engine.result import Result
+from xpsim.engine.result import Counters, Result
 
 _DEVICE = "cxl."
+_TIERED = ("tiering.dram_bytes", "tiering.slow_bytes")
 # By how a key starts: the key that switches its part on, and the values of that which do not.
 _SWITCHES = {
     "prefetch.": ("cpu.prefetcher", ("false",)),
@@ -33,11 +34,21 @@ def warn_of_idle_keys(machines: Sequence[Machine]) -> None:
         warnings.warn(f"{key} has no effect {cause}", stacklevel=3)
 
 
+def warn_of_unused_tiers(machines: Sequence[Machine], runs: Iterable[Counters]) -> None:
+    """Warns of each changed key of tiered memory, if none of these runs has used that."""
+    for key in _untiered(machines, runs):
+        warnings.warn(
+            f"{key} has no effect, since no access reaches tiered memory; "
+            "--memory tiered puts the data there",
+            stacklevel=3,
+        )
+
+
 def warn_of_equal_rows(
     machines: Sequence[Machine], rows: Sequence[Mapping[str, object]], results: Sequence[Result]
 ) -> None:
     """Warns of each other key whose values all gave the same results."""
-    idle = _idle(machines)
+    idle = {*_idle(machines), *_untiered(machines, (result.counters for result in results))}
     for key in machines[0].changed:
         found: dict[object, list[object]] = {}
         for row, result in zip(rows, results, strict=True):
@@ -58,6 +69,13 @@ def _idle(machines: Sequence[Machine]) -> dict[str, str]:
         for key in first.changed
         if all(_cause(each, key) for each in machines)
     }
+
+
+def _untiered(machines: Sequence[Machine], runs: Iterable[Counters]) -> list[str]:
+    if any(run.values.get(name) for run in runs for name in _TIERED):
+        return []
+    idle = _idle(machines)
+    return [key for key in machines[0].changed if key.startswith("tiering.") and key not in idle]
 
 
 def _cause(machine: Machine, key: str) -> str:

@@ -8,7 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from xpsim.engine.ensemble import ranges
-from xpsim.engine.idle_keys import warn_of_equal_rows, warn_of_idle_keys
+from xpsim.engine.idle_keys import warn_of_equal_rows, warn_of_idle_keys, warn_of_unused_tiers
 from xpsim.engine.jobs import Plan
 from xpsim.engine.machine import DEFAULT_MACHINE, Machine, Value
 from xpsim.engine.result import Result
@@ -133,6 +133,7 @@ def sweep(
     named = list(axes) or ["threads" if workload is None else "machine"]
     names = [", ".join(label(axis, row[axis]) for axis in named) for row in rows]
     shown = [column for column in subject.shown if any(column in row for row in rows)]
+    warn_of_unused_tiers(list(machines.values()), (result.counters for result in results))
     warn_of_equal_rows(list(machines.values()), rows, results)
     return Sweep(rows, results, axes, title, shown, names=names)
 
