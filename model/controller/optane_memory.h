@@ -21,15 +21,16 @@ class OptaneMemory final : public Tier {
     Channel* channel;
   };
 
-  /// `name` is that of its counter.
+  /// `name` is that of its counter. DIMMs behind a device's cache are in use whenever that is.
   OptaneMemory(Context& context, const Interleave& interleave, std::vector<Route> routes,
-               std::string name, Locator locate)
+               std::string name, Locator locate, bool behind_cache)
       : Tier(interleave.capacity(), /*persistent=*/true),
         context_(context),
         interleave_(interleave),
         routes_(std::move(routes)),
         name_(std::move(name)),
-        locate_(std::move(locate)) {}
+        locate_(std::move(locate)),
+        behind_cache_(behind_cache) {}
 
   void access(Packet& packet) override {
     if (context_.write_watcher && !packet.is_read()) {
@@ -59,7 +60,7 @@ class OptaneMemory final : public Tier {
     report.total(name_ + ".bytes", "B",
                  "Read from and written to the DIMMs of this socket or CXL device",
                  accesses_ * kLineBytes);
-    report.start_memory(accesses_);
+    if (!behind_cache_) report.start_memory(accesses_);
   }
 
  private:
@@ -68,6 +69,7 @@ class OptaneMemory final : public Tier {
   std::vector<Route> routes_;
   std::string name_;
   Locator locate_;
+  bool behind_cache_;
   std::uint64_t accesses_ = 0;
 };
 

@@ -140,7 +140,7 @@ Tier& Topology::build_device(const Site& outside, const Site& site, int set) {
   const auto first_part = static_cast<std::ptrdiff_t>(parts_.size());
   Tier* media = nullptr;
   if (own.media == kOptaneMedia) {
-    media = &build_optane(site, buses, build_controllers(site), set);
+    media = &build_optane(site, buses, build_controllers(site), set, own.cached);
   } else {
     std::optional<std::uint64_t> line;
     if (own.cached) line = DramCacheParameters(site.scope).line;
@@ -174,7 +174,7 @@ Topology::Controllers Topology::build_controllers(const Site& site) {
 }
 
 Tier& Topology::build_optane(const Site& site, const Buses& buses, const Controllers& controllers,
-                             int set) {
+                             int set, bool behind_cache) {
   const OptaneMemoryParameters own(site.scope);
   const XPointParameters xpoint(site.scope);
   const Geometry geometry = geometry_of(site.scope);
@@ -204,7 +204,7 @@ Tier& Topology::build_optane(const Site& site, const Buses& buses, const Control
     routes.push_back({&controller, &channel});
   }
   Tier& memory = add<OptaneMemory>(site, context_, interleave, routes,
-                                   "dimm_set" + std::to_string(set), site.locate);
+                                   "dimm_set" + std::to_string(set), site.locate, behind_cache);
   // Its counter goes before those of its DIMMs, which tells a reader which DIMMs belong to it,
   // and the report whether they are in use.
   std::rotate(parts_.begin() + first_part, parts_.end() - 1, parts_.end());

@@ -97,7 +97,8 @@ class Topology {
   Tier& build_device(const Site& outside, const Site& site, int set);
   Tier& build_cache(const Site& site, Tier& dram, Tier& media, const DramCache::InDevice& place);
   /// `set` numbers the machine's sets of DIMMs: first the sockets' own, then the CXL devices'.
-  Tier& build_optane(const Site& site, const Buses& buses, const Controllers& controllers, int set);
+  Tier& build_optane(const Site& site, const Buses& buses, const Controllers& controllers, int set,
+                     bool behind_cache = false);
 
   /// What requests call an offset into the media that stands for a socket's PMem.
   [[nodiscard]] Location locate_in_pmem(std::uint8_t home, std::uint64_t offset) const;

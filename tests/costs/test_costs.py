@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -82,12 +83,35 @@ def test_a_sweep_writes_its_costs(cli, tmp_path):
     assert "with 32 KiB of buffers. It lasts" in said.stdout
 
 
+@pytest.mark.parametrize(
+    ("axis", "heading", "column"),
+    [
+        ("media.endurance=1e5,1e6", "years", "lifetime_years"),
+        ("bus.energy=0,9", "nJ/B", "energy_nj_per_byte"),
+    ],
+)
+def test_the_table_shows_the_cost_that_its_axis_changes(cli, axis, heading, column):
+    said = cli("sweep", "--op", "ntstore", "--precision", "0.01", "--set", axis, "--json", "a.json")
+    _, headings, _, *rows = said.stdout.splitlines()
+    end = headings.index(heading) + len(heading)
+    expected = [point[column] for point in json.loads(Path("a.json").read_text())["points"]]
+    assert [float(row[:end].split()[-1]) for row in rows[:2]] == pytest.approx(expected, rel=0.01)
+
+
 def test_a_device_counts_once_and_the_unused_host_dimms_not_at_all():
     sweep = xpsim.sweep("load", machine=machine("cxl-optane"), runner=QUICK)
     (result,) = sweep.results
     assert result.watts_by_part["media.idle"] == pytest.approx(7)
     assert {*result.watts_by_part} == {"media", "media.idle", "cxl.idle"}
     assert result.buffer_bytes == 32768
+
+
+def test_a_devices_dimms_count_although_every_access_hits_its_cache():
+    cached = machine("cxl-optane", **{"cxl.cached": True, "cxl.dram_capacity": "8G"})
+    (result,) = xpsim.sweep("load", region="1G", machine=cached, runner=QUICK).results
+    assert result.counters["dram_cache.misses"] == 0
+    assert result.watts_by_part["media.idle"] == pytest.approx(7)
+    assert result.buffer_bytes == (8 << 30) + 32768
 
 
 def test_a_replay_names_the_hot_block_by_its_address_in_the_trace(tmp_path):

@@ -24,6 +24,12 @@ from xpsim.workloads.operations import OPS
 
 _HEADINGS = {"access_size": "size", "bandwidth_gb_s": "GB/s", "iops": "IOPS"}
 _HEADINGS |= {"ops_per_second": "chains/s", "chain_avg_ns": "chain ns", "simulated_ns": "time ns"}
+_HEADINGS |= {"watts": "W", "energy_nj_per_byte": "nJ/B", "lifetime_years": "years"}
+# The costs that a table adds, by how the key of an axis ends. Such a key may change nothing else.
+_COSTS = {
+    ("energy", "idle_power"): ("watts", "energy_nj_per_byte"),
+    ("endurance", "flash.spare"): ("lifetime_years",),
+}
 _FENCED = (
     "A fence follows each write, which can hide the collapse under many threads; "
     "--fence none leaves it out."
@@ -107,7 +113,10 @@ def _span(word: str) -> range:
 
 
 def _show(result: grid.Sweep, axes: list[str]) -> None:
-    figures = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in result.shown}
+    shown = list(result.shown)
+    for endings, costs in _COSTS.items():
+        shown += costs * any(axis.endswith(endings) for axis in axes)
+    figures = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in shown}
     gains = any("gain_percent" in row for row in result.rows)
     figures |= {"gain_percent": "gain %"} if gains else {}
     figures = why.with_ends(figures, result.rows) | why.columns(result.rows)
