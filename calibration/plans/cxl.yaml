@@ -104,6 +104,22 @@ stages:
     survey: 22
     rounds: 7
     probes: 6
+  # One pointer chase measures the card's latency, but would count for little among the bandwidths.
+  cz120-chase:
+    machines: [cxl-dram]
+    where: family == 'CZ120 Idle'
+    only: ["cz120:cxl.port_latency"]
+    rounds: 4
+    probes: 4
+    spread: 0.3
+  cz120-cores-again:
+    machines: [cxl-dram]
+    where: x <= 4
+    only: [zen-5c, "cz120:*_credits", "cz120:*_transfers", "cxl-dram:*.write_latency"]
+    sample: 30
+    survey: 22
+    rounds: 5
+    probes: 6
   cz120-crowds:
     machines: [cxl-dram]
     where: x <= 16 or x == 128 and memory == 'dram'
