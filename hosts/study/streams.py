@@ -155,6 +155,8 @@ CASES = {
     "16 readers, 6 DIMMs": Streams("load", 16, (), lines=64_000, duration_us=100),
     "4 readers, DRAM": Streams("load", 4, ("memory=dram",), duration_us=50),
     "4 writers, far": Streams("ntstore", 4, ("home=1",), lines=256_000, duration_us=2400),
-    "4 readers, Memory Mode": Streams("load", 4, ("pmem.mode=memory",), duration_us=100),
+    "4 readers, Memory Mode": Streams(
+        "load", 4, ("pmem.mode=memory",), lines=96_000, duration_us=400
+    ),
     "4 readers, cxl-optane": Streams("load", 4, ("memory=cxl",), "cxl-optane", duration_us=100),
 }

@@ -32,7 +32,9 @@ def model(monkeypatch):
         calls = []
 
         def simulate(native, workload, seed, *_):
-            values = [native.get(key) for key in (BUFFER, "controller.wpq", "media.read_latency")]
+            # Only what a design changes seeds its luck, so that a refit leaves these tests alone.
+            keys = (BUFFER, "controller.wpq", "media.read_latency")
+            values = [native.get(key) for key in keys if native.get(key) != machine[key]]
             chance = random.Random(repr((values, native.text("dimm.write_policy"), seed)))
             calls.append((native.get(BUFFER), seed))
             run = copy.deepcopy(template) | {"relative_error": error, "caveats": ()}

@@ -47,3 +47,12 @@ def test_a_division_that_fills_the_window_keeps_reads_from_overlapping():
 
     # The window holds four reads of 50 instructions each, or two of 100.
     assert rate(4) / rate(54) == pytest.approx(2, rel=0.1)
+
+
+def test_scans_lose_bandwidth_as_they_crowd_unless_a_dimm_saves_up_power():
+    def rate(window):
+        changes = {"media.power_window": window, "media.read_energy": 1.3}
+        scan = Step("load", 4 * KIB, Range(GIB, spacing=GIB))
+        return run(Threads(32, (Operation((scan,)),)), changes).bandwidth_gb_s
+
+    assert rate("0ns") < 0.95 * rate("10us")

@@ -21,10 +21,16 @@ def merged(samples: Sequence[Row]) -> Row:
 
 
 def usual_scatter(designs: Iterable[Sequence[Row]]) -> dict[str, float]:
-    """For each figure, the median over these designs of its scatter between seeds."""
+    """For each figure, its scatter between seeds, pooled over these designs and widened.
+
+    A few seeds may agree by luck. Student's t at four standard errors makes up for that.
+    """
+    designs = list(designs)
     scatters = list(map(_scatter, designs))
     names = scatters[0] if scatters else ()
-    return {name: statistics.median(each[name] for each in scatters) for name in names}
+    widening = 1 + 4.25 / max(1, sum(len(samples) - 1 for samples in designs))
+    variances = {name: statistics.fmean(each[name] ** 2 for each in scatters) for name in names}
+    return {name: widening * math.sqrt(variance) for name, variance in variances.items()}
 
 
 def relative_errors(samples: Sequence[Row], usual: Mapping[str, float]) -> dict[str, float]:
