@@ -5,6 +5,7 @@ python examples/tiering.py [--plot FILE] [--precision P]
 
 import argparse
 import math
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -125,6 +126,7 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, default=Path("tiering.png"))
     parser.add_argument("--precision", type=float, default=1)
     options = parser.parse_args()
+    warnings.simplefilter("ignore", xpsim.CalibrationWarning)
     runner = xpsim.Runner(precision=options.precision)
 
     scans = {weights: under_both_policies(runner, scan(), weights) for weights in WEIGHTS}
