@@ -33,6 +33,7 @@ def units(done):
         ("binary-semaphore-outside", 3),
         ("barrier", 6),
         ("own-barrier", 6),
+        ("own-barrier-late", 6),
         ("spin", 6),
         ("yield", 6),
         ("semaphore", 6),

@@ -16,6 +16,8 @@ using trace::Record;
 constexpr std::uint32_t kCallAccesses = 24;
 /// A word that is still taken after so many others was no lock.
 constexpr std::size_t kMostLocks = 8;
+/// The last thread to come to a barrier may change a few more words atomically as it opens it.
+constexpr std::size_t kMostCounters = 4;
 /// The instructions from seeing that a lock is free to trying for it.
 constexpr std::uint64_t kLockAttempt = 32;
 /// A thread that does more between two accesses is not waiting.
@@ -30,6 +32,18 @@ bool overlap(const Record& one, const Record& other) {
 template <typename Item>
 void remove(std::vector<Item>& items, const Item& item) {
   items.erase(std::remove(items.begin(), items.end(), item), items.end());
+}
+
+void count_in(Thread& thread, std::uint64_t word) {
+  remove(thread.counters, word);
+  if (thread.counters.size() == kMostCounters) thread.counters.erase(thread.counters.begin());
+  thread.counters.push_back(word);
+}
+
+/// Whether both counted themselves in at one word, as they do at a barrier.
+bool meets(const Thread& writer, const Thread& watcher) {
+  return !watcher.counters.empty() &&
+         std::count(writer.counters.begin(), writer.counters.end(), watcher.counters.back()) != 0;
 }
 
 void owe(Thread& thread, Signal signal) {
@@ -48,7 +62,7 @@ void pay(Thread& thread) {
   for (const Signal signal : thread.owed) thread.stream.wait(signal);
   thread.stream.add_work(work);
   thread.owed.clear();
-  thread.counter = 0;
+  thread.counters.clear();
 }
 
 }  // namespace
@@ -167,17 +181,15 @@ void Threads::write(Thread& thread, const Record& record, TracerKind kind) {
   const bool is_lock = kind >= kEventAtomic
                            ? holders_.count(word) != 0
                            : std::count(thread.locks.begin(), thread.locks.end(), word) != 0;
-  if (kind >= kEventAtomic && !is_lock) thread.counter = word;
+  if (kind >= kEventAtomic && !is_lock) count_in(thread, word);
 
   std::vector<Thread*> woken;
   for (Thread* watcher : watchers_) {
     const auto hit = [&](const Record& load) { return overlap(load, record); };
     if (std::none_of(watcher->watched.begin(), watcher->watched.end(), hit)) continue;
     woken.push_back(watcher);
-    // Both counted themselves in, so this is a barrier, and the last to come needs the others.
-    if (thread.counter != 0 && thread.counter == watcher->counter) {
-      thread.stream.wait(watcher->stream.signal());
-    }
+    // The last to come to a barrier in this run need not be the last in the replay.
+    if (meets(thread, *watcher)) thread.stream.wait(watcher->stream.signal());
   }
   thread.stream.access(record);
   if (is_lock && (kind < kEventAtomic || kind == kEventAtomicClears)) release(word);

@@ -40,12 +40,12 @@ struct Thread {
   std::uint64_t refused = 0;        ///< The lock that it has just tried in vain.
   std::uint64_t since_refused = 0;  ///< Instructions.
 
-  std::vector<std::uint64_t> locks;    ///< The words that it has taken.
-  std::uint64_t counter = 0;           ///< The last other word that it changed atomically.
-  std::vector<trace::Record> watched;  ///< The loads whose words it may be waiting on.
-  std::uint64_t woken_by = 0;          ///< The one of them that was written.
-  std::uint64_t since_woken = 0;       ///< Instructions.
-  std::vector<Signal> owed;            ///< What it must wait for before it goes on.
+  std::vector<std::uint64_t> locks;     ///< The words that it has taken.
+  std::vector<std::uint64_t> counters;  ///< The last other words that it changed atomically.
+  std::vector<trace::Record> watched;   ///< The loads whose words it may be waiting on.
+  std::uint64_t woken_by = 0;           ///< The one of them that was written.
+  std::uint64_t since_woken = 0;        ///< Instructions.
+  std::vector<Signal> owed;             ///< What it must wait for before it goes on.
 };
 
 class Threads {

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { kThreads = 4, kUnit = 1000000, kPieces = 250 };
+enum { kThreads = 4, kUnit = 1000000, kPieces = 250, kLateMicroseconds = 100000 };
 
 static const char* kind;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -82,8 +82,10 @@ static void* run(void* argument) {
       unlock(kind[0]);
       work(kUnit / kPieces - inside + 1);  // 1 outside
     }
-  } else if (is("barrier") || is("own-barrier")) {
+  } else if (strstr(kind, "barrier") != NULL) {
     for (long round = 0; round < kThreads; ++round) {
+      // On a busy host, the thread with the work need not be the last to come.
+      if (is("own-barrier-late") && round != number) usleep(kLateMicroseconds);
       work(round == number ? kUnit : 1);  // 4
       is("barrier") ? (void)pthread_barrier_wait(&barrier) : spin_at_barrier();
     }
