@@ -18,6 +18,7 @@ namespace xpsim {
     if (!commit(entry)) break;
     last_stored_[next_stored_++ % last_stored_.size()] =
         entry.op == Op::kStore ? entry.line : kNoLine;
+    just_streamed_ = entry.op == Op::kNtStore ? entry.line : kNoLine;
     committed_ = entries_.pop().last_position;
     prepared_ -= prepared_ > 0 ? 1 : 0;
   }
@@ -46,6 +47,8 @@ bool StoreBuffer::pass_fence() {
 }
 
 bool StoreBuffer::post(const Entry& entry) {
+  // The line is still in its fill buffer and about to leave, so the flush has nothing to add.
+  if (is_flush(entry.op) && entry.line == just_streamed_) return true;
   const bool keep = entry.op == Op::kClwb && parameters_.clwb_keeps_line;
   const Core::Posted posted = entry.op == Op::kNtStore
                                   ? core_.store_non_temporal(entry.line, thread_)

@@ -92,6 +92,7 @@ class StoreBuffer {
   /// For each of the last few entries, its line if it was a store.
   std::array<Line, 4> last_stored_{kNoLine, kNoLine, kNoLine, kNoLine};
   std::size_t next_stored_ = 0;
+  Line just_streamed_ = kNoLine;  ///< The line of the last entry, if that was a non-temporal store.
   Line last_evicted_ = kNoLine;
   std::vector<Time> flush_slots_;  ///< When each is free; they are used in turn.
   std::size_t flush_slot_ = 0;

@@ -221,6 +221,16 @@ TEST(Flush, OfAnAbsentLineReadsTheMemoryAndBringsNothing) {
   EXPECT_EQ(execute(flush, {{"cpu.flush_reads", "false"}})["pmem.read_bytes"], 0);
 }
 
+TEST(Flush, RightBehindANonTemporalStoreToItsLineAddsNothing) {
+  const Access store = op(Op::kNtStore);
+  for (const Op flush : {Op::kClwb, Op::kClflushopt, Op::kClflush}) {
+    EXPECT_NEAR(span({}, {store, op(flush)}), span({}, {store}), 1);
+    EXPECT_EQ(execute({store, op(flush)})["pmem.read_bytes"], 0);
+    // After a fence the line has left, and the flush is one of an absent line.
+    EXPECT_EQ(execute({store, op(Op::kSfence), op(flush)})["pmem.read_bytes"], 64);
+  }
+}
+
 TEST(Flush, AFenceBehindAClflushCountsAsWaiting) {
   const Execution run = execute({op(Op::kClflush), op(Op::kSfence)});
   EXPECT_NEAR(run["thread.fence_wait"], 1, 0.05);
