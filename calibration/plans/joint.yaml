@@ -143,7 +143,7 @@ defaults:
 
 # The early stages each free a few values on the rows that depend on little else. That finds the
 # valley in which the stage that frees them all has to start. Up to that stage the DIMMs may save
-# up power, which smooths their rates.
+# up power. No mechanism asks for that, but the shipped values lie at the end of this path.
 stages:
   dram:
     where: >-
@@ -169,7 +169,7 @@ stages:
       software.clock_read, software.listed*, software.unoptimised*, software.pmem2,
     ]
     shares: {fast20: 1.5, apache-256: 1.5, barlow-256: 1.5, chris90: 0.3, crow-256: 0.3, eurosys22: 0.3}
-    meanwhile: &smooth {media.power_window: 1000ns}
+    meanwhile: &saving {media.power_window: 1000ns}
     sample: 520
     survey: 40
     rounds: 7
@@ -186,7 +186,7 @@ stages:
       "chris90:controller.read_latency", "crow-256:controller.read_latency",
       "nvleak:controller.read_latency", "shiftlab:controller.read_latency",
     ]
-    meanwhile: *smooth
+    meanwhile: *saving
     sample: 380
     survey: 28
     rounds: 5
@@ -201,7 +201,7 @@ stages:
       cpu.store_lookahead, cpu.stream_issue, cpu.flush_*, software.spills,
     ]
     shares: {fast20: 3, apache-128: 1.3, barlow-256: 1.3}
-    meanwhile: *smooth
+    meanwhile: *saving
     sample: 420
     survey: 28
     rounds: 6
@@ -229,14 +229,14 @@ stages:
     rounds: 4
     probes: 4
     spread: 0.3
-  far: {where: far, only: [upi.*], meanwhile: *smooth, sample: 60, survey: 14, rounds: 4, probes: 6}
+  far: {where: far, only: [upi.*], meanwhile: *saving, sample: 60, survey: 14, rounds: 4, probes: 6}
   probes:
     where: probe or machine == 'polybench'
     only: [
       software.unoptimised*, software.polybench, "eurosys22:*", "nvleak:*", "shiftlab:*",
       "polybench:*",
     ]
-    meanwhile: *smooth
+    meanwhile: *saving
     sample: 140
     survey: 14
     rounds: 3
@@ -250,7 +250,7 @@ stages:
       controller.read_disorder, media.read_latency, media.read_energy, media.read_rate,
       media.read_busy, cpu.replay_*, prefetch.throttle, prefetch.distance,
     ]
-    <<: &again {meanwhile: *smooth, sample: 460, survey: 20, rounds: 5, probes: 7, spread: 0.2}
+    <<: &again {meanwhile: *saving, sample: 460, survey: 20, rounds: 5, probes: 7, spread: 0.2}
   writes-again:
     where: memory != 'dram' and op != 'load' and not far
     only: [
@@ -258,7 +258,7 @@ stages:
       controller.pool, controller.write_disorder, controller.write_interval, cache.disorder, source.*,
     ]
     <<: *again
-  all: {meanwhile: *smooth, sample: 1400, survey: 48, rounds: 7, probes: 8, spread: 0.08}
+  all: {meanwhile: *saving, sample: 1400, survey: 48, rounds: 7, probes: 8, spread: 0.08}
   # From here on a DIMM cannot save up power, so it loses what it leaves unused while threads crowd
   # onto another.
   power:
@@ -314,10 +314,8 @@ rivals:
     set: {"cascade-lake, ice-lake, sapphire-rapids": {controller.scheduler: fair}}
     <<: *writes
   timeout:
-    description: Cores take turns, and writes collapse as a pressed buffer gives up on stale XPLines
-    set:
-      optane-?00: {dimm.write_policy: stale-first}
-      cascade-lake, ice-lake, sapphire-rapids: {controller.scheduler: fair}
+    description: Writes collapse as a pressed buffer gives up on XPLines whose lines come too late
+    set: {optane-?00: {dimm.write_policy: stale-first}}
     values:
       optane-?00: {dimm.write_timeout: [100ns, 3000ns], dimm.write_pressure: [1, 24]}
     <<: *writes
