@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from xpsim.cli.narrowing import Column, fitted
 from xpsim.formats.errors import InputError
 from xpsim.formats.text import figure as figure
 from xpsim.formats.text import printable
@@ -75,19 +76,27 @@ def error(text: str) -> None:
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
     """A table, with columns of figures aligned right. Put units in the column names."""
-    cells = [[figure(value) for value in row] for row in rows]
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, column in enumerate(columns):
-        figures = all(_FIGURE.fullmatch(row[index]) for row in cells if row[index])
-        grid.add_column(_text(column), justify="right" if figures else "left", overflow="fold")
-    for row in cells:
-        grid.add_row(*map(_text, row))
+    cells = [[printable(figure(value)) for value in row] for row in rows]
+    whole = [
+        Column(printable(heading), [row[index] for row in cells])
+        for index, heading in enumerate(columns)
+    ]
     if title:
         say(title, "bold")
+    sys.stdout.write("\n".join(map(_drawn, fitted(whole, _console().width))))
+
+
+def _drawn(columns: Sequence[Column]) -> str:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for each in columns:
+        figures = all(_FIGURE.fullmatch(cell) for cell in each.cells if cell)
+        grid.add_column(Text(each.heading), justify="right" if figures else "left", overflow="fold")
+    for row in zip(*(column.cells for column in columns), strict=True):
+        grid.add_row(*map(Text, row))
     console = _console()
     with console.capture() as drawn:
         console.print(grid)
-    sys.stdout.write(re.sub(r"(?m) +$", "", drawn.get()))
+    return re.sub(r"(?m) +$", "", drawn.get())
 
 
 @contextmanager
