@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import statistics
+from dataclasses import replace
 
 import pytest
 
@@ -154,6 +155,23 @@ def test_conditions_exclude_designs(cli):
     arguments = ("--threads", "1-2", "--size", 64, "--op", "load", "--plot", "e.png")
     stderr = cli("explore", *ONE_DIMM, *arguments, "--where", "threads > 2", status=1).stderr
     assert "no design meets the conditions" in stderr
+
+
+def test_a_plot_dots_the_lines_that_skip_a_value_and_shows_sizes_with_units():
+    settings = {"dimm.write_buffer": [64, 192, 448], "controller.wpq": [4, 8], "pmem.dimms": 1}
+    options = {"op": "ntstore", "threads": 1, "size": 256, "costs": ["buffer_bytes"]}
+    found = xpsim.explore(settings=settings, runner=QUICK, **options)
+
+    def dotted(rows):
+        front, _, *panels = replace(found, rows=rows).plot().axes
+        assert all(tick.get_text().endswith(" KiB") for tick in front.get_xticklabels())
+        lines = [line for panel in panels for line in panel.lines]
+        return [tuple(line.get_xdata()) for line in lines if line.get_linestyle() == ":"]
+
+    assert dotted(found.rows) == []
+    gap = ("192", found.recommended["controller.wpq"])
+    rows = [row for row in found.rows if (row["dimm.write_buffer"], row["controller.wpq"]) != gap]
+    assert dotted(rows) == [(64, 448)]
 
 
 def test_a_design_that_cannot_run_is_left_out():

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -91,6 +91,12 @@ def literal(text: object) -> str:
     """A user's text as a label: matplotlib would read `$` as maths and hide a leading `_`."""
     label = printable(str(text)).replace("$", r"\$")
     return " " + label if label.startswith("_") else label
+
+
+def size_ticks(sizes: Sequence[int]) -> list[int]:
+    """The powers of two in their range, which are evenly spaced; the sizes, if that is too few."""
+    powers = [1 << n for n in range(max(sizes).bit_length()) if 1 << n >= min(sizes)]
+    return powers if powers[1:] else list(sizes)
 
 
 def size_axis(axis: Axis, sizes: Iterable[int]) -> None:

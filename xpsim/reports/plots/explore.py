@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from xpsim.engine.table import Row
-from xpsim.reports.plots import COLORS, SIMULATED, canvas, literal
-from xpsim.reports.plots.lines import band, by_columns, error_bars
+from xpsim.reports.plots import COLORS, SIMULATED, canvas, literal, size_axis, size_ticks
+from xpsim.reports.plots.lines import band, by_columns, error_bars, footnote
 from xpsim.studies.explore.report import Exploration
 from xpsim.studies.explore.space import WIDE, Axis
 
@@ -85,9 +87,17 @@ def _along(panel: Axes, result: Exploration, axes: Mapping[str, Axis], name: str
         ends = {axes[name].values[0], axes[name].values[-1]}
         shown = [rows for rows in lines.values() if ends <= {row[name] for row in rows}]
         title = "a line holds the rest fixed"
+    tried = {x for x, _ in _points(result.rows, result, axes, name)}
     for rows in shown[:MAX_LINES]:
-        xs, ys = zip(*sorted(_points(rows, result, axes, name)), strict=True)
-        panel.plot(xs, ys, color=COLORS[0], **SIMULATED)
+        points = sorted(_points(rows, result, axes, name))
+        panel.plot(*zip(*points, strict=True), color=COLORS[0], **SIMULATED | {"linestyle": ""})
+        for start, end in pairwise(points):
+            # A solid line across values that did not run would pass for the shape of the curve.
+            skips = any(start[0] < x < end[0] for x in tried)
+            look: dict[str, Any] = {"linestyle": ":", "linewidth": 0.8} if skips else {}
+            panel.plot(*zip(start, end, strict=True), color=COLORS[0], **look)
+            if skips:
+                footnote(panel, "A dotted blue line skips values at which its design did not run.")
         _bars(panel, rows, result, axes, name)
     panel.set_title(literal(f"{name}; {title}" if others else name))
 
@@ -120,6 +130,8 @@ def _cloud(panel: Axes, result: Exploration, axes: Mapping[str, Axis], name: str
         panel.set_ylim(0, high + 0.08 * low)
     if name in axes:
         _ticks(panel, axes[name])
+    elif name == "buffer_bytes" and (sizes := [row[name] for row in result.rows if row[name] > 0]):
+        size_axis(panel.xaxis, size_ticks([*map(int, sizes)]))
 
 
 def _ticks(panel: Axes, axis: Axis) -> None:

@@ -48,23 +48,31 @@ def draw(verdict: Verdict) -> Figure:
     """A panel for each plot that the finding's file describes."""
     count = len(verdict.panels)
     columns = 2 if count == 4 else min(count, 3)
-    size = 1.4 + 5 * columns, 4.7 * math.ceil(count / columns)
+    # A page shrinks three wide panels until their text is too small. A few lines need less room.
+    narrow = columns == 3 and all(
+        (plot.style, plot.x) == ("lines", "threads") and len(_series(plot, points)) <= 4
+        for plot, points in verdict.panels
+    )
+    size = 1.4 + (3.5 if narrow else 5) * columns, 4.7 * math.ceil(count / columns)
+    letters = 56 if narrow else 80
     drawing, panels = plots.canvas(count, columns, figsize=size)
     for axes, (plot, points) in zip(panels, verdict.panels, strict=True):
-        _head(axes, plot.title, caption(plot.source) or verdict.citation)
+        _head(axes, plot.title, caption(plot.source) or verdict.citation, letters)
         if _label(plot, plot.x) not in ("case", "figure", "machine"):
             axes.set_xlabel(_label(plot, plot.x))
         if plot.style == "heatmap":
             _heatmap(axes, plot, points)
         else:
             style = _lines if plot.style == "lines" else _bars
-            _finish(axes, plot, style(axes, plot, _series(plot, points)), verdict.fitted)
+            legends = style(axes, plot, _series(plot, points))
+            _finish(axes, plot, legends, verdict.fitted, letters)
     return drawing
 
 
-def _head(axes: Axes, title: str, source: str) -> None:
-    lines = textwrap.wrap(source, 80, max_lines=3)
-    axes.set_title(literal(title), pad=8 + 10 * len(lines))
+def _head(axes: Axes, title: str, source: str, letters: int) -> None:
+    """`letters` is how many small ones fit across the panel."""
+    lines = textwrap.wrap(source, letters, max_lines=3)
+    axes.set_title(literal(textwrap.fill(title, letters * 3 // 4)), pad=8 + 10 * len(lines))
     style: dict[str, Any] = {"ha": "center", "va": "bottom", "fontsize": 8, "color": "#555555"}
     axes.text(0.5, 1.015, literal("\n".join(lines)), transform=axes.transAxes, **style)
 
@@ -141,16 +149,12 @@ def _lines(axes: Axes, plot: Plot, series: Sequence[Series]) -> tuple[Legend, Le
         _mark_errors(axes, each, x, color)
         marks |= _mark_given(axes, each, x, color)
     if numeric and is_size(plot.x):
-        plots.size_axis(axes.xaxis, _size_ticks([int(point.number(plot.x)) for point in points]))
+        plots.size_axis(
+            axes.xaxis, plots.size_ticks([int(point.number(plot.x)) for point in points])
+        )
     elif numeric:
         axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 4, 5, 10], integer=True))
     return names, {"simulated": Line2D([], [], color=_GREY, **plots.SIMULATED)} | marks
-
-
-def _size_ticks(sizes: Sequence[int]) -> list[int]:
-    """The powers of two in their range, which are evenly spaced; the sizes, if that is too few."""
-    powers = [1 << n for n in range(max(sizes).bit_length()) if 1 << n >= min(sizes)]
-    return powers if powers[1:] else list(sizes)
 
 
 def _bars(axes: Axes, plot: Plot, series: Sequence[Series]) -> tuple[Legend, Legend]:
@@ -174,7 +178,9 @@ def _bars(axes: Axes, plot: Plot, series: Sequence[Series]) -> tuple[Legend, Leg
     return names, {"simulated": Patch(color="#999999")} | marks
 
 
-def _finish(axes: Axes, plot: Plot, legends: tuple[Legend, Legend], fitted: bool | None) -> None:
+def _finish(
+    axes: Axes, plot: Plot, legends: tuple[Legend, Legend], fitted: bool | None, letters: int
+) -> None:
     """Draws the printed levels, and below the panel a legend of the series and of the marks."""
     names, marks = legends
     for (text, value), dashes in zip(plot.levels.items(), cycle(("--", ":", "-.")), strict=False):
@@ -198,7 +204,7 @@ def _finish(axes: Axes, plot: Plot, legends: tuple[Legend, Legend], fitted: bool
         handles,
         texts,
         fontsize=8,
-        ncols=min(3, max(1, 90 // (6 + max(map(len, texts))))),
+        ncols=min(3, max(1, (letters + 10) // (6 + max(map(len, texts))))),
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         borderaxespad=9 if slanted else 4.5,
