@@ -158,7 +158,9 @@ def test_without_data_it_uses_published_figures_and_says_how_to_get_more(
 
 def test_the_page_is_self_contained_and_keeps_users_text_as_text(cli, data, tmp_path):
     perma(data / "mine.json", **{"<script>alert(1)</script>": [run(1), run(2)]})
-    cli("validate", "--data", data, "--html", "page.html", *QUICK)
+    assert (
+        "Wrote page.html" in cli("validate", "--data", data, "--html", "page.html", *QUICK).stderr
+    )
     tags = []
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))

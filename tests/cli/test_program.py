@@ -18,6 +18,11 @@ def test_help_lists_every_command(cli):
     assert [name for name in COMMANDS if f"  {name} " not in listed] == []
 
 
+def test_help_cuts_no_summary_short(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    assert "..." not in cli("--help").stdout.partition("Commands:")[2]
+
+
 def test_machines_are_listed_and_shown(cli):
     assert "fast20" in cli("machines").stdout
     Path("my.machine").write_text("format = 1\nbase = fast20\nnote.a = [red]x\npmem.dimms = 2\n")

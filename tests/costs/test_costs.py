@@ -80,7 +80,7 @@ def test_a_sweep_writes_its_costs(cli, tmp_path):
     assert (reads["lifetime_years"], reads["wears_fastest"]) == (None, "")
     with (tmp_path / "a.csv").open() as file:
         assert all(map(next(csv.DictReader(file)).get, COLUMNS))
-    assert "with 32 KiB of buffers. It lasts" in said.stdout
+    assert "with 32 KiB of buffers. At this rate it wears out in" in said.stdout
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,20 @@ def test_a_finding_gives_a_verdict_figures_a_plot_and_a_page(cli, finding, tmp_p
     assert "paper: 1 of 2 printed bandwidths" in page
 
 
+def test_the_page_sets_backticks_as_code_and_escapes_them(finding, tmp_path):
+    verdict = verdict_of(finding(FINDING.replace("XPLines.", "Try `--set <b>` or ` <i>.")))
+    page = xpsim.write_findings([verdict], tmp_path).read_text()
+    assert "Try <code>--set &lt;b&gt;</code> or ` &lt;i&gt;." in page
+
+
+def test_the_result_of_one_finding_has_its_plot(finding):
+    verdicts = xpsim.reproduce(finding(), runner=xpsim.Runner(precision=0.05, jobs=1))
+    assert verdicts.plot().axes[0].get_xlabel() == "access size"
+    verdicts.append(verdicts[0])
+    with pytest.raises(xpsim.InputError, match="each of these 2 results has its own plot"):
+        verdicts.plot()
+
+
 def test_a_miss_is_shown_as_missed(cli, finding, tmp_path):
     assert "small: missed" in cli("reproduce", finding(MISSED), *QUICK).stdout
     assert (

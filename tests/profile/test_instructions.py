@@ -182,6 +182,6 @@ def test_a_profile_has_costs_tiers_and_journeys_whatever_the_programs_status(cli
     dram, tiered = json.loads(Path("profile.json").read_text())["runs"]
     assert tiered["counters"]["tiering.slow_bytes"] > 0 == dram["counters"]["tiering.slow_bytes"]
     assert tiered["watts"] > dram["watts"] > 0 == dram["buffer_bytes"] < tiered["buffer_bytes"]
-    assert done.stdout.count("It takes") == 2
+    assert done.stdout.count("The memory draws") == 2
     assert "the last memory: tiered" in done.stderr
     assert "media read" in Path("trace.json").read_text()

@@ -42,10 +42,11 @@ def command(
     ] = None,
     store: StoreDirectory = None,
 ) -> None:
-    """Fit a machine file, or with --plan joint all parts and platforms, to measurements.
+    """Fit a machine file to measurements.
 
     The search starts from --machine, or else from the shipped machine that is nearest to the data.
     Values given with --set stay fixed. After an interruption, the same command resumes.
+    --plan joint fits all parts and platforms instead.
     """
     from xpsim.cli.validate import show_dropped
     from xpsim.measurements.directory import read_measurements

@@ -32,10 +32,11 @@ def command(
     length: programs.Length = None,
     cold: programs.Cold = False,
 ) -> None:
-    """Trace the copies, flushes and fences of a program that uses libpmem, libpmem2 or libpmemobj.
+    """Trace the copies, flushes and fences of a program.
 
-    No persistent memory is needed. Without --loads, ordinary loads and stores cannot be seen: a
-    flushed range counts as stored. The exit status is the program's.
+    It must use libpmem, libpmem2 or libpmemobj, but needs no persistent memory. Without --loads,
+    ordinary loads and stores cannot be seen: a flushed range counts as stored. The exit status is
+    the program's.
     """
     destinations.check_distinct({"output": trace, "program": program, "move": move})
     recording = record(

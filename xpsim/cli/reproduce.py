@@ -194,7 +194,7 @@ def _detail(verdict: "Verdict") -> None:
     for each in verdict.commands[:_MOST_COMMANDS]:
         output.verbatim(f"  {each.line}")
     if more := len(verdict.commands[_MOST_COMMANDS:]):
-        output.say(f"  The page has {more} more.")
+        output.say(f"  The HTML page has {more} more.")
     output.say()
     _table(words.rule_table(verdict.rules))
     _table(words.control_table([verdict]))
@@ -226,4 +226,4 @@ def _summarise(verdicts: "Sequence[Verdict]") -> None:
     output.say(words.summary(verdicts), "bold")
     for paper, (count, total) in bandwidths_met(verdicts).items():
         output.say(f"{paper}: {count} of {total} printed bandwidths met within {TOLERANCE:.0%}.")
-    output.say("The page has each finding's evidence, and the commands that give its curves.")
+    output.say("The HTML page has each finding's evidence, and the commands for its curves.")

@@ -62,7 +62,10 @@ def command(
     plot: PlotFile = None,
     store: StoreDirectory = None,
 ) -> None:
-    """Run PerMA-Bench workloads, a fio job, a YCSB workload or a trace, unchanged."""
+    """Run a benchmark's own file, unchanged.
+
+    It takes PerMA-Bench workloads, a fio job, a YCSB workload, .ssb queries or a trace.
+    """
     machine = options.machine()
     flags = {"far": far, "format": format, "full_reads": full_reads, "property": properties or None}
     subject = _subject(context, path, {"memory": memory.lower(), **flags})

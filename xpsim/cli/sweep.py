@@ -67,7 +67,7 @@ def command(
     plot: PlotFile = None,
     store: StoreDirectory = None,
 ) -> None:
-    """Run a grid of microbenchmarks, or a file on a grid of machines.
+    """Run a grid of microbenchmarks, or a file on many machines.
 
     From --op to --memory, and in --set, values joined by commas become an axis of the grid.
     """

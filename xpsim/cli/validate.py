@@ -77,7 +77,10 @@ def command(
     output.write(html, validation.write_html)
     for table in tables.of_validation(validation):
         output.table(table.columns, table.rows, table.title)
+        if "target" in table.columns:
+            output.say(tables.TARGETS)
         output.say()
+    output.wrote(csv, html)
     if validation.comparison is not None:
         worse = validation.comparison["worse"]
         output.say(

@@ -89,7 +89,7 @@ def show_costs(run: Costed, by_part: bool) -> None:
     """Says what a run costs, if it uses any memory."""
     if not run.watts > 0:
         return
-    text = f"It takes {output.figure(run.watts)} W"
+    text = f"The memory draws {output.figure(run.watts)} W"
     if math.isfinite(run.energy_nj_per_byte):
         text += f", or {output.figure(run.energy_nj_per_byte)} nJ for each byte"
     if by_part:
@@ -98,9 +98,8 @@ def show_costs(run: Costed, by_part: bool) -> None:
     if run.buffer_bytes:
         text += f", with {format_size(run.buffer_bytes)} of buffers"
     if run.wears_fastest:
-        text += (
-            f". It lasts {_years(run.lifetime_years)}; the fastest wear is in {run.wears_fastest}"
-        )
+        text += f". At this rate it wears out in {_years(run.lifetime_years)}"
+        text += f"; the fastest wear is in {run.wears_fastest}"
     if math.isfinite(run.hot_block_years):
         text += f", which would last {_years(run.hot_block_years)} without wear levelling"
     output.say("  " * by_part + text + ".")

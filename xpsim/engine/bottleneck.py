@@ -141,7 +141,9 @@ def _drain(busy: float) -> Limit:
     return Limit(
         "WPQ",
         f"Writes wait for a WPQ, which sends its DIMM one line in each controller.write_interval "
-        f"and is busy {busy:.0%} of the time on average.",
+        f"and is busy {busy:.0%} of the time on average."
+        + " The writes crowd onto one DIMM at a time."
+        * (busy < CONGESTED),
     )
 
 

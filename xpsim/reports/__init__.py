@@ -7,6 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from xpsim.formats.errors import InputError
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -31,6 +33,8 @@ _PLOTS = {
 
 def plot(result: object, path: Path | None) -> "Figure | None":
     """Writes the plot of a result, or returns it if there is no path."""
+    if isinstance(result, list):
+        raise InputError(f"each of these {len(result)} results has its own plot, as in [0].plot()")
     name = next(kind.__name__ for kind in type(result).__mro__ if kind.__name__ in _PLOTS)
     plots = _module("plots")
     with plots.style():

@@ -93,7 +93,7 @@ def facts(verdict: Verdict) -> dict[str, str]:
         "Fit": _fit(verdict),
         "Explanation": {
             True: "It is a hypothesis.",
-            False: "It is no hypothesis, but follows from what is measured or documented.",
+            False: "It follows from what is measured or documented.",
             None: _UNSTATED,
         }[verdict.hypothesis],
     }
@@ -217,7 +217,7 @@ def figure_table(figures: Sequence[Comparison]) -> PrintedTable:
             printed(figure),
             figure.simulated,
             figure.unit,
-            f"{figure.deviation:+.0%}",
+            f"{figure.deviation:+.0%}".replace("-0%", "+0%"),
             met,
         ]
 

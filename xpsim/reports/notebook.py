@@ -138,10 +138,7 @@ def _verdict(verdict: Verdict) -> Parts:
 
 @_parts.register
 def _verdicts(verdicts: Verdicts) -> Parts:
-    if len(verdicts) == 1:
-        yield from _verdict(verdicts[0])
-    else:
-        yield findings.overview(verdicts)
+    yield findings.overview(verdicts)
 
 
 @_parts.register

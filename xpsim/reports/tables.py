@@ -9,6 +9,8 @@ from xpsim.engine.table import PrintedTable
 from xpsim.formats.units import counted, format_size
 from xpsim.studies.validate.report import Validation
 
+TARGETS = "A target is the error that xpsim aims for in a full run. On a few rows, it says little."
+
 
 def of_validation(validation: Validation) -> list[PrintedTable]:
     """The tables that have rows, with the most important last."""

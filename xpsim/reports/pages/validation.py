@@ -32,6 +32,7 @@ def write(validation: Validation, path: Path) -> None:
     text = pages.get_template("validation.html").render(
         validation=validation,
         tables=tables.of_validation(validation)[::-1],
+        targets=tables.TARGETS,
         machines=machines,
         area=curves,
         version=__version__,

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from typing import Any, Literal, get_args
 
-from xpsim.engine.presentation import Displayed, Plottable
+from xpsim.engine.presentation import Plottable
 from xpsim.engine.table import PrintedTable, grouped
 from xpsim.formats.errors import InputError
 from xpsim.studies.findings.commands import Command
@@ -166,8 +166,11 @@ class Verdict(Plottable):
         }
 
 
-class Verdicts(list[Verdict], Displayed):
-    """A list of verdicts that a notebook shows as a table."""
+class Verdicts(list[Verdict], Plottable):
+    """A list of verdicts that a notebook shows as a table. A list of one has that one's plot."""
+
+    def _presented(self) -> object:
+        return self[0] if len(self) == 1 else self
 
 
 def judge(
