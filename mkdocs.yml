@@ -1,7 +1,7 @@
 site_name: xpsim
 site_description: A simulator of Optane persistent memory and of designs like it
 site_dir: build/site
-use_directory_urls: false # The built site also works straight from the disk.
+use_directory_urls: false # The built site also opens from the disk, though without its search.
 exclude_docs: |
   *.py
   *.pyc

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -54,6 +55,15 @@ def test_examples_run(page, tmp_path, monkeypatch):
         for kind, file, text in steps(page)
     ]
     run(quick, tmp_path, monkeypatch)
+
+
+@each([page for page in pages() if page.parent.name == "guides" or page.stem == "tutorial"])
+def test_a_readers_python_example_needs_no_other(page):
+    undefined = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", "-"]
+    for block in blocks(page):
+        if block.language == "python":
+            pytest.importorskip("ruff")
+            subprocess.run(undefined, input=block.text, text=True, check=True)
 
 
 def test_every_command_has_options_that_exist(tmp_path, monkeypatch):
