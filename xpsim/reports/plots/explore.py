@@ -90,7 +90,7 @@ def _along(panel: Axes, result: Exploration, axes: Mapping[str, Axis], name: str
     tried = {x for x, _ in _points(result.rows, result, axes, name)}
     for rows in shown[:MAX_LINES]:
         points = sorted(_points(rows, result, axes, name))
-        panel.plot(*zip(*points, strict=True), color=COLORS[0], **SIMULATED | {"linestyle": ""})
+        panel.plot(*zip(*points, strict=True), "o", color=COLORS[0], ms=SIMULATED["markersize"])
         for start, end in pairwise(points):
             # A solid line across values that did not run would pass for the shape of the curve.
             skips = any(start[0] < x < end[0] for x in tried)
