@@ -24,7 +24,7 @@ perma-bench:
 
 # Daase, Bollmeier, Benson and Rabl, "Maximizing Persistent Memory Bandwidth Utilization for OLAP
 # Workloads", SIGMOD 2021. Sections 3.3, 4.1, 4.2, 4.4 and 5.1, in GB/s, on apache-128. No
-# calibration plan uses them, but that machine's two media energies were chosen with them in view.
+# calibration plan uses them, but the DIMMs' power window was chosen with them in view.
 pmem-olap:
   - {operation: load, pattern: individual, size: 4096, values: {18: 41, 30: 31}}
   - {operation: ntstore, pattern: grouped, size: 64, values: {36: 2.6}}

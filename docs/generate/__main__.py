@@ -11,6 +11,8 @@ from docs.generate import blocks, examples
 from docs.generate.pages import CHECKOUT, DOCS, pages
 from hosts.study import launch
 from xpsim.formats.files import read_text, write_text
+from xpsim.measurements.fetch import cache_directory, default_data
+from xpsim.reports.manual import with_tables
 
 ACCURACY_PRECISION = 0.2
 
@@ -24,6 +26,14 @@ def accuracy() -> None:
         rows = Path(folder, "rows.csv")
         python("xpsim", "validate", "--precision", ACCURACY_PRECISION, "--csv", rows)
         python("xpsim.reports.manual", rows, DOCS / "accuracy.md")
+
+
+def left_out() -> None:
+    # It takes hours, so its checkpoint lies where a second try finds it.
+    result, page = CHECKOUT / "build" / "left-out.md", DOCS / "accuracy.md"
+    data = default_data() or cache_directory()
+    python("xpsim", "calibrate", "--leave-out", "*", "--data", data, "--out", result)
+    write_text(page, with_tables(read_text(page), {"left out": read_text(result)}))
 
 
 def hosts() -> None:
@@ -50,6 +60,7 @@ def main() -> None:
     parts: dict[str, Callable[[], None]] = {
         "examples": lambda: rerun(chosen),
         "accuracy": accuracy,
+        "left-out": left_out,
         "hosts": hosts,
         "speed": lambda: python("bench", "--update-docs"),
         "reference": lambda: reference(chosen),

@@ -28,11 +28,9 @@ def results() -> str:
             failures.append([f"`{finding.name}`", "<br>".join(rules)])
     entries = record.findings.values()
     unclear = sum(bool(entry.unclear_rules and not entry.failed_rules) for entry in entries)
-    papers = ", ".join(f"{met} of `{paper}`" for paper, met in record.bandwidths_met.items())
     return "\n".join(
         [
-            tally((entry.verdict for entry in entries), unclear),
-            f"Printed bandwidths that are met: {papers}.\n",
+            tally((entry.verdict for entry in entries), unclear) + "\n",
             table(["Finding", "Claim", "Verdict", "Figures met", "Fitted", "Hypothesis"], rows),
             "### Rules that fail or are unclear\n",
             table(["Finding", "Rules"], failures),

@@ -5,7 +5,7 @@ citation: >-
   Workloads", SIGMOD 2021. The measured points are those that its text prints.
 count: {fig: 14, table: 1}
 
-# The two media energies of apache-128 were chosen with this paper's bandwidths in view, and its far
+# The DIMMs' power window was chosen with this paper's bandwidths in view, and its far
 # accesses set the link's values. Only its figures of near DRAM took part in no fit.
 named:
   fig3a:

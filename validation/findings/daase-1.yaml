@@ -18,7 +18,7 @@ notes:
   - >-
     The grouped results assume that the threads have drifted apart, each to its own place in the
     shared range, as unsynchronised threads do over a real run. Nobody has measured that.
-  - The two media energies of apache-128 were chosen with this paper's bandwidths in view.
+  - The DIMMs' power window was chosen with this paper's bandwidths in view.
 
 runs:
   reads:

@@ -20,7 +20,7 @@ notes:
     3.3. Its other read figures here are relative to the 31, and so the rules compare with 30
     readers alone.
   - The thread counts that suit each alone are taken to be 18 readers, and 4 or 6 writers.
-  - The two media energies of apache-128 were chosen with this paper's bandwidths in view.
+  - The DIMMs' power window was chosen with this paper's bandwidths in view.
 
 runs:
   mixed: &mixed

@@ -18,7 +18,7 @@ notes:
   - >-
     Each doubling of the size is judged, and may lose 3% where the curve is flat. Writes are judged
     with 4 and 6 threads, since the paper has large writes fall with many.
-  - The two media energies of apache-128 were chosen with this paper's bandwidths in view.
+  - The DIMMs' power window was chosen with this paper's bandwidths in view.
 
 runs:
   reads:

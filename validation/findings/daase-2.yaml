@@ -14,7 +14,7 @@ hypothesis: false
 fitted: true
 notes:
   - The paper puts the loss with hyper-threads down to their sharing an L2 cache, which xpsim lacks.
-  - The two media energies of apache-128 were chosen with this paper's bandwidths in view.
+  - The DIMMs' power window was chosen with this paper's bandwidths in view.
 
 runs:
   reads:

@@ -17,7 +17,7 @@ notes:
   - >-
     The benchmark splits its work evenly, so an unpinned run lasts as long as its slowest thread.
     That thread would speed up once the others end, so with many threads the figure here is too low.
-  - The two media energies of apache-128 were chosen with this paper's bandwidths in view. No value of the link was set from unpinned reads.
+  - The DIMMs' power window was chosen with this paper's bandwidths in view. No value of the link was set from unpinned reads.
 
 runs:
   reads:

@@ -13,7 +13,7 @@ hypothesis: false
 fitted: true
 notes:
   - >-
-    The two media energies of apache-128 were chosen with this paper's bandwidths in view, and its far
+    The DIMMs' power window was chosen with this paper's bandwidths in view, and its far
     DRAM reads set the link's overheads, which limit the later passes. No value of the link was set
     from the first pass.
 

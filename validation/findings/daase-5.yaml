@@ -15,7 +15,7 @@ notes:
   - >-
     The far DRAM figures set `upi.header` and `upi.message`, and the 50 GB/s of far PMem set
     `upi.trackers`. That a shortage of trackers keeps PMem below DRAM there is a hypothesis.
-  - The two media energies of apache-128 were chosen with this paper's bandwidths in view. Its near DRAM figures set nothing.
+  - The DIMMs' power window was chosen with this paper's bandwidths in view. Its near DRAM figures set nothing.
 
 runs:
   pmem:

@@ -23,7 +23,7 @@ notes:
     The grouped results assume that the threads have drifted apart, each to its own place in the
     shared range, as unsynchronised threads do over a real run. Nobody has measured that.
   - That waiting writes overtake each other, and which XPLine leaves the buffer, are hypotheses.
-  - The two media energies of apache-128 were chosen with this paper's bandwidths in view.
+  - The DIMMs' power window was chosen with this paper's bandwidths in view.
 
 runs:
   writes:

@@ -19,7 +19,7 @@ notes:
   - >-
     The steps of a far store are a hypothesis. They were chosen among three with this finding in
     view, and the paper's far writes set `upi.directory_cache`.
-  - The two media energies of apache-128 were chosen with this paper's bandwidths in view.
+  - The DIMMs' power window was chosen with this paper's bandwidths in view.
 
 runs:
   writes:

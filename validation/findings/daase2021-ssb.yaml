@@ -20,7 +20,7 @@ notes:
   - >-
     The software's two costs, for a tuple and for a probe, were fitted to the pinned DRAM times of
     flight 1 and of Q2.1. No other time set a value, but those two are the denominators of some
-    ratios. The two media energies of apache-128 were chosen with this paper's bandwidths in view.
+    ratios. The DIMMs' power window was chosen with this paper's bandwidths in view.
   - >-
     The paper's mean of 1.66 is taken as the ratio of the summed times. A mean of the ratios would
     be above 1.8, by its own figures for the flights. It prints one time for all of flight 1.

@@ -5,6 +5,7 @@ Usage: python -m xpsim.reports.manual ROWS.csv docs/accuracy.md
 
 import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,7 +57,7 @@ FIGURES = {
 
 
 def regenerate(rows: pd.DataFrame, page: Path) -> None:
-    """Replaces what stands between the page's `<!-- NAME -->` and `<!-- end -->`, and its plots."""
+    """Replaces the page's tables and plots."""
     throughput = rows[rows["metric"] == "throughput"]
     # The manual states the errors, and leaves their targets and verdicts to `xpsim validate`.
     scored = tables.targets(scores.targets(rows))
@@ -65,11 +66,7 @@ def regenerate(rows: pd.DataFrame, page: Path) -> None:
         "machines": tables.errors(scores.summary(throughput, ["machine", "memory"]), ""),
         "families": tables.errors(scores.summary(rows, ["family", "metric"]), ""),
     }
-    text = re.sub(
-        rf"(?s)(<!-- ({'|'.join(parts)}) -->\n).*?(<!-- end -->)",
-        lambda match: f"{match[1]}\n{markdown(parts[match[2]])}\n{match[3]}",
-        read_text(page),
-    )
+    text = with_tables(read_text(page), {name: markdown(table) for name, table in parts.items()})
     write_text(
         page, re.sub(r"from [\d,]+ measured values", f"from {len(rows):,} measured values", text)
     )
@@ -81,6 +78,15 @@ def regenerate(rows: pd.DataFrame, page: Path) -> None:
         with plots.figure(images / f"accuracy-{name}.png", len(panels), 2, title) as grid:
             for panel, axes in zip(panels, grid, strict=True):
                 _curves(axes, panel, rows.query(panel.rows))
+
+
+def with_tables(text: str, by_name: Mapping[str, str]) -> str:
+    """The page with each table between its `<!-- NAME -->` and `<!-- end -->`."""
+    return re.sub(
+        rf"(?s)(<!-- ({'|'.join(by_name)}) -->\n).*?(<!-- end -->)",
+        lambda match: f"{match[1]}\n{by_name[match[2]]}\n{match[3]}",
+        text,
+    )
 
 
 def markdown(table: PrintedTable) -> str:
