@@ -11,6 +11,7 @@ import pytest
 import xpsim
 from xpsim import InputError, Machine, Runner
 from xpsim.engine import machine as machines
+from xpsim.engine.idle_keys import warn_of_idle_keys
 from xpsim.engine.jobs import Plan, together
 
 pytestmark = pytest.mark.filterwarnings("ignore::xpsim.CalibrationWarning")
@@ -178,6 +179,51 @@ def test_a_machine_without_an_ensemble_is_refused(cli, fits, checkout, command):
     fits("optane-200", other={"media.read_latency": "200ns"})
     said = cli(command, *trace, "--ensemble", status=2).stderr
     assert "apache-128 has no ensemble" in said and "changes any of its values" in said
+
+
+@pytest.fixture
+def rivals(fits):
+    fits(
+        "optane-100",
+        draw={"dimm.latency": "77ns"},
+        oldest={"dimm.write_policy": "fifo"},
+        timeout={"dimm.write_policy": "stale-first"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("machine", "setting", "words"),
+    [
+        ("fast20", "dimm.write_grace=50,900", "no effect under the fits oldest and timeout"),
+        ("fast20", "dimm.write_timeout=900", "is stale-first, as it is only under the fit timeout"),
+        ("fast20", "dimm.write_policy=spare-recent", "policy of the fits oldest and timeout,"),
+        ("fast20", "dimm.write_policy=fifo", "overrules the policy of the fit timeout,"),
+        ("cxl-optane", "cxl.dimm.write_policy=fifo", "overrules the policy of the fit timeout,"),
+        ("cxl-optane", "cxl.dimm.write_grace=50", "no effect under the fits oldest and timeout"),
+        ("fast20", "dimm.write_buffer=32", ""),
+        ("barlow-256", "dimm.write_grace=50", ""),
+    ],
+)
+@pytest.mark.usefixtures("rivals")
+def test_a_change_that_does_not_suit_a_rival_gets_a_warning(recwarn, machine, setting, words):
+    key, values = setting.split("=")
+    variants = [Machine.load(machine, {key: value}) for value in values.split(",")]
+    warn_of_idle_keys(variants)
+    assert not [each for each in recwarn if "the fit" in str(each.message)]
+    recwarn.clear()
+    warn_of_idle_keys(variants, ensemble=True)
+    said = [str(each.message) for each in recwarn]
+    assert [text.startswith(key) and words in text for text in said] == [True] * bool(words)
+
+
+@pytest.mark.parametrize("command", ["sweep", "explore", "run", "replay"])
+@pytest.mark.usefixtures("rivals")
+def test_every_command_says_which_fits_ignore_a_key(cli, checkout, command):
+    trace = checkout / "tests/compatibility/release/traces/xpsim.trace"
+    work = [trace] if command[0] == "r" else ["--op", "ntstore", "--threads", 1]
+    values = "50" if command[0] == "r" else "50,900"
+    said = cli(command, *work, "--set", f"dimm.write_grace={values}", *FLAGS).stderr
+    assert "dimm.write_grace has no effect under the fits oldest and timeout" in said
 
 
 def test_a_workload_that_one_fit_cannot_run_names_that_fit(fits):

@@ -52,7 +52,7 @@ def command(
     if mess:
         check_mess_shares(percents)
     chosen: Any = memory.lower()
-    machine = options.machine()
+    machine = options.machine(ensemble=ensemble)
     with options.runner(store=store) as runner:
         result = loaded_latency(
             percents,

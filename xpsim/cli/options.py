@@ -74,14 +74,14 @@ class Options:
         """The machine of --machine, without --set."""
         return Machine.load(default if self.machine_name is None else self.machine_name)
 
-    def machine(self, default: str = DEFAULT_MACHINE) -> Machine:
+    def machine(self, default: str = DEFAULT_MACHINE, ensemble: bool = False) -> Machine:
         """The machine of --machine and --set."""
         machine, changes = self.base_machine(default), self.changes()
         try:
             machine = machine.replace(changes)
         except InputError as error:
             raise InputError(f"--set: {error}") from None
-        warn_of_idle_keys([machine])
+        warn_of_idle_keys([machine], ensemble)
         return machine
 
     @contextmanager

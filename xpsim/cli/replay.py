@@ -67,7 +67,7 @@ def command(
     chosen: Any = memory.lower()
     for trace in traces:
         destinations.name(trace)
-    machine = options.machine()
+    machine = options.machine(ensemble=ensemble)
     with output.progress("Replaying") as progress:
         result = replay(
             traces,

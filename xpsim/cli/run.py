@@ -66,7 +66,7 @@ def command(
 
     It takes PerMA-Bench workloads, a fio job, a YCSB workload, .ssb queries or a trace.
     """
-    machine = options.machine()
+    machine = options.machine(ensemble=ensemble)
     flags = {"far": far, "format": format, "full_reads": full_reads, "property": properties or None}
     subject = _subject(context, path, {"memory": memory.lower(), **flags})
     with options.runner(store=store) as runner:

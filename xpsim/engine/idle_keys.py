@@ -2,10 +2,12 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 from xpsim.engine import plugins
 from xpsim.engine.machine import Machine
 from xpsim.engine.result import Counters, Result
+from xpsim.engine.rivals import fit_names, rival_choices, warn_of_overruled_rivals
 
 _DEVICE = "cxl."
 _TIERED = ("tiering.dram_bytes", "tiering.slow_bytes")
@@ -28,10 +30,25 @@ _SWITCHES = {
 }
 
 
-def warn_of_idle_keys(machines: Sequence[Machine]) -> None:
-    """Warns of each changed key that can act on none of these variants of one machine."""
-    for key, cause in _idle(machines).items():
+def warn_of_idle_keys(machines: Sequence[Machine], ensemble: bool = False) -> None:
+    """Warns of each changed key that can act on none of these variants of one machine.
+
+    With `ensemble`, also of one that acts under only some fits, or that overrules a fit's policy.
+    """
+    rivals = rival_choices(machines[0]) if ensemble and machines else {}
+    idle = _idle(machines)
+    idle_under = {
+        name: _idle([machine.refitted(choices) for machine in machines])
+        for name, choices in rivals.items()
+    }
+    for key in dict.fromkeys(chain(idle, *idle_under.values())):
+        unlike = [name for name in rivals if (key in idle_under[name]) != (key in idle)]
+        if key not in idle:
+            cause = f"under {fit_names(unlike)}, whose policy ignores it; the ranges include that"
+        else:
+            cause = idle[key] + f", as it is only under {fit_names(unlike)}" * bool(unlike)
         warnings.warn(f"{key} has no effect {cause}", stacklevel=3)
+    warn_of_overruled_rivals(machines, rivals)
 
 
 def warn_of_unused_tiers(machines: Sequence[Machine], runs: Iterable[Counters]) -> None:

@@ -115,6 +115,13 @@ def ensemble_directory() -> Path:
     return shipped_directory().with_name("ensemble")
 
 
+def other_values() -> dict[str, Fit]:
+    """The values of each of those fits, by its name."""
+    from xpsim.engine.fits import read_fits
+
+    return {name: fit.values for name, fit in read_fits(ensemble_directory()).items()}
+
+
 class Machine:
     """An unchanging set of parameter values. `replace` derives another."""
 
@@ -187,12 +194,10 @@ class Machine:
 
         What `replace` or a user's own file has set stays as it is.
         """
-        from xpsim.engine.fits import read_fits
-
         found = {}
-        for name, fit in read_fits(ensemble_directory()).items():
+        for name, fit in other_values().items():
             try:
-                found[name] = self.refitted(fit.values)
+                found[name] = self.refitted(fit)
             except InputError as error:
                 raise InputError(f"under the fit {name}, {error}") from None
         return found

@@ -106,7 +106,7 @@ def sweep(
     # Two spellings of one value are one machine.
     variants = (base.replace(choice) for choice in _combinations(changes))
     machines = {tuple(each.text(key) for key in changes): each for each in variants}
-    warn_of_idle_keys(list(machines.values()))
+    warn_of_idle_keys(list(machines.values()), ensemble)
     points, plans = [], []
     # Other workloads say themselves where their data is.
     placed = ["memory"] if workload is None or isinstance(workload, str | PathLike) else []

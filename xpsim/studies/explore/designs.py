@@ -176,9 +176,9 @@ class Designs:
         every = self.done.values()
         return ranked(d for d in every if d.allowed or (d.borderline and not self.final(d)))
 
-    def finish(self) -> None:
+    def finish(self, ensemble: bool) -> None:
         """Says what could not run, and which keys could not act."""
-        warn_of_idle_keys([point.machine for point in self._points.values()])
+        warn_of_idle_keys([point.machine for point in self._points.values()], ensemble)
         if self.impossible:
             cause = next(iter(self.impossible.values()))
             if not self.done:

@@ -119,7 +119,7 @@ def explore(
         finals.rerun_leaders(designs)
         search.simplify(designs, prices, chance)
     finals.settle(designs, prices)
-    designs.finish()
+    designs.finish(ensemble)
     means = f" (means of {counted(subject.runs, 'run')})" if subject.runs > 1 else ""
     name = subject.name + means if subject.name else "far" if far else ""
     return _report(designs, name, prices, analysis.effects(designs, lines), fits)
