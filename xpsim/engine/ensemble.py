@@ -4,12 +4,13 @@ A list of answers always starts with that of the shipped fit, so every range con
 """
 
 import math
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from xpsim.engine.jobs import Plan, Setup, together
-from xpsim.engine.machine import Machine
+from xpsim.engine.machine import CalibrationWarning, Machine, other_values
 from xpsim.formats.errors import InputError
 
 Made = TypeVar("Made")
@@ -33,7 +34,24 @@ def other_fits(machine: Machine) -> dict[str, Machine]:
         raise InputError(
             f"{machine.name} has no ensemble of other fits, since {cause}; leave out --ensemble"
         )
+    if fixed := _unvaried(machine):
+        warnings.warn(
+            f"no other fit varies the fitted values of {', '.join(fixed)}, so the ranges leave "
+            "out how unsure those are",
+            CalibrationWarning,
+            stacklevel=1,  # One place, so that the points of a sweep share one warning.
+        )
     return fits
+
+
+def _unvaried(machine: Machine) -> list[str]:
+    """The machine's files that a fit of their own wrote, such as a CXL device's or a user's."""
+    varied = {owner for fit in other_values().values() for owner in fit}
+    return [
+        layer.path.stem
+        for layer in machine.layers
+        if layer.name not in varied and any(note.startswith("fitted.") for note in layer.notes)
+    ]
 
 
 def over_fits(plan_for: Callable[[Setup], Plan[Made]], setup: Setup) -> Plan[list[Made]]:
