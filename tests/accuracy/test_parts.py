@@ -77,7 +77,8 @@ def test_the_command_shows_parts_and_what_each_sets(cli):
 def test_a_file_that_was_fitted_before_parts_loads_with_advice(tmp_path):
     note = "note.fit = by xpsim 0.1.0 with the plan perma-bench, to 3 rows of results.json"
     old = write(tmp_path / "old.machine", "base = apache-128", "pmem.power = 13W", note)
-    with pytest.warns(xpsim.CalibrationWarning, match="old was fitted with xpsim 0.1.*refit"):
+    advice = "old was fitted with xpsim 0.1.*refit.*--data.*not from it as --machine"
+    with pytest.warns(xpsim.CalibrationWarning, match=advice):
         assert Machine.load(old)["pmem.power"] == 13
     with warnings.catch_warnings():
         warnings.simplefilter("error")

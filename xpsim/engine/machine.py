@@ -152,7 +152,10 @@ class Machine:
         machine = cls(Path(name).name.removesuffix(SUFFIX), native, notes, known)
         machine.layers = tuple(_layer(*layer) for layer in layers)
         if _FITTED_WITHOUT_PARTS.match(notes.get("fit", "")):
-            advice = "was fitted with xpsim 0.1, whose model differs; refit it with xpsim calibrate"
+            advice = (
+                "was fitted with xpsim 0.1, whose model differs; refit it with xpsim calibrate "
+                "--data YOURS --out NEW, and not from it as --machine, which keeps its old values"
+            )
             warnings.warn(f"{machine.name} {advice}", CalibrationWarning, stacklevel=2)
         return machine.replace(changes or {})
 
