@@ -81,6 +81,17 @@ def test_what_only_one_row_calls_for_shows_in_the_cross_validated_error(tmp_path
     assert fit.stages[0].error_after < 10 and fit.cross_validated_error > 50
 
 
+@pytest.mark.parametrize("stated", [False, True])
+def test_a_long_loop_is_a_poor_fit_with_advice_unless_it_is_stated(cli, stated):
+    points = [("load", "random", 1, 64), ("load", "random", 2, 64)]
+    known = {"pmem.dimms": 6, "pmem.power": 15, **KNOWN}
+    measure(Path("mine.csv"), Machine.load(changes={"software.random": 400}), points, **known)
+    options = ["--machine", "apache-128", "--set", "cache.size=1M", "--precision", 0.1]
+    options += ["--set", "software.random=400"] * stated
+    shown = cli("calibrate", "--data", "mine.csv", "--out", "m", *options).stdout
+    assert ("poor fit" in shown and "software.random" in shown) != stated
+
+
 def test_a_machine_file_states_its_values_and_one_row_has_no_cross_validation(tmp_path):
     start = tmp_path / "start.machine"
     start.write_text("format = 1\nbase = apache-128\npmem.dimms = 3\npmem.power = 14W\n")

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from xpsim.measurements.row import Dataset
     from xpsim.studies.calibrate.results import Calibration
 
+POOR_FIT_PERCENT = 20
+"""Twice the error that twenty points of a known kind of server should leave."""
+
 
 @simulating
 def command(
@@ -135,6 +138,12 @@ def _show(fit: "Calibration") -> None:
             f"Cross-validated error: {fit.cross_validated_error:.1f}%. Expect that, not the error "
             "after the fit, for other workloads like these.",
             "bold",
+        )
+    if fit.cross_validated_error > POOR_FIT_PERCENT:
+        output.say(
+            "That is a poor fit, so distrust what it assumed. Check the column fence. If your "
+            "benchmark does more than a short loop, --set software.random and software.strided "
+            "to its instructions for each access."
         )
     if fit.ensemble:
         output.say()
