@@ -115,6 +115,13 @@ def ensemble_directory() -> Path:
     return shipped_directory().with_name("ensemble")
 
 
+def other_values() -> dict[str, Fit]:
+    """The values of each of those fits, by its name."""
+    from xpsim.engine.fits import read_fits
+
+    return {name: fit.values for name, fit in read_fits(ensemble_directory()).items()}
+
+
 class Machine:
     """An unchanging set of parameter values. `replace` derives another."""
 
@@ -145,7 +152,10 @@ class Machine:
         machine = cls(Path(name).name.removesuffix(SUFFIX), native, notes, known)
         machine.layers = tuple(_layer(*layer) for layer in layers)
         if _FITTED_WITHOUT_PARTS.match(notes.get("fit", "")):
-            advice = "was fitted with xpsim 0.1, whose model differs; refit it with xpsim calibrate"
+            advice = (
+                "was fitted with xpsim 0.1, whose model differs; refit it with xpsim calibrate "
+                "--data YOURS --out NEW, and not from it as --machine, which keeps its old values"
+            )
             warnings.warn(f"{machine.name} {advice}", CalibrationWarning, stacklevel=2)
         return machine.replace(changes or {})
 
@@ -187,12 +197,10 @@ class Machine:
 
         What `replace` or a user's own file has set stays as it is.
         """
-        from xpsim.engine.fits import read_fits
-
         found = {}
-        for name, fit in read_fits(ensemble_directory()).items():
+        for name, fit in other_values().items():
             try:
-                found[name] = self.refitted(fit.values)
+                found[name] = self.refitted(fit)
             except InputError as error:
                 raise InputError(f"under the fit {name}, {error}") from None
         return found
