@@ -7,12 +7,11 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from docs.generate import blocks, examples
+from docs.generate import blocks, examples, left_out_tables
 from docs.generate.pages import CHECKOUT, DOCS, pages
 from hosts.study import launch
 from xpsim.formats.files import read_text, write_text
 from xpsim.measurements.fetch import cache_directory, default_data
-from xpsim.reports.manual import with_tables
 
 ACCURACY_PRECISION = 0.2
 
@@ -30,10 +29,9 @@ def accuracy() -> None:
 
 def left_out() -> None:
     # It takes hours, so its checkpoint lies where a second try finds it.
-    result, page = CHECKOUT / "build" / "left-out.md", DOCS / "accuracy.md"
-    data = default_data() or cache_directory()
+    result, data = CHECKOUT / "build" / "left-out.md", default_data() or cache_directory()
     python("xpsim", "calibrate", "--leave-out", "*", "--data", data, "--out", result)
-    write_text(page, with_tables(read_text(page), {"left out": read_text(result)}))
+    left_out_tables.write(read_text(result))
 
 
 def hosts() -> None:

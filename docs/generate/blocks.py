@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from docs.generate import api, catalogues, commands, counters, findings, parameters
+from docs.generate import api, catalogues, commands, counters, findings, left_out_tables, parameters
 
 GENERATORS: dict[str, Callable[[], str]] = {
     "api": api.names,
@@ -12,7 +12,7 @@ GENERATORS: dict[str, Callable[[], str]] = {
     "counters": counters.of_the_model,
     "figures": findings.figures,
     "findings": findings.results,
-    "headline": catalogues.headline,
+    "headline": left_out_tables.headline,
     "host counters": counters.of_the_hosts,
     "machines": catalogues.machines,
     "parameters": parameters.parameters_by_part,

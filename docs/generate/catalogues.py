@@ -3,7 +3,7 @@
 import re
 
 import xpsim
-from docs.generate.pages import DOCS, listed, table
+from docs.generate.pages import listed, table
 from xpsim import Machine, _core
 from xpsim.engine.columns import MEANINGS
 from xpsim.engine.machine import DEFAULT_MACHINE, shipped_directory
@@ -47,13 +47,3 @@ def policies() -> str:
 
 def columns() -> str:
     return table(["Column", "Meaning"], ([f"`{name}`", text] for name, text in MEANINGS.items()))
-
-
-def headline() -> str:
-    """The README's sentence on accuracy, from the table of the accuracy page."""
-    rows = r"(?m)^\| Throughput, [\w-]+ \| \d+ \| ([\d.]+)%"
-    errors = list(map(float, re.findall(rows, read_text(DOCS / "accuracy.md"))))
-    return (
-        "On measurements that no fit has seen, the simulated throughput is off by "
-        f"{min(errors):.0f}% to {max(errors):.0f}% on average, depending on the server.\n"
-    )
