@@ -22,6 +22,10 @@ POINTS = [
     ("ntstore", "random", 2, 64),
 ]
 KNOWN = {"cpu.prefetcher": True, "cpu.cores": 18}
+LOOP = {"software.random": 10, "software.strided": 4}
+SMALL_LOADS = [("load", "random", 1, 64), ("load", "random", 2, 64)]
+QUICK_FIT = ["calibrate", "--data", "mine.csv", "--out", "m", "--precision", 0.1]
+QUICK_FIT += [f"--set={each}" for each in ("cpu.cores=18", "pmem.power=15", "cache.size=1M")]
 
 
 def measure(path, machine, points=POINTS, **more):
@@ -81,15 +85,54 @@ def test_what_only_one_row_calls_for_shows_in_the_cross_validated_error(tmp_path
     assert fit.stages[0].error_after < 10 and fit.cross_validated_error > 50
 
 
-@pytest.mark.parametrize("stated", [False, True])
-def test_a_long_loop_is_a_poor_fit_with_advice_unless_it_is_stated(cli, stated):
-    points = [("load", "random", 1, 64), ("load", "random", 2, 64)]
-    known = {"pmem.dimms": 6, "pmem.power": 15, **KNOWN}
-    measure(Path("mine.csv"), Machine.load(changes={"software.random": 400}), points, **known)
-    options = ["--machine", "apache-128", "--set", "cache.size=1M", "--precision", 0.1]
-    options += ["--set", "software.random=400"] * stated
-    shown = cli("calibrate", "--data", "mine.csv", "--out", "m", *options).stdout
-    assert ("poor fit" in shown and "software.random" in shown) != stated
+def test_a_long_loop_is_found_and_not_blamed_on_the_dimms(tmp_path):
+    truth = Machine.load("apache-128", dict.fromkeys(LOOP, 170))
+    points = [*SMALL_LOADS, ("load", "individual", 2, 64), ("load", "random", 8, 64), POINTS[2]]
+    data, out = measure(tmp_path / "mine.csv", truth, points), tmp_path / "mine.machine"
+    stated = {"cpu.cores": 18, "pmem.power": 15}
+    fit = xpsim.calibrate(data, out, machine="apache-128", changes=stated, runner=QUICK)
+
+    for key in LOOP:
+        assert fit.machine.notes[f"assumed.{key}"] == "150, chosen from the rows"
+    assert fit.machine["pmem.dimms"] == 6 and fit.machine["cpu.prefetcher"]
+    assert fit.cross_validated_error < 20
+    others = [("load", "random", 4, 128), ("load", "individual", 1, 128)]
+    unseen = xpsim.validate(
+        measure(tmp_path / "more.csv", truth, others), machine=out, runner=QUICK
+    )
+    assert unseen.rows["error_percent"].abs().mean() < 15
+
+
+def test_a_short_loop_is_left_alone_beside_few_dimms(cli):
+    measure(Path("mine.csv"), Machine.load(changes={"pmem.dimms": 1}), [*SMALL_LOADS, POINTS[0]])
+    shown = cli(*QUICK_FIT, "--machine", "apache-128").stdout
+    found = Machine.load("m")
+    assert found["pmem.dimms"] == 1 and "keeps that loop" not in shown
+    for key, count in LOOP.items():
+        assert found.notes[f"assumed.{key}"] == f"{count}, as no other fits clearly better"
+
+
+def test_a_chosen_loop_is_pointed_out_and_a_refit_can_take_it_back(cli):
+    long = Machine.load(changes=dict.fromkeys(LOOP, 400))
+    measure(Path("mine.csv"), long, SMALL_LOADS, **{"pmem.dimms": 6})
+    shown = " ".join(cli(*QUICK_FIT, "--machine", "apache-128").stdout.split())
+    assert "keeps that loop" in shown and "--set software.strided=4" in shown
+
+    measure(Path("mine.csv"), Machine.load(), SMALL_LOADS, **{"pmem.dimms": 6})
+    Path("m").rename("earlier.machine")
+    assert "keeps that loop" not in cli(*QUICK_FIT, "--machine", "earlier.machine").stdout
+    assert {key: Machine.load("m")[key] for key in LOOP} == LOOP
+
+
+@pytest.mark.parametrize("stated", [10, 400])
+def test_a_stated_loop_stays_and_a_wrong_one_is_a_poor_fit(cli, stated):
+    long = Machine.load(changes={"software.random": 400})
+    measure(Path("mine.csv"), long, SMALL_LOADS, **{"pmem.dimms": 6})
+    shown = cli(*QUICK_FIT, "--machine", "apache-128", "--set", f"software.random={stated}").stdout
+    found = Machine.load("m")
+    assert (found["software.random"], found["software.strided"]) == (stated, 4)
+    assert not any(note.startswith("assumed.software") for note in found.notes)
+    assert ("poor fit" in shown) == (stated != 400) and "keeps that loop" not in shown
 
 
 def test_a_machine_file_states_its_values_and_one_row_has_no_cross_validation(tmp_path):

@@ -107,6 +107,7 @@ def _leave_out(
 
 def _show(fit: "Calibration") -> None:
     from xpsim.studies.calibrate.bounds import as_text
+    from xpsim.studies.calibrate.loop import short_loop
 
     output.table(
         ["stage", "rows", "error before (%)", "error after (%)"],
@@ -132,6 +133,14 @@ def _show(fit: "Calibration") -> None:
         output.say()
         output.table(["assumed", "value"], fit.assumed.items())
         output.say("State what you know with --set or --part, and it stays fixed.")
+    if any(key in fit.assumed and fit.machine[key] > usual for key, usual in short_loop().items()):
+        short = " ".join(f"--set {key}={value}" for key, value in short_loop().items())
+        output.say()
+        output.say(
+            "Your benchmark seems to do much between its accesses. The machine file keeps that "
+            "loop, so sweep predicts your benchmark, whose small accesses are slower than the "
+            f"hardware allows. For a short loop, give sweep {short}."
+        )
     if math.isfinite(fit.cross_validated_error):
         output.say()
         output.say(
@@ -141,9 +150,9 @@ def _show(fit: "Calibration") -> None:
         )
     if fit.cross_validated_error > POOR_FIT_PERCENT:
         output.say(
-            "That is a poor fit, so distrust what it assumed. Check the column fence. If your "
-            "benchmark does more than a short loop, --set software.random and software.strided "
-            "to its instructions for each access."
+            "That is a poor fit, so distrust what it assumed. Check the column fence, and state "
+            "what you know of the hardware. If you know your benchmark's instructions for each "
+            "access, --set software.random and software.strided to them."
         )
     if fit.ensemble:
         output.say()

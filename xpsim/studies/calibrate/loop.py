@@ -19,13 +19,17 @@ def short_loop() -> Values:
 class LoopGuesser(Guesser):
     """A benchmark has one loop for all its patterns, so the two keys are a single departure."""
 
+    def best(self, seen: Sequence[bool]) -> Guess:
+        """Slow hardware passes for a long loop, so the loop is chosen again at the end."""
+        return self._looped(super().best(seen), seen)
+
     def _refined(self, guess: Guess, siblings: Sequence[str], seen: Sequence[bool]) -> Guess:
-        # A long loop passes for no prefetcher, or for slow or few DIMMs. So it is chosen before
-        # those, and the DIMMs are counted again with it.
+        """A long loop passes for no prefetcher, slow DIMMs or little power, so it comes first."""
         guess = self._looped(guess, seen)
-        guess = self._pick(self._varied(guess, "pmem.dimms"), seen)[1]
-        # The reverse holds too, so the loop must still be worth its price with the final hardware.
-        return self._looped(super()._refined(guess, siblings, seen), seen)
+        # The DIMMs were counted without it, so their usual number gets a second chance.
+        loop = {key: value for key, value in guess.departures.items() if key in LOOP_KEYS}
+        guess = self._pick([guess, *(Guess(name, loop) for name in siblings)], seen)[1]
+        return super()._refined(guess, siblings, seen)
 
     def _looped(self, guess: Guess, seen: Sequence[bool]) -> Guess:
         if self._loop_is_stated():
