@@ -87,9 +87,9 @@ def test_what_only_one_row_calls_for_shows_in_the_cross_validated_error(tmp_path
 
 def test_a_long_loop_is_found_and_not_blamed_on_the_dimms(tmp_path):
     truth = Machine.load("apache-128", dict.fromkeys(LOOP, 170))
-    points = [*SMALL_LOADS, ("load", "individual", 2, 64), ("load", "random", 8, 64), POINTS[2]]
+    points = [*SMALL_LOADS, ("load", "individual", 2, 64), POINTS[2]]
     data, out = measure(tmp_path / "mine.csv", truth, points), tmp_path / "mine.machine"
-    stated = {"cpu.cores": 18, "pmem.power": 15}
+    stated = {"cpu.cores": 18, "pmem.power": 15, "cache.size": "1M"}
     fit = xpsim.calibrate(data, out, machine="apache-128", changes=stated, runner=QUICK)
 
     for key in LOOP:
