@@ -34,7 +34,8 @@ class LoopGuesser(Guesser):
     def _looped(self, guess: Guess, seen: Sequence[bool]) -> Guess:
         if self._loop_is_stated():
             return guess
-        loops = [{}, short_loop(), *(dict.fromkeys(LOOP_KEYS, count) for count in LONG_LOOPS)]
+        loops: list[Values] = [{}, short_loop()]
+        loops += [dict.fromkeys(LOOP_KEYS, count) for count in LONG_LOOPS]
         return self._pick([Guess(guess.like, guess.departures | loop) for loop in loops], seen)[1]
 
     def _departures(self, guess: Guess) -> int:
