@@ -138,12 +138,11 @@ def _memory(counters: Counters) -> Limit | None:
 
 
 def _drain(busy: float) -> Limit:
+    crowded = " The writes crowd onto one DIMM at a time." if busy < CONGESTED else ""
     return Limit(
         "WPQ",
         f"Writes wait for a WPQ, which sends its DIMM one line in each controller.write_interval "
-        f"and is busy {busy:.0%} of the time on average."
-        + " The writes crowd onto one DIMM at a time."
-        * (busy < CONGESTED),
+        f"and is busy {busy:.0%} of the time on average.{crowded}",
     )
 
 
