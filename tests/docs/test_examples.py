@@ -62,7 +62,6 @@ def test_a_readers_python_example_needs_no_other(page):
     undefined = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", "-"]
     for block in blocks(page):
         if block.language == "python":
-            pytest.importorskip("ruff")
             subprocess.run(undefined, input=block.text, text=True, check=True)
 
 

@@ -121,8 +121,9 @@ def test_terminal_page_and_json_say_what_the_verdict_rests_on(cli, tmp_path, alt
         assert "1 of its 2 figures, marked †, took part in a fit" in shown
         assert "It is a hypothesis" in shown
         assert "xpsim sweep --op ntstore --pattern random --fence none" in shown
-        assert "by default `sweep` fences" in shown
         assert "writes(size=64) and 2 more: The buffer never filled." in shown
+    assert "by default `sweep` fences" in done.stdout + done.stderr
+    assert "by default <code>sweep</code> fences" in page
     assert "a slow &lt;bus&gt;" in page
     (entry,) = json.loads((tmp_path / "out.json").read_text())
     assert (entry["machines"], entry["settings"]) == (["fast20"], {"pmem.dimms": "1"})
