@@ -9,6 +9,7 @@ from pathlib import Path
 from bench.measure import CHECKOUT, Report
 from xpsim.cli.output import figure
 from xpsim.formats.files import read_text, write_text
+from xpsim.reports.blocks import with_blocks
 
 PAGE = CHECKOUT / "docs" / "reference" / "speed.md"
 
@@ -27,18 +28,8 @@ def update(name: str, report: Report, remark: str, page: Path = PAGE) -> None:
     """Replaces one benchmark's table."""
     header = [_line(report.columns), "|" + "---|" * len(report.columns)]
     table = "\n".join([*header, *map(_line, report.rows), "", remark])
-    text = _replace(
-        read_text(page), rf"(?s)(?<=<!-- {name} -->\n).*?<!-- end -->", table + "\n<!-- end -->"
-    )
-    write_text(page, text)
+    write_text(page, with_blocks(read_text(page), {name: table}))
 
 
 def _line(cells: Sequence[object]) -> str:
     return "| " + " | ".join(map(figure, cells)) + " |"
-
-
-def _replace(text: str, pattern: str, new: str) -> str:
-    changed, count = re.subn(pattern, lambda _: new, text)
-    if count != 1:
-        raise LookupError(f"expected one match of {pattern} in the page, not {count}")
-    return changed

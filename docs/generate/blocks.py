@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from docs.generate import api, catalogues, commands, counters, findings, left_out_tables, parameters
+from xpsim.reports.blocks import with_blocks
 
 GENERATORS: dict[str, Callable[[], str]] = {
     "api": api.names,
@@ -19,12 +20,10 @@ GENERATORS: dict[str, Callable[[], str]] = {
     "parts": catalogues.parts,
     "policies": catalogues.policies,
 }
-GENERATED = re.compile(r"(?ms)^<!-- generated: (.*?) -->\n.*?^<!-- end -->")
+GENERATED = re.compile(r"(?m)^<!-- generated: (.*?) -->$")
 
 
 def filled(text: str) -> str:
     """The page with today's content in each of its blocks."""
-    return GENERATED.sub(
-        lambda block: f"<!-- generated: {block[1]} -->\n\n{GENERATORS[block[1]]()}\n<!-- end -->",
-        text,
-    )
+    names = GENERATED.findall(text)
+    return with_blocks(text, {f"generated: {name}": GENERATORS[name]() for name in names})

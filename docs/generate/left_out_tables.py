@@ -5,7 +5,7 @@ import re
 import xpsim
 from docs.generate.pages import DOCS
 from xpsim.formats.files import read_text, write_text
-from xpsim.reports.manual import with_tables
+from xpsim.reports.blocks import with_blocks
 
 PAGE = DOCS / "accuracy.md"
 _THROUGHPUT = re.compile(r"(?m)^\| (\S+) \| throughput \| \d+ \| [\d.]+ \| ([\d.]+) \|")
@@ -17,7 +17,7 @@ def write(table: str) -> None:
     tables = {"left out": header + rule, "left out, other metrics": header + rule}
     for line in lines:
         tables["left out" if _THROUGHPUT.match(line) else "left out, other metrics"] += line
-    write_text(PAGE, with_tables(read_text(PAGE), tables))
+    write_text(PAGE, with_blocks(read_text(PAGE), tables))
 
 
 def headline() -> str:

@@ -7,18 +7,15 @@ from pathlib import Path
 
 from hosts.study import launch
 from xpsim.formats.files import read_text, write_text
+from xpsim.reports.blocks import with_blocks
 
 DOCS = launch.CHECKOUT / "docs"
 EXAMPLE = re.compile(r"(?s)(?<=<!-- rerun -->\n```console\n).*?(?=```)")
 
 
 def replace_block(page: str, name: str, text: str) -> None:
-    """Puts `text` between the comments `<!-- name -->` and `<!-- /name -->`."""
-    before, start, rest = read_text(DOCS / page).partition(f"<!-- {name} -->\n")
-    _, end, after = rest.partition(f"<!-- /{name} -->")
-    if not end:
-        raise ValueError(f"docs/{page} has no block '{name}'")
-    write_text(DOCS / page, f"{before}{start}{text}\n{end}{after}")
+    """Puts `text` into the block of that name."""
+    write_text(DOCS / page, with_blocks(read_text(DOCS / page), {name: text}))
 
 
 def with_fresh_examples(page: str, folder: Path) -> str:

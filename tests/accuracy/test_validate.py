@@ -172,7 +172,8 @@ def test_the_page_is_self_contained_and_keeps_users_text_as_text(cli, data, tmp_
 
 def test_the_manual_gets_fresh_tables_and_plots(data, tmp_path):
     page = tmp_path / "accuracy.md"
-    page.write_text("before\n<!-- targets -->\nstale\n<!-- end -->\nafter\n")
+    names = ("targets", "machines", "families")
+    page.write_text("".join(f"<!-- {name} -->\nstale\n<!-- end -->\nafter\n" for name in names))
     regenerate(xpsim.validate(data, runner=RUNNER).rows, page)
     text = page.read_text()
     assert "stale" not in text and "| Throughput, fast20 | 2 |" in text and text.endswith("after\n")

@@ -5,7 +5,6 @@ Usage: python -m xpsim.reports.manual ROWS.csv docs/accuracy.md
 
 import re
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from xpsim.engine.table import PrintedTable
 from xpsim.formats.files import read_text, write_text
 from xpsim.formats.units import counted, format_size
 from xpsim.reports import plots, tables
+from xpsim.reports.blocks import with_blocks
 from xpsim.reports.plots.validation import scatter
 from xpsim.studies.validate import scores
 
@@ -66,7 +66,7 @@ def regenerate(rows: pd.DataFrame, page: Path) -> None:
         "machines": tables.errors(scores.summary(throughput, ["machine", "memory"]), ""),
         "families": tables.errors(scores.summary(rows, ["family", "metric"]), ""),
     }
-    text = with_tables(read_text(page), {name: markdown(table) for name, table in parts.items()})
+    text = with_blocks(read_text(page), {name: markdown(table) for name, table in parts.items()})
     write_text(
         page, re.sub(r"from [\d,]+ measured values", f"from {len(rows):,} measured values", text)
     )
@@ -78,15 +78,6 @@ def regenerate(rows: pd.DataFrame, page: Path) -> None:
         with plots.figure(images / f"accuracy-{name}.png", len(panels), 2, title) as grid:
             for panel, axes in zip(panels, grid, strict=True):
                 _curves(axes, panel, rows.query(panel.rows))
-
-
-def with_tables(text: str, by_name: Mapping[str, str]) -> str:
-    """The page with each table between its `<!-- NAME -->` and `<!-- end -->`."""
-    return re.sub(
-        rf"(?s)(<!-- ({'|'.join(by_name)}) -->\n).*?(<!-- end -->)",
-        lambda match: f"{match[1]}\n{by_name[match[2]]}\n{match[3]}",
-        text,
-    )
 
 
 def markdown(table: PrintedTable) -> str:
