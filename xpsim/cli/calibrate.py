@@ -107,7 +107,7 @@ def _leave_out(
 
 def _show(fit: "Calibration") -> None:
     from xpsim.studies.calibrate.bounds import as_text
-    from xpsim.studies.calibrate.loop import short_loop
+    from xpsim.studies.calibrate.hardware import short_loop
 
     output.table(
         ["stage", "rows", "error before (%)", "error after (%)"],

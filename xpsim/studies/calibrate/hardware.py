@@ -1,4 +1,4 @@
-"""Guesses from a few rows what their owner could have looked up: parts, DIMMs, power and cores.
+"""Guesses from a few rows what their owner could have looked up: parts, DIMMs, cores and loop.
 
 A guess is a shipped machine, set up as servers usually are, and some departures from that. Each
 departure has a price, so that the rows must clearly call for it.
@@ -11,7 +11,7 @@ from itertools import compress, product
 
 import numpy as np
 
-from xpsim.engine.machine import Machine
+from xpsim.engine.machine import Machine, parameters
 from xpsim.engine.table import grouped
 from xpsim.measurements.prediction import Machines
 from xpsim.measurements.row import OWN, Row
@@ -29,6 +29,14 @@ PRICE = 2
 """Of a departure, in multiples of the least difference in loss that the rows can tell."""
 CONTENDER = 1.5
 """A CPU is looked into if its first score is within this factor of the best."""
+LOOP_KEYS = ("software.random", "software.strided")
+LONG_LOOPS = (60, 150, 400)
+"""Instructions for each access: about a call, a call into a library, and several of those."""
+
+
+def short_loop() -> Values:
+    """The loop that `sweep` runs on a shipped machine."""
+    return {key: plain(parameters()[key].default) for key in LOOP_KEYS}
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,7 @@ class Guesser:
     """The keys that are not to be guessed."""
 
     def __post_init__(self) -> None:
+        self.loop_is_open = not any(key in self.stated for key in LOOP_KEYS)
         self.choices = {name: self._choices(each) for name, each in self.candidates.items()}
         """For each candidate and key, the values to try. The first is the usual one."""
 
@@ -74,12 +83,18 @@ class Guesser:
             for (score, guess), names in zip(firsts, kinds, strict=True)
             if score <= bar
         ]
-        return self._pick(refined, seen)[1]
+        # Slow hardware passes for a long loop, so the loop is chosen again at the end.
+        return self._pick(self._looped(self._pick(refined, seen)[1]), seen)[1]
 
     def _refined(self, guess: Guess, siblings: Sequence[str], seen: Sequence[bool]) -> Guess:
         def better(guesses: Sequence[Guess]) -> Guess:
             return self._pick(guesses, seen)[1]
 
+        # A long loop passes for no prefetcher, slow DIMMs or little power, so it comes first.
+        guess = better(self._looped(guess))
+        # The DIMMs were counted without it, so their usual number gets a second chance.
+        loop = {key: value for key, value in guess.departures.items() if key in LOOP_KEYS}
+        guess = better([guess, *(Guess(name, loop) for name in siblings)])
         guess = better(self._varied(guess, "cpu.prefetcher"))
         # Slow DIMMs look like few DIMMs or like little power, so these are tried together.
         alike = (Guess(name, guess.departures) for name in siblings)
@@ -100,6 +115,14 @@ class Guesser:
             for values in product(*axes.values())
         ]
 
+    def _looped(self, guess: Guess) -> list[Guess]:
+        """It with each loop that a benchmark may run between two accesses."""
+        if not self.loop_is_open:
+            return [guess]
+        loops: list[Values] = [{}, short_loop()]
+        loops += [dict.fromkeys(LOOP_KEYS, count) for count in LONG_LOOPS]
+        return [Guess(guess.like, guess.departures | loop) for loop in loops]
+
     def _pick(self, guesses: Sequence[Guess], seen: Sequence[bool]) -> tuple[float, Guess]:
         machines = [
             Machines({OWN: self.candidates[g.like]}, self.objective.changes, {OWN: self.values(g)})
@@ -113,7 +136,9 @@ class Guesser:
 
     def _departures(self, guess: Guess) -> int:
         usual = self.values(Guess(guess.like))
-        return sum(value != usual[key] for key, value in self.values(guess).items())
+        changed = [key for key, value in self.values(guess).items() if value != usual[key]]
+        # A benchmark has one loop for all its patterns, so its two keys are a single departure.
+        return len({"loop" if key in LOOP_KEYS else key for key in changed})
 
     def _choices(self, machine: Machine) -> dict[str, list[float]]:
         rows, most = self.objective.rows, max(row.threads for row in self.objective.rows)
@@ -134,6 +159,8 @@ class Guesser:
         choices["cpu.cores"] = cores
         if any(row.far for row in rows) and machine["cpu.sockets"] == 1:
             choices["cpu.sockets"] = [2]
+        if self.loop_is_open:  # Its other values go in pairs.
+            choices |= {key: [machine[key]] for key in LOOP_KEYS}
         return {
             key: [*dict.fromkeys(map(plain, values))]
             for key, values in choices.items()

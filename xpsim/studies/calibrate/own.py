@@ -20,7 +20,6 @@ from xpsim.measurements.row import OWN, Row
 from xpsim.studies.calibrate.bounds import Bounds, as_number
 from xpsim.studies.calibrate.checkpoint import Checkpoint
 from xpsim.studies.calibrate.hardware import USUAL, Guess, Guesser
-from xpsim.studies.calibrate.loop import LoopGuesser
 from xpsim.studies.calibrate.machine_text import bare_text, starting_text, updated
 from xpsim.studies.calibrate.objective import CHECK_SEED, Objective
 from xpsim.studies.calibrate.plan import JointPlan
@@ -97,7 +96,7 @@ class OwnFit:
                 faults.append(error)
         if not candidates:
             raise faults[0]
-        return LoopGuesser(objective, rows, candidates, self.stated)
+        return Guesser(objective, rows, candidates, self.stated)
 
     def _candidates(self, start: str | None, parts: Collection[str]) -> dict[str, Machine]:
         """A shipped machine for each set of parts, with the usual platform of its CPU."""
