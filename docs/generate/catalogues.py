@@ -1,14 +1,11 @@
 """The tables of machines, parts, policies and columns."""
 
-import re
-
 import xpsim
 from docs.generate.pages import listed, table
 from xpsim import Machine, _core
 from xpsim.engine.columns import MEANINGS
-from xpsim.engine.machine import DEFAULT_MACHINE, shipped_directory
+from xpsim.engine.machine import DEFAULT_MACHINE, part_descriptions
 from xpsim.engine.table import grouped
-from xpsim.formats.files import read_text
 
 
 def machines() -> str:
@@ -23,10 +20,7 @@ def machines() -> str:
 
 
 def parts() -> str:
-    rows = [
-        [f"`{file.stem}`", *re.findall(r"(?m)^note\.description = (.*)", read_text(file))]
-        for file in sorted(shipped_directory().parent.glob("parts/*.part"), key=lambda f: f.stem)
-    ]
+    rows = [[f"`{name}`", text] for name, text in part_descriptions().items()]
     return table(["Part", "Hardware"], rows)
 
 

@@ -30,6 +30,7 @@ def hints(cli, command, settings):
         ("replay t.trace", "tiering.weights=3:1", "no access reaches tiered memory"),
         ("run t.trace", "tiering.policy=promotion", "no access reaches tiered memory"),
         ("loaded-latency --reads 100 --points 2 --threads 2", "tiering.weights=3:1", "no access"),
+        ("explore t.trace --no-store", "tiering.weights=3:1,1:1", "no access reaches tiered"),
         ("explore t.trace --no-store", "coalescing.window=4,8", "coalescing.window has no effect"),
     ],
 )
@@ -51,6 +52,9 @@ def test_a_key_that_acts_somewhere_gets_none(cli, settings):
     assert [line for line in said if "window" in line or "latency" in line] == []
 
 
-@pytest.mark.parametrize("command", ["sweep --memory dram,tiered", "run t.trace --memory tiered"])
+@pytest.mark.parametrize(
+    "command",
+    ["sweep --memory dram,tiered", "run t.trace --memory tiered", "explore --memory tiered"],
+)
 def test_weights_get_none_if_any_run_uses_tiered_memory(cli, command):
     assert hints(cli, command, "tiering.weights=3:1") == []

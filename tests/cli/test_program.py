@@ -24,7 +24,8 @@ def test_help_cuts_no_summary_short(cli, monkeypatch):
 
 
 def test_machines_are_listed_and_shown(cli):
-    assert "fast20" in cli("machines").stdout
+    listed = cli("machines").stdout
+    assert "fast20" in listed and "flash-slc" in listed  # No machine has that part.
     Path("my.machine").write_text("format = 1\nbase = fast20\nnote.a = [red]x\npmem.dimms = 2\n")
     shown = cli("machines", "my.machine").stdout
     assert "[red]x" in shown

@@ -175,6 +175,13 @@ def test_without_valgrind_it_says_how_to_get_it(cli, command, monkeypatch):
     assert "apt-get install valgrind" in cli("profile", "--", *command, status=2).stderr
 
 
+@pytest.mark.filterwarnings("always:.* no effect")
+def test_weights_without_tiered_memory_get_a_warning(cli, command):
+    part = ("--function", "every_kind", "--cold", "--set", "tiering.weights=3:1")
+    done = cli("profile", *part, "--", *command, status=7)
+    assert "tiering.weights has no effect" in done.stderr
+
+
 def test_a_profile_has_costs_tiers_and_journeys_whatever_the_programs_status(cli, command):
     part = ("--function", "every_kind", "--memory", "dram,tiered", "--set", "tiering.weights=0:1")
     files = ("--json", "profile.json", "--perfetto", "trace.json", "--perfetto-for", "1s")

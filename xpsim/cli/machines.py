@@ -6,7 +6,7 @@ import typer
 
 from xpsim.cli import output
 from xpsim.cli.options import PluginFiles
-from xpsim.engine.machine import DEFAULT_MACHINE, Machine, shipped_machines
+from xpsim.engine.machine import DEFAULT_MACHINE, Machine, part_descriptions, shipped_machines
 from xpsim.engine.plugins import with_plugins
 
 
@@ -38,13 +38,7 @@ def _list() -> None:
         ],
     )
     output.say()
-    parts = {
-        layer.name: layer.notes.get("description", "")
-        for machine in machines
-        for layer in machine.layers
-        if layer.name in machine.parts
-    }
-    output.table(["part", "hardware"], sorted(parts.items()))
+    output.table(["part", "hardware"], part_descriptions().items())
 
 
 def _show(machine: Machine) -> None:

@@ -8,6 +8,7 @@ from xpsim.cli import output, programs, why
 from xpsim.cli.arguments import flag, option
 from xpsim.cli.options import JsonFile, Options, simulating
 from xpsim.cli.perfetto import with_perfetto
+from xpsim.engine.idle_keys import warn_of_unused_tiers
 from xpsim.formats.units import counted, format_size, format_time
 from xpsim.workloads.micro import MEMORIES
 from xpsim.workloads.programs.profiles import Cost, Profile, ProfileRun
@@ -46,9 +47,10 @@ def command(
     -g to see source lines. The exit status is the program's.
     """
     memories: Any = [name.lower() for name in programs.listed(memory)] or None
+    machine = options.machine()
     result = profile(
         program,
-        options.machine(),
+        machine,
         memories=memories,
         far=far,
         move=programs.listed(move),
@@ -60,6 +62,7 @@ def command(
         jobs=options.jobs,
         progress=output.progress("Simulating"),
     )
+    warn_of_unused_tiers([machine], [run.replay.counters for run in result.runs])
     output.save(result, json=json)
     show(result, top, explain)
     output.wrote(json)

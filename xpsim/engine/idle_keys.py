@@ -51,6 +51,11 @@ def warn_of_idle_keys(machines: Sequence[Machine], ensemble: bool = False) -> No
     warn_of_overruled_rivals(machines, rivals)
 
 
+def reaches_tiers(run: Counters) -> bool:
+    """Whether any access of the run went to tiered memory."""
+    return any(map(run.values.get, _TIERED))
+
+
 def warn_of_unused_tiers(machines: Sequence[Machine], runs: Iterable[Counters]) -> None:
     """Warns of each changed key of tiered memory, if none of these runs has used that."""
     for key in _untiered(machines, runs):
@@ -89,7 +94,7 @@ def _idle(machines: Sequence[Machine]) -> dict[str, str]:
 
 
 def _untiered(machines: Sequence[Machine], runs: Iterable[Counters]) -> list[str]:
-    if any(run.values.get(name) for run in runs for name in _TIERED):
+    if any(map(reaches_tiers, runs)):
         return []
     idle = _idle(machines)
     return [key for key in machines[0].changed if key.startswith("tiering.") and key not in idle]

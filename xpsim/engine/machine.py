@@ -110,6 +110,12 @@ def shipped_parts() -> dict[str, Path]:
     return {path.stem: path for path in sorted(paths)}
 
 
+def part_descriptions() -> dict[str, str]:
+    """What hardware each of those parts is."""
+    paths = sorted(shipped_parts().items())
+    return {name: Machine.load(path).layers[-1].notes["description"] for name, path in paths}
+
+
 def ensemble_directory() -> Path:
     """Where the other equally good fits are, a file for each."""
     return shipped_directory().with_name("ensemble")

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from xpsim.engine.idle_keys import warn_of_idle_keys
+from xpsim.engine.idle_keys import reaches_tiers, warn_of_idle_keys, warn_of_unused_tiers
 from xpsim.engine.jobs import Plan
 from xpsim.engine.machine import Machine
 from xpsim.engine.runner import Runner, Tally
@@ -18,7 +18,7 @@ from xpsim.studies.explore import samples
 from xpsim.studies.explore.formula import Columns, Goal, columns_of, verdicts
 from xpsim.studies.explore.space import Axis, Position
 from xpsim.studies.explore.ties import Estimate, Ties
-from xpsim.workloads.subject import Subject
+from xpsim.workloads.subject import Outcome, Subject
 
 FRESH_SEEDS = 4
 
@@ -64,9 +64,15 @@ class _Point:
     machine: Machine
     subject: Subject
     samples: list[Row] = field(default_factory=list)
+    tiered: bool = False
+    """Whether any of its accesses has reached tiered memory."""
 
     def plan(self, runner: Runner) -> Plan[Row]:
-        return self.subject.outcomes(runner.setup(self.machine)).then(self.subject.summary)
+        return self.subject.outcomes(runner.setup(self.machine)).then(self._summary)
+
+    def _summary(self, outcomes: Sequence[Outcome]) -> Row:
+        self.tiered |= any(reaches_tiers(each.result.counters) for each in outcomes)
+        return self.subject.summary(outcomes)
 
 
 @dataclass
@@ -178,7 +184,10 @@ class Designs:
 
     def finish(self, ensemble: bool) -> None:
         """Says what could not run, and which keys could not act."""
-        warn_of_idle_keys([point.machine for point in self._points.values()], ensemble)
+        machines = [point.machine for point in self._points.values()]
+        warn_of_idle_keys(machines, ensemble)
+        if machines and not any(point.tiered for point in self._points.values()):
+            warn_of_unused_tiers(machines, [])
         if self.impossible:
             cause = next(iter(self.impossible.values()))
             if not self.done:
