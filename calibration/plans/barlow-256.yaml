@@ -15,7 +15,7 @@ stages:
   all:
     parameters:
       cpu.turbo_left: [0, 1]
-      cpu.fill_buffers: [12, 24]
+      cpu.extra_loads: [0, 20]
       cpu.replay_window: [2, 300]
       cpu.store_lookahead: [3, 56]
       cpu.flush_issue: [2ns, 30ns]

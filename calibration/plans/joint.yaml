@@ -30,7 +30,6 @@ values:
   cascade-lake, ice-lake, sapphire-rapids:
     cpu.instruction_rate: [4, 16]
     cpu.turbo_left: [0, 1]
-    cpu.fill_buffers: [10, 24]
     cpu.fences: [2, 16]
     cpu.clock_stores: [4, 40]
     cpu.store_priority: [0, 0.95]
@@ -63,6 +62,8 @@ values:
   # Switching the prefetchers off changes random reads of 512 B on Ice Lake, but not on Cascade Lake.
   ice-lake:
     prefetch.trigger: [5, 8]
+    prefetch.queue: [16, 32]
+    cpu.extra_loads: [0, 20]
 
   cascade-lake:
     prefetch.trigger: [9, 12]
@@ -142,8 +143,7 @@ defaults:
   weights: {far_over_near: 0.5}
 
 # The early stages each free a few values on the rows that depend on little else. That finds the
-# valley in which the stage that frees them all has to start. Up to that stage the DIMMs may save
-# up power. No mechanism asks for that, but the shipped values lie at the end of this path.
+# valley in which the stage that frees them all has to start.
 stages:
   dram:
     where: >-
@@ -151,7 +151,7 @@ stages:
       and family not in ('page_propagation', 'pmem_scan_dram_aggregation')
     only: [
       dram.*, mesh.*, tlb.*, prefetch.queue, prefetch.store_*, cache.eviction, source.*,
-      controller.*_latency, cpu.turbo_left, cpu.fill_buffers, cpu.store_lookahead, cpu.stream_issue,
+      controller.*_latency, cpu.turbo_left, cpu.extra_loads, cpu.store_lookahead, cpu.stream_issue,
       cpu.flush_*, software.strided_line, software.listed*, software.spills,
     ]
     sample: 280
@@ -164,12 +164,11 @@ stages:
     only: [
       dram.latency, dram.row_miss, tlb.walk, controller.*_latency, dimm.latency, dimm.forward*,
       dimm.replay_interval, ait.*, media.read_latency, media.settling, prefetch.queue,
-      prefetch.distance, prefetch.store_*, cpu.fill_buffers, cpu.instruction_rate, cpu.fences,
+      prefetch.distance, prefetch.store_*, cpu.extra_loads, cpu.instruction_rate, cpu.fences,
       cpu.clock_stores, cpu.flush_*, cpu.stream_issue, cpu.store_lookahead, software.chain*,
       software.clock_read, software.listed*, software.unoptimised*, software.pmem2,
     ]
     shares: {fast20: 1.5, apache-256: 1.5, barlow-256: 1.5, chris90: 0.3, crow-256: 0.3, eurosys22: 0.3}
-    meanwhile: &saving {media.power_window: 1000ns}
     sample: 520
     survey: 40
     rounds: 7
@@ -182,11 +181,10 @@ stages:
     only: [
       dimm.read_*, bus.ddrt_read, controller.rpq, controller.read_disorder, media.read_energy,
       media.read_rate, media.read_busy, media.idle_power, cpu.replay_*, "prefetch.[dqt]*",
-      software.called, software.pmem2, "sapphire-rapids:mesh.*", "sapphire-rapids:cpu.fill_buffers",
+      software.called, software.pmem2, "sapphire-rapids:mesh.*",
       "chris90:controller.read_latency", "crow-256:controller.read_latency",
       "nvleak:controller.read_latency", "shiftlab:controller.read_latency",
     ]
-    meanwhile: *saving
     sample: 380
     survey: 28
     rounds: 5
@@ -201,7 +199,6 @@ stages:
       cpu.store_lookahead, cpu.stream_issue, cpu.flush_*, software.spills,
     ]
     shares: {fast20: 3, apache-128: 1.3, barlow-256: 1.3}
-    meanwhile: *saving
     sample: 420
     survey: 28
     rounds: 6
@@ -213,7 +210,7 @@ stages:
       cpu.turbo_left, mesh.wait, prefetch.trigger, ait.refresh, dimm.replay_interval,
       media.turnaround, media.*_burst,
     ]
-    meanwhile: &small {cache.size: 2M, media.power_window: 1000ns}
+    meanwhile: &small {cache.size: 2M}
     sample: 360
     survey: 24
     rounds: 4
@@ -229,14 +226,13 @@ stages:
     rounds: 4
     probes: 4
     spread: 0.3
-  far: {where: far, only: [upi.*], meanwhile: *saving, sample: 60, survey: 14, rounds: 4, probes: 6}
+  far: {where: far, only: [upi.*], sample: 60, survey: 14, rounds: 4, probes: 6}
   probes:
     where: probe or machine == 'polybench'
     only: [
       software.unoptimised*, software.polybench, "eurosys22:*", "nvleak:*", "shiftlab:*",
       "polybench:*",
     ]
-    meanwhile: *saving
     sample: 140
     survey: 14
     rounds: 3
@@ -250,7 +246,7 @@ stages:
       controller.read_disorder, media.read_latency, media.read_energy, media.read_rate,
       media.read_busy, cpu.replay_*, prefetch.throttle, prefetch.distance,
     ]
-    <<: &again {meanwhile: *saving, sample: 460, survey: 20, rounds: 5, probes: 7, spread: 0.2}
+    <<: &again {sample: 460, survey: 20, rounds: 5, probes: 7, spread: 0.2}
   writes-again:
     where: memory != 'dram' and op != 'load' and not far
     only: [
@@ -258,9 +254,8 @@ stages:
       controller.pool, controller.write_disorder, controller.write_interval, cache.disorder, source.*,
     ]
     <<: *again
-  all: {meanwhile: *saving, sample: 1400, survey: 48, rounds: 7, probes: 8, spread: 0.08}
-  # From here on a DIMM cannot save up power, so it loses what it leaves unused while threads crowd
-  # onto another.
+  all: {sample: 1400, survey: 48, rounds: 7, probes: 8, spread: 0.08}
+  # Bandwidth at saturation hangs on a few values, whose slopes get lost among those of all.
   power:
     where: memory == 'pmem' and op != 'chain' and not far and not probe
     only: [
@@ -300,7 +295,7 @@ rivals:
     <<: &writes
       where: memory == 'pmem' and op != 'load'
       only: [
-        dimm.write_*, media.banks, media.write_*, controller.pool, controller.write_disorder,
+        "dimm.write_[!g]*", media.banks, media.write_*, controller.pool, controller.write_disorder,
         controller.write_interval, cache.disorder, source.*, media.turnaround, cpu.stream_issue,
       ]
       sample: 440

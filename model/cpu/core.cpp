@@ -73,8 +73,13 @@ int Core::demand(Line line, bool store) {
   if (fill == TagIndex::kAbsent) fill = look_up(line);
   ++(fill == TagIndex::kAbsent ? hits_ : misses_);
   if (fill != TagIndex::kAbsent && !std::exchange(fills_[fill].demanded, true)) {
-    fill_buffers_.raise(context_.now());
     fills_[fill].lingers += tlb_.claim_buffer_time();
+    fills_[fill].extra = !has_fill_buffer();
+    if (fills_[fill].extra) {
+      ++extra_loads_;
+    } else {
+      fill_buffers_.raise(context_.now());
+    }
   }
   if (parameters_.prefetcher) {
     prefetcher_.observe(
@@ -214,7 +219,9 @@ void Core::complete(const Request& request) {
     const auto number = static_cast<int>(request.tag);
     const Fill& fill = fills_[number];
     recent_latency_ += (now - fill.started_at - recent_latency_) / 16;
-    if (fill.demanded && fill.lingers > 0) {
+    if (fill.extra) {
+      --extra_loads_;
+    } else if (fill.demanded && fill.lingers > 0) {
       Lingering& buffer = lingering_.take();
       buffer.core = this;
       context_.events.schedule(buffer, now + fill.lingers);

@@ -87,11 +87,13 @@ class Core final : public Cluster::Member {
   [[nodiscard]] int sharers() const { return std::max(1, thread_count() - sleepers_); }
 
   /// A miss needs a fill buffer, and a place for the line that it evicts.
-  [[nodiscard]] bool can_miss() const {
-    return has_fill_buffer() && victims_.empty() && !free_fills_.empty();
+  [[nodiscard]] bool can_miss() const { return has_fill_buffer() && can_fetch(); }
+  /// A few loads may miss without a fill buffer.
+  [[nodiscard]] bool can_load() const {
+    return (has_fill_buffer() || extra_loads_ < parameters_.extra_loads) && can_fetch();
   }
 
-  /// When a load has its data, or kPending, and then the waiter's thread hears. Needs can_miss().
+  /// When a load has its data, or kPending, and then the waiter's thread hears. Needs can_load().
   /// The caller adds the time by which it asks `early`; a wait within that time costs nothing.
   Time load(Line line, Waiter& waiter, Time early);
   /// Starts to fetch a line for a later store, unless it is there. False if that has to wait.
@@ -122,6 +124,7 @@ class Core final : public Cluster::Member {
     bool demanded = false;  ///< It has a fill buffer; a prefetch has none.
     int flusher = kNobody;  ///< The thread whose flush this read serves. It then brings no line.
     Time lingers = 0;       ///< It keeps its fill buffer for this long after its data has come.
+    bool extra = false;     ///< It is demanded by a load that found no fill buffer.
   };
   static constexpr int kNobody = -1;
 
@@ -141,6 +144,7 @@ class Core final : public Cluster::Member {
     Core* core = nullptr;
   };
 
+  [[nodiscard]] bool can_fetch() const { return victims_.empty() && !free_fills_.empty(); }
   [[nodiscard]] bool has_fill_buffer() const {
     return fill_buffers_.value() < parameters_.fill_buffers;
   }
@@ -201,6 +205,7 @@ class Core final : public Cluster::Member {
   Ring<Line> victims_;
   Pool<SafeWrite> safe_writes_;
   Pool<Lingering> lingering_;
+  int extra_loads_ = 0;
 
   Level fill_buffers_;
   std::uint64_t hits_ = 0;

@@ -85,7 +85,7 @@ bool Thread::dispatch() {
     if (--lines_left_ > 0) next_line(access_.line_instructions);
   }
   const bool idle = retired_ == dispatched_ || slot(retired_).done_at == kNever;
-  return dispatched_ != before && (!idle || (!ready_.empty() && core_.can_miss()));
+  return dispatched_ != before && (!idle || (!ready_.empty() && core_.can_load()));
 }
 
 bool Thread::fetch() {
@@ -219,7 +219,7 @@ void Thread::enter_window() {
 }
 
 void Thread::start_loads() {
-  while (!ready_.empty() && core_.can_miss()) {
+  while (!ready_.empty() && core_.can_load()) {
     std::size_t chosen = 0;
     if (blocked_ > 1 && random_.uniform() < parameters_.replay_run) {
       chosen = std::min(replayed_, blocked_ - 1);

@@ -66,6 +66,12 @@ def test_the_joint_plans_derive_each_fitted_value_of_a_part_and_none_of_a_datash
     # A published figure sets the read buffer: the probes' cliff at 16 KiB.
     assert stated - planned == assumed | {("optane-100", "dimm.read_buffer")}
     assert [key for _, key in planned if origins[key] == "datasheet"] == []
+    # These are published for other parts, but not for those.
+    assert {(owner, key) for owner, key in planned if origins[key] == "published"} == {
+        ("zen-5c", "cpu.fill_buffers"),
+        ("optane-200", "dimm.write_buffer"),
+        ("optane-300", "dimm.write_buffer"),
+    }
 
 
 def test_the_command_shows_parts_and_what_each_sets(cli):

@@ -14,6 +14,14 @@ TEST(Core, FillBuffersLimitTheLoadsThatOverlap) {
   EXPECT_NEAR(period({op(Op::kLoad)}, {{"cpu.fill_buffers", "5"}}), 60, 3);
 }
 
+TEST(Core, ExtraLoadsOverlapBeyondTheFillBuffersButStoresDoNot) {
+  const Changes extra = {{"cpu.extra_loads", "5"}};
+  EXPECT_NEAR(period({op(Op::kLoad)}, extra), 300.0 / 15, 2);
+  for (const Op store : {Op::kStore, Op::kNtStore}) {
+    EXPECT_EQ(period({op(store)}, extra), period({op(store)}));
+  }
+}
+
 TEST(Core, DependentLoadsDoNotOverlap) {
   Access load = op(Op::kLoad);
   load.dependent = true;

@@ -1,5 +1,5 @@
-// With the scheduler fair, a rival explanation of the write collapse; a hypothesis. A buffer that
-// is under pressure stops waiting for the rest of an XPLine.
+// A rival explanation of the write collapse, and a hypothesis. A buffer that is under pressure
+// stops waiting for the rest of an XPLine.
 #include <cmath>
 
 #include "xpsim_policy.h"
