@@ -49,8 +49,10 @@ class Cache {
   /// Only speeds up the simulator: the computer that runs it starts to load the line's set.
   /// GCC drops the calls of a function that only prefetches, unless it has inlined it first.
   [[gnu::always_inline]] void expect(Line line) const {
-    if (used_) __builtin_prefetch(&sets_[place_of(line).set]);
+    __builtin_prefetch(&sets_[place_of(line).set]);
   }
+  /// Whether any line has ever entered it.
+  [[nodiscard]] bool used() const { return used_; }
 
   [[nodiscard]] std::uint64_t lines() const { return sets_.size() * LruSet::kWays; }
   /// Tags suffice for memories up to this size.

@@ -105,9 +105,13 @@ class Core final : public Cluster::Member {
   Posted store_non_temporal(Line line, int thread);
   Posted flush(Line line, bool keep, int thread);
 
-  [[gnu::always_inline]] void expect(Line line) const { cache_.expect(line); }
+  [[gnu::always_inline]] void expect(Line line) const {
+    if (!cache_.used()) return;
+    cache_.expect(line);
+    __builtin_prefetch(&l2_[direct_map(line, l2_lines_)]);
+  }
   [[gnu::always_inline]] void expect(const Touch& touch) const {
-    for (Line line = touch.first; touch.caches && line <= touch.last; ++line) expect(line);
+    for (Line line = touch.first; touch.caches && line <= touch.last; ++line) cache_.expect(line);
   }
   void complete(const Request& request) override;
 

@@ -103,6 +103,7 @@ bool Thread::fetch() {
     busy_ += access_.delay;
     explained_ += access_.delay;
   }
+  if (access_.op < Op::kSfence) core_.tlb().expect(line_);
   obstacle_ = access_.site;
   spills_ += access_.spills;
   next_line(access_.instructions + access_.line_instructions);

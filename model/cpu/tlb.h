@@ -40,6 +40,12 @@ class Tlb {
     return last_ready_ - now;
   }
 
+  /// Only speeds up the simulator; see Cache::expect().
+  [[gnu::always_inline]] void expect(Line line) const {
+    const std::uint64_t page = line >> page_bits_;
+    if (page != last_page_) __builtin_prefetch(&pages_[direct_map(page, entries_)]);
+  }
+
   /// The time for which an earlier walk held a fill buffer, once for each walk. The core adds it to
   /// the time for which its next miss holds one.
   Time claim_buffer_time() {

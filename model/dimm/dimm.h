@@ -29,6 +29,7 @@ class Dimm final : public Part {
   /// Takes a read that arrives at `time`, and answers it once it has the line.
   void read(Packet& packet, Time time) {
     const XpLinePart part = part_of(packet.address);
+    media_.expect(part.xpline);
     packet.arrives_at = intake_.book(std::max(time, media_.stalled_until()), read_interval_);
     if (write_buffer_.forwards(part)) {
       packet.reach("write buffer", packet.arrives_at);

@@ -35,6 +35,11 @@ class Ait final : public Part {
     return hit ? time : after_refresh(time) + miss_latency_;
   }
 
+  /// Only speeds up the simulator: the computer that runs it starts to load the block's set.
+  [[gnu::always_inline]] void expect(std::uint64_t block) const {
+    __builtin_prefetch(&sets_[block % set_count_]);
+  }
+
   void report(Report& report) const override {
     report.total("ait.hits", "count", "Media accesses whose translation is cached", hits_);
     report.total("ait.misses", "count", "Media accesses that fetch their translation", misses_);

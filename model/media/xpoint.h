@@ -41,7 +41,14 @@ class XPoint final : public Part {
 
   void access(MediaAccess& access);
   /// The XPLine has begun its way here, so a read of it has to wait.
-  void expect_write(std::uint64_t xpline) { unsettle(xpline, context_.now() + write_.bank); }
+  void expect_write(std::uint64_t xpline) {
+    expect(xpline);
+    unsettle(xpline, context_.now() + write_.bank);
+  }
+  /// See Ait::expect().
+  [[gnu::always_inline]] void expect(std::uint64_t xpline) const {
+    ait_.expect(xpline >> block_bits_);
+  }
 
   void warm(std::uint64_t xpline) { ait_.translate(xpline >> block_bits_, 0); }
   [[nodiscard]] Time stalled_until() const { return wear_.stalled_until(); }

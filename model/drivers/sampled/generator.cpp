@@ -12,10 +12,11 @@ std::uint64_t or_else(std::uint64_t value, std::uint64_t fallback) {
   return value > 0 ? value : fallback;
 }
 
-Access instruction(Op op) {
-  Access access;
+/// A copy of a constant is much quicker than one of a value that was just built field by field.
+void make_instruction(Access& access, Op op) {
+  static constexpr Access kPlain;
+  access = kPlain;
   access.op = op;
-  return access;
 }
 
 }  // namespace
@@ -39,7 +40,7 @@ Generator::Generator(const Group& group, std::uint64_t thread, Stretch stretch, 
 Program::Fetch Generator::next(Access& access) {
   if (owes_clock_) {
     owes_clock_ = false;
-    access = instruction(Op::kClock);
+    make_instruction(access, Op::kClock);
   } else {
     generate(access);
   }
@@ -70,7 +71,7 @@ void Generator::spoil_timing() {
 void Generator::generate(Access& access) {
   if (phase_ == Phase::kEnd || (phase_ == Phase::kBegin && begin_operation())) {
     if (phase_ == Phase::kEnd) phase_ = Phase::kBegin;
-    access = instruction(Op::kClock);
+    make_instruction(access, Op::kClock);
     access.delay = std::exchange(spin_, 0);
     return;
   }
@@ -79,7 +80,7 @@ void Generator::generate(Access& access) {
   } else if (phase_ == Phase::kFlush) {
     flush(access);
   } else {
-    access = instruction(step_->fence.value_or(Op::kSfence));
+    make_instruction(access, step_->fence.value_or(Op::kSfence));
     state_->unfenced = 0;
   }
   advance();
@@ -163,7 +164,7 @@ void Generator::data(Access& access) {
 }
 
 void Generator::flush(Access& access) {
-  access = instruction(step_->flush.value_or(Op::kClwb));
+  make_instruction(access, step_->flush.value_or(Op::kClwb));
   access.line_instructions = step_->line_instructions;
   access.address = address_ + flushed_;
   access.size = static_cast<std::uint32_t>(piece(access.address, done_ - flushed_));
