@@ -269,20 +269,51 @@ stages:
     probes: 6
     spread: 0.2
   all-again: {sample: 1400, survey: 44, rounds: 6, probes: 8, spread: 0.06}
-  # Readers that crowd onto a DIMM scatter too much for the short samples of the other stages.
-  crowds:
-    machines: [fast20, apache-128, apache-256, apache-512]
+  # Threads that crowd onto a DIMM scatter too much for the short samples of the other stages.
+  crowded-writes:
     where: >-
-      op == 'load' and memory == 'pmem' and pattern == 'random' and threads >= 12 and size >= 256
-      and not far and not probe and family != 'page_propagation'
+      memory == 'pmem' and op not in ('load', 'chain') and threads >= 4 and not far and not probe
+    only: [controller.pool, controller.write_disorder, dimm.write_grace, dimm.write_queue]
+    sample: 260
+    <<: &longer {precision: 0.1, survey: 14, rounds: 4, probes: 6, spread: 0.2}
+  # Reads crowd most up to about the size of the interleave.
+  crowded-reads:
+    where: >-
+      op == 'load' and memory == 'pmem' and pattern == 'random' and threads >= 12
+      and 256 <= size <= 8192 and not far and not probe and family != 'page_propagation'
     only: [cpu.replay_*, controller.read_disorder, controller.rpq]
-    shares: {fast20: 4}
-    precision: 0.1
+    sample: 220
+    <<: *longer
+    rounds: 6
+  # These groups too are clearer alone, and with longer samples.
+  streams:
+    where: >-
+      op == 'load' and (pattern != 'random' or size >= 512) and not far and not probe
+      and family not in ('page_propagation', 'pmem_scan_dram_aggregation')
+    only: [prefetch.distance, prefetch.queue, prefetch.throttle, prefetch.degree, software.strided_line]
+    sample: 260
+    <<: *longer
+  misses:
+    where: >-
+      memory == 'pmem' and op in ('load', 'chain') and (pattern != 'sequential' or probe)
+      and not far and machine != 'polybench'
+    only: [ait.*, dimm.latency, dimm.replay_interval, media.read_busy, media.read_latency]
+    shares: {fast20: 1.5, apache-256: 1.5, barlow-256: 1.3, chris90: 0.3, crow-256: 0.3,
+      eurosys22: 0.2, nvleak: 0.5, shiftlab: 0.2}
+    sample: 360
+    <<: *longer
+    survey: 20
+  # The probes have too few rows in the stages that free all values.
+  probes-again:
+    where: probe and machine in ('eurosys22', 'nvleak', 'shiftlab')
+    only: [
+      software.unoptimised*, dimm.forward_latency, media.settling, "eurosys22:*", "nvleak:*",
+      "shiftlab:*",
+    ]
     sample: 160
-    survey: 10
+    survey: 14
     rounds: 4
     probes: 6
-    spread: 0.2
 
 warm: {sample: 120, rounds: 4, probes: 6, survey: 20, spread: 0.1}
 
