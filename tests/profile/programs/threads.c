@@ -51,6 +51,9 @@ static void spin_at_barrier(void) {
 }
 
 static void take_turn(long number) {
+  // A thread that a busy host starts only when its turn has come has no wait to replay.
+  ++arrived;
+  while (number == 0 && arrived < kThreads) usleep(kLateMicroseconds / 10);
   if (is("spin")) {
     while (turn != number) continue;
   } else if (is("yield")) {
