@@ -60,7 +60,7 @@ def test_hot_pages_have_settled_in_dram(addresses):
 
 def test_a_scan_pays_for_copies_at_the_rate_of_the_kernels_scan():
     settings = "media.write_rate=1 tiering.weights=3:1 promotion.hot_threshold=100s"
-    result = run(f"{SLOW_MEDIA} {PROMOTION} {settings}", loads(SCAN), precision=0.5)
+    result = run(f"{SLOW_MEDIA} {PROMOTION} {settings}", loads(SCAN), precision=2)
 
     def rate(name):
         return result.counters[name] / result.simulated_ns

@@ -113,18 +113,27 @@ class Sampler {
     const double fewest = std::min(replications_, std::max(kFewestReplications, budget() / cost()));
     Replications replications(recipe_.workload);
     go_on_to(fewest, replications);
-    // The number is fixed now. To stop as soon as the error looks small would understate it.
     if (sampling_.precision >= 1 && !replications.unsteadiness()) {
-      const double variance = std::pow(replications.relative_error(), 2) * generosity_;
-      double wanted = 0;
-      for (const auto& [error, lines, count] : kAims) {
-        const double most = replications_ * count / kReplications;
-        const double needed = fewest * variance / (error * error);
-        wanted = std::max(wanted, std::min({most, needed, lines * generosity_ / cost()}));
-      }
-      go_on_to(wanted, replications);
+      // The number is fixed now. To stop as soon as the error looks small would understate it.
+      go_on_to(needed_from_aim(0, fewest, replications), replications);
+      // The first few can hide how noisy a point is, so an error that stays large gets one more go.
+      go_on_to(needed_from_aim(1, replications.count(), replications), replications);
     }
     return replications;
+  }
+
+  /// The replications that this aim and the later ones ask for, given the scatter of those taken.
+  [[nodiscard]] double needed_from_aim(std::size_t first, double taken,
+                                       const Replications& replications) const {
+    const double variance = std::pow(replications.relative_error(), 2) * generosity_;
+    double wanted = 0;
+    for (std::size_t aim = first; aim < kAims.size(); ++aim) {
+      const auto& [error, lines, count] = kAims[aim];
+      const double most = replications_ * count / kReplications;
+      const double needed = taken * variance / (error * error);
+      wanted = std::max(wanted, std::min({most, needed, lines * generosity_ / cost()}));
+    }
+    return wanted;
   }
 
   /// Deals the missing replications to series, and pools them in the order of the series.
