@@ -28,7 +28,7 @@ def accuracy() -> None:
 
 
 def left_out() -> None:
-    # It takes hours, so its checkpoint lies where a second try finds it.
+    # It takes long, so its checkpoint lies where a second try finds it.
     result, data = CHECKOUT / "build" / "left-out.md", default_data() or cache_directory()
     python("xpsim", "calibrate", "--leave-out", "*", "--data", data, "--out", result)
     left_out_tables.write(read_text(result))
