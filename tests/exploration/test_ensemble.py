@@ -107,6 +107,27 @@ def test_fio(cli, slow_and_fast):
     )
 
 
+def test_ycsb(cli, slow_and_fast):
+    Path("a.properties").write_text(
+        "recordcount=100000\noperationcount=100000\nthreadcount=8\n"
+        "readproportion=0\nupdateproportion=1\n"
+    )
+    shown = cli("run", "a.properties", *FLAGS, "--csv", "r.csv").stdout
+    (row,) = read("r.csv")
+    low, rate, high = (float(row[f"operations_{end}per_second"]) for end in ("low_", "", "high_"))
+    assert low < rate <= high
+    assert f"{low:,.0f} to {high:,.0f} operations" in " ".join(shown.split())
+
+
+def test_queries(cli, slow_and_fast):
+    Path("q.ssb").write_text("query: 1.1\nscale_factor: 1\nthreads: 18\n")
+    shown = cli("run", "q.ssb", *FLAGS, "--csv", "r.csv").stdout
+    assert shown.count(" high ") == 3  # Behind the time, behind the rate, and in the legend.
+    (row,) = read("r.csv")
+    assert float(row["runtime_low_s"]) * float(row[HIGH]) == pytest.approx(6e6 * 128 / 1e9)
+    assert float(row["runtime_low_s"]) < float(row["runtime_high_s"])
+
+
 def test_permabench(cli, slow_and_fast):
     Path("suite.yaml").write_text(PERMA)
     shown = cli("run", "suite.yaml", *FLAGS, "--csv", "r.csv", "--json", "r.json").stdout

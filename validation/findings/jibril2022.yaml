@@ -33,8 +33,8 @@ notes:
     CPU's and the AIT's caches. Parallel queries run on 20 subtrees, and their time is extended from
     slices. Starting a thread is assumed to take 15 µs.
   - >-
-    The search's instructions are assumed costs, not fitted to the paper, and TLB misses are not
-    modelled. The top four levels are a larger share of this Elf than the 3% that the paper reports.
+    The search's instructions are assumed costs, not fitted to the paper. The top four levels are a
+    larger share of this Elf than the 3% that the paper reports.
 machine: apache-128
 set: {cache.size: 2M, ait.reach: 2M}
 

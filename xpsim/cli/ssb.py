@@ -12,7 +12,8 @@ _FIGURES = {"runtime_s": "time s", "bandwidth_gb_s": "table GB/s", "bottleneck":
 
 def show(results: "SsbResults", name: str, explain: bool) -> None:
     """A line for each point."""
-    columns = {axis: axis.replace("_", " ") for axis in results.axes} | _FIGURES
+    columns = {axis: axis.replace("_", " ") for axis in results.axes}
+    columns |= why.with_ends(_FIGURES, results.rows)
     errors = [row["relative_error"] for row in results.rows]
     why.table(
         list(columns.values()),
@@ -21,4 +22,5 @@ def show(results: "SsbResults", name: str, explain: bool) -> None:
         f"{name} in {results.rows[0]['memory']} on {results.rows[0]['machine']}",
     )
     why.legend(errors, "the time")
+    why.range_legend(results.rows)
     why.show(zip(results.names, results.results, strict=True), every=explain)

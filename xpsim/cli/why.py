@@ -18,7 +18,10 @@ from xpsim.studies import intervals
 Flag = Annotated[bool, flag("--why", "Explain every result in full.")]
 
 RANGE_LEGEND = "low and high span the fits that explain the measurements about equally well."
-_RANGED = ("bandwidth_gb_s", "bandwidth_gib_s", "ops_per_second", "gain_percent", "objective")
+_RANGED = (
+    *("bandwidth_gb_s", "bandwidth_gib_s", "ops_per_second"),
+    *("runtime_s", "gain_percent", "objective"),
+)
 _SECONDS = {"years": 365.25 * 86400, "days": 86400, "hours": 3600, "seconds": 1}
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xpsim.cli import output, why
+from xpsim.engine.ensemble import ENDS
 from xpsim.engine.uncertainty import plus_minus
 from xpsim.formats.units import counted
 
@@ -34,4 +35,9 @@ def show(results: "YcsbResults", name: str, explain: bool) -> None:
     error = plus_minus(row["relative_error"])
     output.say()
     output.say(timed + (f"; the 95% interval of the throughput is {error}." if error else "."))
+    if ends := [row[end] for end in ENDS["operations_per_second"] if end in row]:
+        output.say(
+            f"The fits that explain the measurements about equally well give {ends[0]:,.0f} to "
+            f"{ends[1]:,.0f} operations a second."
+        )
     why.show([(name, results.results[0])], every=explain)

@@ -19,6 +19,7 @@ ENDS = {
     template.replace("_{}", ""): (template.format("low"), template.format("high"))
     for template in (
         *("bandwidth_{}_gb_s", "bandwidth_{}_gib_s", "ops_{}_per_second"),
+        *("operations_{}_per_second", "runtime_{}_s"),
         *("latency_{}_ns", "chain_avg_{}_ns", "gain_{}_percent", "objective_{}"),
         *("energy_{}_nj_per_byte", "watts_{}", "lifetime_{}_years"),
     )
