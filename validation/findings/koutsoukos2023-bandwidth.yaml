@@ -21,6 +21,9 @@ notes:
   - >-
     Each rule is one of the eight ratios of table 4. A lead of DRAM may be off by a quarter, and a
     near tie by 15%.
+  - >-
+    In the model, eight writers still wait for their fences and not for the media, so more DIMMs
+    alone do not speed them up.
 set: {cpu.cores: 24, pmem.dimms: 2, bus.channels: 4, dram.capacity: 64G}
 
 runs:
@@ -77,8 +80,8 @@ rules:
       writes(case="Optane", pattern="random", threads=8), 2529 / 830, 0.25)
 
 broken:
-  what: 32 Optane DIMMs, whose media eight threads cannot keep busy
-  set: {pmem.dimms: 32}
+  what: 32 Optane DIMMs with quick flushes, so that neither media nor fences hold up eight threads
+  set: {pmem.dimms: 32, controller.write_back_latency: 20ns}
   where: {case: Optane}
   fails:
     - Eight threads read sequentially 5.3 times as fast from DRAM
