@@ -14,6 +14,7 @@ _LONGER = 20
 _SAMPLED = [
     (1, Microbenchmark("load", SEQUENTIAL, 4)),
     (1, Microbenchmark("load", RANDOM, 24)),
+    (6, Microbenchmark("load", SEQUENTIAL, 6, 128)),
     (6, Microbenchmark("load", RANDOM, 16, 4096)),
     (6, Microbenchmark("load", "grouped", 18, 64)),
     (1, Microbenchmark("ntstore", SEQUENTIAL, 2)),

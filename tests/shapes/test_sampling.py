@@ -78,6 +78,17 @@ def test_seeds_agree_where_threads_keep_their_places_for_long(benchmark, server,
     assert all(scatter < 2 * result.relative_error < 0.08 for result in results)
 
 
+@pytest.mark.parametrize(
+    "benchmark",
+    [Microbenchmark("load", threads=6, size=128), Microbenchmark("ntstore", threads=24, size=4096)],
+    ids=["few readers", "many writers"],
+)
+def test_a_sample_waits_for_convoys_to_form(benchmark):
+    long = run(benchmark, precision=12, seed=99)
+    rates = [run(benchmark, seed=seed).bandwidth_gb_s for seed in range(1, 5)]
+    assert statistics.mean(rates) == pytest.approx(long.bandwidth_gb_s, rel=0.02)
+
+
 @pytest.mark.parametrize(("pattern", "region"), [("individual", GIB), ("grouped", MIB)])
 def test_one_point_gives_the_same_result_on_any_number_of_cores(pattern, region):
     machine = xpsim.Machine.load("apache-128")

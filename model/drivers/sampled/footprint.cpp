@@ -233,6 +233,7 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
       if (&use.group != &group) continue;
       turn = std::max(turn, turn_bytes(use, sizes));
       remembers_places |= follows_others(use, uses, sizes);
+      convoys |= sizes.on_optane(use.range) && sizes.ways > 1 && in_sequence(use.range.order);
       matures |= use.range.memory == Memory::kTiered || heats_blocks(use, sizes);
       if (!is_uneven(use, uses, sizes) && !(device.partly_cached && in_passes(use.range.order)))
         continue;

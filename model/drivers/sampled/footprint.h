@@ -32,6 +32,8 @@ struct Footprint {
   bool uneven = false;
   /// Whether the places at which the threads started matter for longer than a sample lasts.
   bool remembers_places = false;
+  /// Whether threads go round the DIMMs in order, and so may bunch up behind each other.
+  bool convoys = false;
   /// Whether some state matures only over many replications, as the wear of hot blocks does.
   bool matures = false;
   /// Whether a CXL device's cache holds pages of the tiered memory.

@@ -32,6 +32,12 @@ struct Aim {
 /// A large error is worth more work.
 constexpr std::array<Aim, 3> kAims{{{0.007, 1.5e6, 64}, {0.013, 3.5e6, 128}, {0.02, kBudget, 128}}};
 
+// Where convoys matter, replications become so many times as long. Most of that is settling, since
+// it is their start that misleads.
+constexpr double kSettlingOfConvoys = 6;
+constexpr double kMeasuringOfConvoys = 1.5;
+constexpr double kCostOfConvoys = 3;
+
 // A further series lets a further core work, but needs a machine of its own.
 /// The share by which those machines may add to the cost.
 constexpr double kCostOfSeries = 0.05;
@@ -114,12 +120,28 @@ class Sampler {
     Replications replications(recipe_.workload);
     go_on_to(fewest, replications);
     if (sampling_.precision >= 1 && !replications.unsteadiness()) {
+      if (too_short_for_convoys(replications)) {
+        recipe_.settling *= kSettlingOfConvoys;
+        recipe_.measuring *= kMeasuringOfConvoys;
+        replications = Replications(recipe_.workload);
+        go_on_to(fewest, replications);
+      }
       // The number is fixed now. To stop as soon as the error looks small would understate it.
       go_on_to(needed_from_aim(0, fewest, replications), replications);
       // The first few can hide how noisy a point is, so an error that stays large gets one more go.
       go_on_to(needed_from_aim(1, replications.count(), replications), replications);
     }
     return replications;
+  }
+
+  /// Convoys form and dissolve more slowly than a replication lasts. If they make the replications
+  /// differ, more of the same length would only make a false mean look sure.
+  [[nodiscard]] bool too_short_for_convoys(const Replications& replications) const {
+    if (!footprint_.convoys || recipe_.threads == 1 || settles_slowly_) return false;
+    const double error = replications.relative_error() * std::sqrt(generosity_);
+    const double lines = kCostOfConvoys * replications_ * cost() / generosity_;
+    return std::any_of(kAims.begin(), kAims.end(),
+                       [&](const Aim& aim) { return error > aim.error && lines < aim.lines; });
   }
 
   /// The replications that this aim and the later ones ask for, given the scatter of those taken.
