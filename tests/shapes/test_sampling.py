@@ -78,21 +78,35 @@ def test_seeds_agree_where_threads_keep_their_places_for_long(benchmark, server,
     assert all(scatter < 2 * result.relative_error < 0.08 for result in results)
 
 
+def test_a_sample_waits_for_convoys_to_form_and_a_cheaper_one_does_not():
+    readers = Microbenchmark("load", threads=6, size=128)
+    long = run(readers, precision=12, seed=99).bandwidth_gb_s
+
+    def mean_rate(precision):
+        results = [run(readers, precision=precision, seed=seed) for seed in range(1, 5)]
+        return statistics.mean(result.bandwidth_gb_s for result in results)
+
+    assert mean_rate(1) == pytest.approx(long, rel=0.02)
+    assert mean_rate(0.99) > 1.03 * long
+
+
+def test_a_costly_sample_waits_for_convoys_too():
+    result = run(Microbenchmark("ntstore", threads=32, size=4 * KIB))
+    assert result.warm_up_accesses > 4 * result.simulated_accesses
+
+
 @pytest.mark.parametrize(
     "benchmark",
-    [Microbenchmark("load", threads=6, size=128), Microbenchmark("ntstore", threads=24, size=4096)],
-    ids=["few readers", "many writers"],
+    [
+        Microbenchmark("ntstore", threads=3, region=GIB),
+        Microbenchmark("ntstore", "grouped", threads=3, region=MIB),
+        Microbenchmark("load", threads=6, size=128),
+    ],
+    ids=["individual", "grouped", "convoys"],
 )
-def test_a_sample_waits_for_convoys_to_form(benchmark):
-    long = run(benchmark, precision=12, seed=99)
-    rates = [run(benchmark, seed=seed).bandwidth_gb_s for seed in range(1, 5)]
-    assert statistics.mean(rates) == pytest.approx(long.bandwidth_gb_s, rel=0.02)
-
-
-@pytest.mark.parametrize(("pattern", "region"), [("individual", GIB), ("grouped", MIB)])
-def test_one_point_gives_the_same_result_on_any_number_of_cores(pattern, region):
+def test_one_point_gives_the_same_result_on_any_number_of_cores(benchmark):
     machine = xpsim.Machine.load("apache-128")
-    workload = Microbenchmark("ntstore", pattern, threads=3, region=region).workload(machine)
+    workload = benchmark.workload(machine)
     alone = xpsim.simulate(workload, machine)
     for jobs in (2, 5):
         assert xpsim.Runner(jobs=jobs).simulate([(workload, machine)]) == [alone]

@@ -32,11 +32,11 @@ struct Aim {
 /// A large error is worth more work.
 constexpr std::array<Aim, 3> kAims{{{0.007, 1.5e6, 64}, {0.013, 3.5e6, 128}, {0.02, kBudget, 128}}};
 
-// Where convoys matter, replications become so many times as long. Most of that is settling, since
-// it is their start that misleads.
+// Where convoys matter, replications become up to so many times as long. Most of that is settling,
+// since it is their start that misleads.
 constexpr double kSettlingOfConvoys = 6;
 constexpr double kMeasuringOfConvoys = 1.5;
-constexpr double kCostOfConvoys = 3;
+constexpr double kCostOfConvoys = 4;
 
 // A further series lets a further core work, but needs a machine of its own.
 /// The share by which those machines may add to the cost.
@@ -61,7 +61,7 @@ class Sampler {
     const double cycle = std::min(double(footprint_.cycle_lines), kLongestCycle * generosity_);
     const auto turn = static_cast<double>(footprint_.turn_lines);
     const auto window = static_cast<double>(footprint_.window_lines);
-    // A low precision saves on measuring, but never on the settling that makes a sample true.
+    // A low precision saves on measuring, but not on the settling that fills the buffers.
     const double longer = std::sqrt(generosity_);
     replications_ = std::max(kFewestAtLowPrecision, kReplications * sampling.precision / longer);
     const double scale = sampling.precision * kReplications / replications_;
@@ -74,8 +74,7 @@ class Sampler {
     first_.allow(budget());
     first_.start();
     Replications replications = replicate();
-    while (replications.unsteadiness() &&
-           spent() + 3 * std::min(replications_, kFewestReplications) * cost() < budget()) {
+    while (replications.unsteadiness() && affords(3)) {
       recipe_.settling *= 3;
       recipe_.measuring *= 3;
       settles_slowly_ = true;
@@ -116,14 +115,15 @@ class Sampler {
 
   /// Costly replications are fewer. Noisy ones are more, unless the sample is meant to be cheap.
   Replications replicate() {
-    const double fewest = std::min(replications_, std::max(kFewestReplications, budget() / cost()));
     Replications replications(recipe_.workload);
+    double fewest = first_round(budget());
     go_on_to(fewest, replications);
     if (sampling_.precision >= 1 && !replications.unsteadiness()) {
       if (too_short_for_convoys(replications)) {
         recipe_.settling *= kSettlingOfConvoys;
         recipe_.measuring *= kMeasuringOfConvoys;
         replications = Replications(recipe_.workload);
+        fewest = first_round(kAims.front().lines * generosity_);
         go_on_to(fewest, replications);
       }
       // The number is fixed now. To stop as soon as the error looks small would understate it.
@@ -137,11 +137,10 @@ class Sampler {
   /// Convoys form and dissolve more slowly than a replication lasts. If they make the replications
   /// differ, more of the same length would only make a false mean look sure.
   [[nodiscard]] bool too_short_for_convoys(const Replications& replications) const {
-    if (!footprint_.convoys || recipe_.threads == 1 || settles_slowly_) return false;
-    const double error = replications.relative_error() * std::sqrt(generosity_);
-    const double lines = kCostOfConvoys * replications_ * cost() / generosity_;
-    return std::any_of(kAims.begin(), kAims.end(),
-                       [&](const Aim& aim) { return error > aim.error && lines < aim.lines; });
+    if (!footprint_.convoys || recipe_.threads == 1 || recipe_.rough || settles_slowly_)
+      return false;
+    return replications.relative_error() * std::sqrt(generosity_) > kAims.front().error &&
+           affords(kCostOfConvoys);
   }
 
   /// The replications that this aim and the later ones ask for, given the scatter of those taken.
@@ -206,6 +205,14 @@ class Sampler {
     return count;
   }
 
+  /// The replications to start with, if they are to take about that many accesses at most.
+  [[nodiscard]] double first_round(double lines) const {
+    return std::min(replications_, std::max(kFewestReplications, lines / cost()));
+  }
+  /// Whether the budget has room for a few replications that cost so many times as much.
+  [[nodiscard]] bool affords(double times) const {
+    return spent() + times * first_round(0) * cost() < budget();
+  }
   /// Of one replication.
   [[nodiscard]] double cost() const {
     if (footprint_.remembers_places) {
