@@ -32,10 +32,11 @@ struct Aim {
 /// A large error is worth more work.
 constexpr std::array<Aim, 3> kAims{{{0.007, 1.5e6, 64}, {0.013, 3.5e6, 128}, {0.02, kBudget, 128}}};
 
-// Where convoys matter, replications become up to so many times as long. Most of that is settling,
-// since it is their start that misleads.
+// Where convoys matter, these multiply a replication's two parts. Settling grows most, since it is
+// the start that misleads.
 constexpr double kSettlingOfConvoys = 6;
 constexpr double kMeasuringOfConvoys = 1.5;
+/// About how many times as much such a replication costs.
 constexpr double kCostOfConvoys = 4;
 
 // A further series lets a further core work, but needs a machine of its own.
