@@ -27,6 +27,7 @@ _SAMPLED = [
     (1, Microbenchmark("store", SEQUENTIAL, 4)),
     (6, Microbenchmark("store", SEQUENTIAL, 16, 4096)),
     (6, Microbenchmark("store", RANDOM, 8, 64)),
+    (6, Microbenchmark("store", RANDOM, 8, 512)),
 ]
 
 

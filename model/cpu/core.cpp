@@ -271,6 +271,7 @@ int Core::warm(const Touch& touch) {
     if (cached) {
       enter_l2(line);
       misses += cache_.use(line, op == Op::kStore).hit ? 0 : 1;
+      if (lesson_.accesses > 0) misses += warm_ahead(line, op == Op::kStore);
     } else {
       flush_caches(line, op == Op::kClwb && parameters_.clwb_keeps_line);
     }
@@ -278,6 +279,23 @@ int Core::warm(const Touch& touch) {
   if (misses > 0 || !caches || !cached)
     warm_memory(last, cached ? Command::kRead : Command::kWrite);
   return misses;
+}
+
+int Core::warm_ahead(Line line, bool store) {
+  if (std::exchange(l1_way(line), line) == line) return 0;
+  int misses = 0;
+  prefetcher_.observe(line, store, [&](Line ahead) {
+    if (prefetcher_.tally().waste_at(ahead) >= lesson_.waste_at(ahead)) return false;
+    enter_l2(ahead);
+    misses += cache_.use(ahead, false).hit ? 0 : 1;
+    return true;
+  });
+  return misses;
+}
+
+double Core::end_lesson() {
+  const double before = std::exchange(lesson_, prefetcher_.tally()).waste();
+  return lesson_.waste() - before;
 }
 
 void Core::list_travelling(std::vector<Address>& into) const {

@@ -117,6 +117,11 @@ class Core final : public Cluster::Member {
 
   /// Has the effect of the access on caches and memory, and takes no time. Returns its misses.
   int warm(const Touch& touch);
+  /// How many prefetches are dropped depends on timing. So accesses without timing waste as many
+  /// as the timed ones between these two calls did, and none before the first such lesson.
+  void begin_lesson() { prefetcher_.reset_tally(); }
+  /// Returns how many more lines it now wastes for each access than it did before.
+  double end_lesson();
 
   void list_travelling(std::vector<Address>& into) const;
   void report(Report& report) const;
@@ -169,6 +174,8 @@ class Core final : public Cluster::Member {
   bool exists(Line ahead, Line line);
   /// False if it is dropped.
   bool prefetch(Line line);
+  /// Prefetches for an access without timing. Returns the lines that this brings into the cache.
+  int warm_ahead(Line line, bool store);
   void read(Line line, int fill);
   Posted write(Line line, Command command, std::uint64_t tag);
   Posted look_for_copies(Line line, int thread);
@@ -216,6 +223,8 @@ class Core final : public Cluster::Member {
   std::uint64_t misses_ = 0;
   std::uint64_t prefetches_ = 0;
   std::uint64_t evictions_ = 0;
+
+  Prefetcher::Tally lesson_;
 };
 
 }  // namespace xpsim

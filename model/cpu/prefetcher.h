@@ -6,6 +6,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
+#include <cstdint>
+#include <numeric>
 
 #include "cpu/cache.h"
 #include "machine/parameters.h"
@@ -15,6 +18,22 @@ namespace xpsim {
 
 class Prefetcher {
  public:
+  static constexpr Line kPageLines = kPageBytes / kLineBytes;
+
+  /// The accesses that it has watched, and the lines that it has fetched but none has used. Those
+  /// count by their place in the page, which decides the sets of the cache that they take.
+  struct Tally {
+    /// For each access.
+    [[nodiscard]] double waste_at(Line line) const { return share(unused[line % kPageLines]); }
+    [[nodiscard]] double waste() const { return share(std::reduce(unused.begin(), unused.end())); }
+    [[nodiscard]] double share(std::int64_t lines) const {
+      return double(lines) / double(std::max<std::int64_t>(accesses, 1));
+    }
+
+    std::int64_t accesses = 0;
+    std::array<std::int64_t, kPageLines> unused{};
+  };
+
   explicit Prefetcher(const PrefetchParameters& parameters)
       : parameters_(parameters),
         loads_{parameters.trigger, parameters.distance},
@@ -40,9 +59,12 @@ class Prefetcher {
       const Stream before = stream_of(boundary - 1);
       const bool goes_on =
           boundary > 0 && before.highest < boundary && before.fetched + 1 >= boundary;
-      stream = goes_on ? Stream{line, before.fetched, trigger, parameters_.next_page}
+      stream = goes_on ? Stream{line, before.fetched, trigger, parameters_.next_page, before.unused}
                        : Stream{line, line};
     }
+    ++tally_.accesses;
+    if (stream.unused[line % kReach]) --tally_.unused[line % kPageLines];
+    stream.unused[line % kReach] = false;
     stream.highest = std::max(stream.highest, line);
     if (++stream.accesses < trigger) return;
 
@@ -50,13 +72,23 @@ class Prefetcher {
     const Line end = (line | (kPageLines - 1)) + (stream.crosses ? kPageLines : 0);
     const Line last =
         std::min({stream.fetched + parameters_.degree, stream.highest + distance, end});
-    while (stream.fetched < last && (fetch(stream.fetched + 1) || !parameters_.retries)) {
-      ++stream.fetched;
+    for (; stream.fetched < last; ++stream.fetched) {
+      const Line ahead = stream.fetched + 1;
+      if (fetch(ahead)) {
+        stream.unused[ahead % kReach] = true;
+        ++tally_.unused[ahead % kPageLines];
+      } else if (parameters_.retries) {
+        break;
+      }
     }
   }
 
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+  void reset_tally() { tally_ = {}; }
+
  private:
-  static constexpr Line kPageLines = kPageBytes / kLineBytes;
+  /// A stream stays within its page and the next.
+  static constexpr Line kReach = 2 * kPageLines;
 
   struct Eagerness {
     int trigger;
@@ -68,6 +100,7 @@ class Prefetcher {
     Line fetched = 0;
     int accesses = 0;
     bool crosses = false;  ///< It may run into the next page.
+    std::bitset<kReach> unused{};
   };
 
   Stream& stream_of(Line line) {
@@ -78,6 +111,7 @@ class Prefetcher {
   Eagerness loads_;
   Eagerness stores_;
   std::array<Stream, 32> streams_;
+  Tally tally_;
 };
 
 }  // namespace xpsim

@@ -156,6 +156,33 @@ def test_a_huge_store_buffer_does_not_help_either():
     assert huge.bandwidth_gb_s == pytest.approx(run(stores, "fast20").bandwidth_gb_s, rel=0.05)
 
 
+def sample_of(threads, *steps, server="barlow-256", **options):
+    workload = xpsim.Workload((xpsim.Threads(threads, (xpsim.Operation(steps),)),))
+    return xpsim.simulate(workload, xpsim.Machine.load(server, {"cache.size": "16M"}), **options)
+
+
+@pytest.mark.parametrize("precision", [0.5, 1])
+@pytest.mark.parametrize(("server", "threads"), [("apache-128", 1), ("barlow-256", 8)])
+def test_wasted_prefetches_do_not_make_a_sample_evict_more_than_it_stores(
+    server, threads, precision
+):
+    read = xpsim.Step("load", KIB, xpsim.Range(8 * GIB, "random", "dram"))
+    update = xpsim.Step("store", 64, None, offset=128)
+    result = sample_of(threads, read, update, server=server, precision=precision)
+    stores = result.simulated_accesses / 17
+    assert result.counters["read.count"] > 1.1 * 16 * stores
+    assert result.counters["cache.evictions"] == pytest.approx(stores, rel=0.06)
+
+
+def test_threads_that_shuffle_one_range_find_each_others_lines_as_random_ones_do():
+    def hits(order):
+        result = sample_of(16, xpsim.Step("load", 64, xpsim.Range(64 * MIB, order)), precision=0.3)
+        return result.counters.ratio("cache.hits", "cache.hits", "cache.misses")
+
+    assert hits("random") == pytest.approx(1 / 4, rel=0.1)
+    assert hits("shuffled") == pytest.approx(1 / 4, rel=0.1)
+
+
 def test_random_loads_that_almost_fill_the_caches_never_miss():
     result = run(Microbenchmark("load", "random", size=64, region=16 * MIB), precision=0.3)
     assert result.counters.ratio("cache.misses", "cache.hits") < 0.001

@@ -19,6 +19,7 @@ constexpr double kTurnsForHits = 1.5;
 constexpr double kTurnsForEvictions = 2.5;
 /// The caches are steady once each line of a workload has missed them this often.
 constexpr std::uint64_t kMostMissesOfLine = 16;
+constexpr int kMostLessons = 3;
 constexpr double kMostAitAccesses = 15e6;
 constexpr std::uint64_t kSmallCache = 4 * kMiB;
 /// Walks over this many times a cache's size seldom come close enough to share it.
@@ -66,6 +67,11 @@ struct Sizes {
     tracked = blocks * ways * kPageBytes;
     const SocketParameters socket(scope);
     dram_cache = socket.mode != 0 ? socket.capacity : 0;
+    const PrefetchParameters prefetch(scope);
+    if (CpuParameters(scope).prefetcher) {
+      trigger = prefetch.store_trigger > 0 ? std::min(prefetch.trigger, prefetch.store_trigger)
+                                           : prefetch.trigger;
+    }
   }
 
   [[nodiscard]] bool on_optane(const Range& range) const {
@@ -83,10 +89,11 @@ struct Sizes {
   bool clwb_keeps_line;
   std::uint64_t window;  ///< Loads or stores that a thread can have begun.
   Deal deal;
-  std::uint64_t block;       ///< Consecutive bytes on one DIMM or device.
-  std::uint64_t ways;        ///< The DIMMs or devices that take blocks in turn.
-  std::uint64_t dram_cache;  ///< 0 if there is none.
-  std::uint64_t tracked;     ///< The bytes whose wear the DIMMs track.
+  std::uint64_t block;        ///< Consecutive bytes on one DIMM or device.
+  std::uint64_t ways;         ///< The DIMMs or devices that take blocks in turn.
+  std::uint64_t dram_cache;   ///< 0 if there is none.
+  std::uint64_t tracked;      ///< The bytes whose wear the DIMMs track.
+  std::uint64_t trigger = 0;  ///< The fewest accesses that start a prefetcher; 0 if it is off.
 };
 
 /// A step that has a range.
@@ -133,8 +140,12 @@ bool find_warming(const Group& group, const Operation& operation, const Sizes& s
       const Range& range = *step.range;
       const bool skewed = range.order == Order::kZipf;
       const std::uint64_t bytes = touched(range, step, group, kLineBytes);
-      const bool hits =
-          skewed || bytes < sizes.cache * (in_passes(range.order) ? 2 : kAlwaysMisses);
+      // A thread that walks in passes comes back too late for its own lines. Where each thread
+      // shuffles one range in its own way, it finds those of the others, as if at random.
+      const bool by_chance =
+          !in_passes(range.order) ||
+          (range.order == Order::kShuffled && Use{group, operation, step, range}.threads_overlap());
+      const bool hits = skewed || bytes < sizes.cache * (by_chance ? kAlwaysMisses : 2);
       needs_size |= hits;
       if (hits && step.op != Op::kNtStore && !(step.flush && !sizes.clwb_keeps_line)) {
         fill_caches(kTurnsForHits);
@@ -187,6 +198,17 @@ bool heats_blocks(const Use& use, const Sizes& sizes) {
   return sizes.on_optane(use.range) && std::any_of(steps.begin(), steps.end(), writes) &&
          (use.range.order == Order::kZipf ||
           touched(use.range, use.step, use.group, kPageBytes) < kNeverHot * sizes.tracked);
+}
+
+/// Whether the step's operation may start a prefetcher, and then leave out lines that this fetches.
+bool misleads_prefetcher(const Use& use, const Sizes& sizes) {
+  if (sizes.trigger == 0) return false;
+  if (in_sequence(use.range.order)) return use.range.stride > use.step.size;
+  std::uint64_t lines = 0;
+  for (const Step& step : use.operation.steps) {
+    if (step.op != Op::kNtStore) lines += step.size / kLineBytes + 1;
+  }
+  return lines >= sizes.trigger || (lines > 0 && use.range.window > 0);
 }
 
 /// The bytes that a thread's operations move while this step visits each DIMM once.
@@ -259,6 +281,10 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
   std::uint64_t all_lines = 0;
   for (const Use& use : uses) all_lines += extent(use.range, use.group) / kLineBytes + 1;
   cache_lines = std::min(cache_lines, kMostMissesOfLine * all_lines);
+  const auto misleads = [&](const Use& use) { return misleads_prefetcher(use, sizes); };
+  if (cache_lines > 0 && std::any_of(uses.begin(), uses.end(), misleads)) {
+    lessons = precision < 1 ? 1 : kMostLessons;
+  }
 }
 
 }  // namespace xpsim

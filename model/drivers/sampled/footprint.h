@@ -13,6 +13,9 @@ struct Footprint {
 
   /// Lines that have to enter the caches. 0 if almost nothing hits and nothing dirty is evicted.
   std::uint64_t cache_lines = 0;
+  /// How often at most the caches are filled again, with the unused lines that the prefetchers
+  /// have been seen to fetch. 0 if there can be none.
+  int lessons = 0;
   /// The caches' size to simulate. If they only delay evictions, smaller ones change the rate by
   /// about 1%, and are filled far sooner. A low precision makes that trade.
   std::uint64_t cache_size = 0;

@@ -1,6 +1,7 @@
 #include "drivers/sampled/run.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <stdexcept>
@@ -24,6 +25,8 @@ constexpr double kSpeedLines = 10'000;
 /// The caches are filled in batches of lines, until fewer than this share of a batch misses.
 constexpr double kWarmingBatch = 16'384;
 constexpr double kSteadyMisses = 0.0002;
+/// Lines for each access. A smaller change in the wasted prefetches is not worth filling again.
+constexpr double kSteadyWaste = 0.01;
 /// Times the lines that have to enter the caches.
 constexpr std::uint64_t kLongestFilling = 8;
 
@@ -182,9 +185,27 @@ void Run::pass_on_to(std::uint64_t way, std::size_t thread) {
 // Groups share the caches in proportion to their rates, which short timed runs find.
 void Run::construct_steady_state() {
   if (footprint_.cache_lines == 0 || workload_.size() == 1) {
-    return fill_caches(std::vector(generators_.size(), 1.0 / double(generators_.size())));
+    fill_caches(std::vector(generators_.size(), 1.0 / double(generators_.size())));
+  } else {
+    for (int round = 0; round < 2; ++round) fill_caches(measure_shares());
   }
-  for (int round = 0; round < 2; ++round) fill_caches(measure_shares());
+  // Wasted prefetches take room too. Without them, too many of the lines would be dirty or useful.
+  // They and the evictions depend on each other, so it may take several rounds until they agree.
+  for (int lesson = 0; lesson < footprint_.lessons; ++lesson) {
+    const std::vector<double> shares = measure_shares();
+    if (!learn_waste()) break;
+    fill_caches(shares);
+  }
+}
+
+// Returns whether the cores waste a clearly different share of prefetches than they had assumed.
+bool Run::learn_waste() {
+  const std::set<Core*> cores(core_of_.begin(), core_of_.end());
+  for (Core* core : cores) core->begin_lesson();
+  simulate(kShareLines);
+  double change = 0;
+  for (Core* core : cores) change += core->end_lesson();
+  return std::abs(change) > kSteadyWaste * double(cores.size());
 }
 
 // The caches are steady once enough lines have entered them, or once hardly any still do.

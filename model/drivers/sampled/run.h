@@ -71,6 +71,7 @@ class Run {
   void construct_steady_state();
   void fill_caches(const std::vector<double>& shares);
   std::vector<double> measure_shares();
+  bool learn_waste();
   std::uint64_t warm(std::size_t thread, bool caches);
   void finish_warming(std::size_t keep);
   void run_until(Time time);
