@@ -271,7 +271,7 @@ int Core::warm(const Touch& touch) {
     if (cached) {
       enter_l2(line);
       misses += cache_.use(line, op == Op::kStore).hit ? 0 : 1;
-      if (lesson_.accesses > 0) misses += warm_ahead(line, op == Op::kStore);
+      if (lesson_.accesses > 0) misses += warm_ahead(line, touch);
     } else {
       flush_caches(line, op == Op::kClwb && parameters_.clwb_keeps_line);
     }
@@ -281,10 +281,11 @@ int Core::warm(const Touch& touch) {
   return misses;
 }
 
-int Core::warm_ahead(Line line, bool store) {
+int Core::warm_ahead(Line line, const Touch& touch) {
   if (std::exchange(l1_way(line), line) == line) return 0;
   int misses = 0;
-  prefetcher_.observe(line, store, [&](Line ahead) {
+  prefetcher_.observe(line, touch.op == Op::kStore, [&](Line ahead) {
+    if (ahead <= touch.last) return true;  // The access itself is about to bring it.
     if (prefetcher_.tally().waste_at(ahead) >= lesson_.waste_at(ahead)) return false;
     enter_l2(ahead);
     misses += cache_.use(ahead, false).hit ? 0 : 1;
@@ -295,7 +296,7 @@ int Core::warm_ahead(Line line, bool store) {
 
 double Core::end_lesson() {
   const double before = std::exchange(lesson_, prefetcher_.tally()).waste();
-  return lesson_.waste() - before;
+  return (lesson_.waste() - before) * double(lesson_.accesses);
 }
 
 void Core::list_travelling(std::vector<Address>& into) const {

@@ -117,10 +117,10 @@ class Core final : public Cluster::Member {
 
   /// Has the effect of the access on caches and memory, and takes no time. Returns its misses.
   int warm(const Touch& touch);
-  /// How many prefetches are dropped depends on timing. So accesses without timing waste as many
-  /// as the timed ones between these two calls did, and none before the first such lesson.
+  /// How many prefetches are wasted depends on timing. The timed accesses between these two calls
+  /// are a lesson: accesses without timing then waste as many, and before any lesson none.
   void begin_lesson() { prefetcher_.reset_tally(); }
-  /// Returns how many more lines it now wastes for each access than it did before.
+  /// Returns how many more lines were wasted than the lesson before would have led to expect.
   double end_lesson();
 
   void list_travelling(std::vector<Address>& into) const;
@@ -174,8 +174,8 @@ class Core final : public Cluster::Member {
   bool exists(Line ahead, Line line);
   /// False if it is dropped.
   bool prefetch(Line line);
-  /// Prefetches for an access without timing. Returns the lines that this brings into the cache.
-  int warm_ahead(Line line, bool store);
+  /// Prefetches for one line of an access without timing. Returns the lines that enter the cache.
+  int warm_ahead(Line line, const Touch& touch);
   void read(Line line, int fill);
   Posted write(Line line, Command command, std::uint64_t tag);
   Posted look_for_copies(Line line, int thread);
@@ -224,7 +224,7 @@ class Core final : public Cluster::Member {
   std::uint64_t prefetches_ = 0;
   std::uint64_t evictions_ = 0;
 
-  Prefetcher::Tally lesson_;
+  Prefetcher::Tally lesson_;  ///< The prefetcher's counts in the last lesson.
 };
 
 }  // namespace xpsim

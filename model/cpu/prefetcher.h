@@ -23,7 +23,7 @@ class Prefetcher {
   /// The accesses that it has watched, and the lines that it has fetched but none has used. Those
   /// count by their place in the page, which decides the sets of the cache that they take.
   struct Tally {
-    /// For each access.
+    /// The unused lines for each access: at that line's place in any page, and at all places.
     [[nodiscard]] double waste_at(Line line) const { return share(unused[line % kPageLines]); }
     [[nodiscard]] double waste() const { return share(std::reduce(unused.begin(), unused.end())); }
     [[nodiscard]] double share(std::int64_t lines) const {

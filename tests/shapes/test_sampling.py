@@ -174,6 +174,23 @@ def test_wasted_prefetches_do_not_make_a_sample_evict_more_than_it_stores(
     assert result.counters["cache.evictions"] == pytest.approx(stores, rel=0.06)
 
 
+def test_slow_threads_beside_a_busy_one_do_not_hide_its_wasted_prefetches():
+    read = xpsim.Step("load", KIB, xpsim.Range(8 * GIB, "random", "dram"))
+    update = xpsim.Operation((read, xpsim.Step("store", 64, None, offset=128)))
+    slow = xpsim.Step("ntstore", 64, xpsim.Range(8 * GIB, "random"), delay_ns=3000)
+    groups = (xpsim.Threads(1, (update,)), xpsim.Threads(31, (xpsim.Operation((slow,)),)))
+    result = xpsim.simulate(xpsim.Workload(groups), "barlow-256")
+    stores = result.groups[0].bandwidth_gb_s * result.simulated_ns / (KIB + 64)
+    assert result.counters["cache.evictions"] == pytest.approx(stores, rel=0.06)
+
+
+def test_flushed_stores_find_the_prefetches_that_earlier_ones_wasted():
+    step = xpsim.Step("store", KIB, xpsim.Range(32 * MIB, "random"), flush="clwb", fence="sfence")
+    short = sample_of(1, step, server="apache-128")
+    long = sample_of(1, step, server="apache-128", seed=2, precision=30)
+    assert short.bandwidth_gb_s == pytest.approx(long.bandwidth_gb_s, rel=0.02)
+
+
 def test_threads_that_shuffle_one_range_find_each_others_lines_as_random_ones_do():
     def hits(order):
         result = sample_of(16, xpsim.Step("load", 64, xpsim.Range(64 * MIB, order)), precision=0.3)

@@ -17,8 +17,11 @@ constexpr std::uint64_t kAlwaysMisses = 100;
 /// How often the caches' size passes through them before their hits, or evictions, are steady.
 constexpr double kTurnsForHits = 1.5;
 constexpr double kTurnsForEvictions = 2.5;
+/// The same where only unused prefetches stay, since all other lines are flushed.
+constexpr double kTurnsForLeftovers = 6;
 /// The caches are steady once each line of a workload has missed them this often.
 constexpr std::uint64_t kMostMissesOfLine = 16;
+/// A lesson is a short timed run that shows how many prefetches are wasted.
 constexpr int kMostLessons = 3;
 constexpr double kMostAitAccesses = 15e6;
 constexpr std::uint64_t kSmallCache = 4 * kMiB;
@@ -127,9 +130,32 @@ std::vector<Use> uses_of(const Workload& workload) {
   return uses;
 }
 
+/// Whether other threads use the same addresses.
+bool is_shared(const Use& use, const std::vector<Use>& uses) {
+  return use.threads_overlap() || std::any_of(uses.begin(), uses.end(), [&](const Use& other) {
+           return &other.group != &use.group && use.overlaps(other);
+         });
+}
+
+/// Whether each thread takes the whole range in an order of its own.
+bool wholly_shuffled(const Range& range) {
+  return range.order == Order::kShuffled && (range.window == 0 || range.window >= range.size);
+}
+
+/// Whether the step's operation may make a prefetcher fetch lines that it then does not use.
+bool misleads_prefetcher(const Use& use, const Sizes& sizes) {
+  if (sizes.trigger == 0) return false;
+  if (in_sequence(use.range.order)) return use.range.stride > use.step.size;
+  std::uint64_t lines = 0;
+  for (const Step& step : use.operation.steps) {
+    if (step.op != Op::kNtStore) lines += step.size / kLineBytes + 1;
+  }
+  return lines >= sizes.trigger || (lines > 0 && use.range.window > 0);
+}
+
 /// Returns whether the size of the caches matters to the operation.
-bool find_warming(const Group& group, const Operation& operation, const Sizes& sizes,
-                  Footprint& footprint) {
+bool find_warming(const Group& group, const Operation& operation, const std::vector<Use>& uses,
+                  const Sizes& sizes, Footprint& footprint) {
   bool needs_size = false;
   const auto fill_caches = [&](double turns) {
     const auto lines = static_cast<std::uint64_t>(turns * double(sizes.cache)) / kLineBytes;
@@ -140,15 +166,19 @@ bool find_warming(const Group& group, const Operation& operation, const Sizes& s
       const Range& range = *step.range;
       const bool skewed = range.order == Order::kZipf;
       const std::uint64_t bytes = touched(range, step, group, kLineBytes);
-      // A thread that walks in passes comes back too late for its own lines. Where each thread
-      // shuffles one range in its own way, it finds those of the others, as if at random.
+      const Use use{group, operation, step, range};
+      // A thread that walks in passes comes back too late for its own lines. If it shuffles a range
+      // that others use too, it finds theirs by chance.
       const bool by_chance =
-          !in_passes(range.order) ||
-          (range.order == Order::kShuffled && Use{group, operation, step, range}.threads_overlap());
+          !in_passes(range.order) || (wholly_shuffled(range) && is_shared(use, uses));
       const bool hits = skewed || bytes < sizes.cache * (by_chance ? kAlwaysMisses : 2);
       needs_size |= hits;
-      if (hits && step.op != Op::kNtStore && !(step.flush && !sizes.clwb_keeps_line)) {
-        fill_caches(kTurnsForHits);
+      if (hits && step.op != Op::kNtStore) {
+        if (!step.flush || sizes.clwb_keeps_line) {
+          fill_caches(kTurnsForHits);
+        } else if (misleads_prefetcher(use, sizes)) {
+          fill_caches(kTurnsForLeftovers);
+        }
       }
       const std::uint64_t blocks = touched(range, step, group, kPageBytes);
       const bool scatters = !in_passes(range.order) || range.order == Order::kShuffled;
@@ -184,11 +214,8 @@ bool is_uneven(const Use& use, const std::vector<Use>& uses, const Sizes& sizes)
 
 /// Whether threads follow each other through one range, and so may find what another has fetched.
 bool follows_others(const Use& use, const std::vector<Use>& uses, const Sizes& sizes) {
-  return in_passes(use.range.order) &&
-         use.range.size < kSeldomMeet * std::max(sizes.cache, sizes.ait) &&
-         (use.threads_overlap() || std::any_of(uses.begin(), uses.end(), [&](const Use& other) {
-            return &other.group != &use.group && use.overlaps(other);
-          }));
+  return in_passes(use.range.order) && !wholly_shuffled(use.range) &&
+         use.range.size < kSeldomMeet * std::max(sizes.cache, sizes.ait) && is_shared(use, uses);
 }
 
 /// Whether the step's operation may write some blocks so often that they are moved.
@@ -198,17 +225,6 @@ bool heats_blocks(const Use& use, const Sizes& sizes) {
   return sizes.on_optane(use.range) && std::any_of(steps.begin(), steps.end(), writes) &&
          (use.range.order == Order::kZipf ||
           touched(use.range, use.step, use.group, kPageBytes) < kNeverHot * sizes.tracked);
-}
-
-/// Whether the step's operation may start a prefetcher, and then leave out lines that this fetches.
-bool misleads_prefetcher(const Use& use, const Sizes& sizes) {
-  if (sizes.trigger == 0) return false;
-  if (in_sequence(use.range.order)) return use.range.stride > use.step.size;
-  std::uint64_t lines = 0;
-  for (const Step& step : use.operation.steps) {
-    if (step.op != Op::kNtStore) lines += step.size / kLineBytes + 1;
-  }
-  return lines >= sizes.trigger || (lines > 0 && use.range.window > 0);
 }
 
 /// The bytes that a thread's operations move while this step visits each DIMM once.
@@ -241,7 +257,7 @@ Footprint::Footprint(const Workload& workload, const Machine& machine, double pr
     std::uint64_t cycle = 0;
     double all_turns = 0;
     for (const Operation& operation : group.operations) {
-      needs_size |= find_warming(group, operation, sizes, *this);
+      needs_size |= find_warming(group, operation, uses, sizes, *this);
       all_turns += operation.weight * bytes_of(operation);
       for (const Step& step : operation.steps) {
         if (step.flush) cycle = std::max(cycle, unflushed(step));

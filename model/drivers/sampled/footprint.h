@@ -13,8 +13,8 @@ struct Footprint {
 
   /// Lines that have to enter the caches. 0 if almost nothing hits and nothing dirty is evicted.
   std::uint64_t cache_lines = 0;
-  /// How often at most the caches are filled again, with the unused lines that the prefetchers
-  /// have been seen to fetch. 0 if there can be none.
+  /// How often at most a short timed run counts the prefetches that are wasted, so that the caches
+  /// can be filled again with those. 0 if there are none, or the caches are not filled.
   int lessons = 0;
   /// The caches' size to simulate. If they only delay evictions, smaller ones change the rate by
   /// about 1%, and are filled far sooner. A low precision makes that trade.

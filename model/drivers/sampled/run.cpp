@@ -18,7 +18,7 @@ constexpr std::size_t kWarmingLag = 8;
 constexpr Time kStagger = 1000 * kNanosecond;
 /// A recorded request that starves is left unfinished so long after its stretch.
 constexpr Time kLongestJourney = 10'000'000 * kNanosecond;
-/// The lines from which the groups' shares of the caches are judged.
+/// The lines from which the groups' shares of the caches, or the wasted prefetches, are judged.
 constexpr double kShareLines = 40'000;
 /// The lines from which the threads' speeds are judged.
 constexpr double kSpeedLines = 10'000;
@@ -193,8 +193,10 @@ void Run::construct_steady_state() {
   // They and the evictions depend on each other, so it may take several rounds until they agree.
   for (int lesson = 0; lesson < footprint_.lessons; ++lesson) {
     const std::vector<double> shares = measure_shares();
-    if (!learn_waste()) break;
-    fill_caches(shares);
+    const bool changed = learn_waste();
+    // One filling leaves some of the old lines, so the last change is followed by a second one.
+    if (changed || lesson > 0) fill_caches(shares);
+    if (!changed) break;
   }
 }
 
@@ -205,7 +207,7 @@ bool Run::learn_waste() {
   simulate(kShareLines);
   double change = 0;
   for (Core* core : cores) change += core->end_lesson();
-  return std::abs(change) > kSteadyWaste * double(cores.size());
+  return std::abs(change) > kSteadyWaste * kShareLines;
 }
 
 // The caches are steady once enough lines have entered them, or once hardly any still do.
