@@ -40,6 +40,9 @@ class Prefetcher {
         stores_{parameters.store_trigger > 0 ? parameters.store_trigger : parameters.trigger,
                 parameters.store_distance > 0 ? parameters.store_distance : parameters.distance} {}
 
+  /// The fewest accesses that start a stream, be they loads or stores.
+  [[nodiscard]] int least_trigger() const { return std::min(loads_.trigger, stores_.trigger); }
+
   /// Whether a core with that many reads in flight, which take that long, drops prefetches.
   [[nodiscard]] bool holds_back(int reads, Time latency) const {
     return reads >= parameters_.queue || latency > parameters_.throttle;

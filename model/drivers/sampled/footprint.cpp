@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "cpu/prefetcher.h"
 #include "drivers/sampled/device_needs.h"
 #include "machine/parameters.h"
 #include "tiering/deal.h"
@@ -70,10 +71,8 @@ struct Sizes {
     tracked = blocks * ways * kPageBytes;
     const SocketParameters socket(scope);
     dram_cache = socket.mode != 0 ? socket.capacity : 0;
-    const PrefetchParameters prefetch(scope);
     if (CpuParameters(scope).prefetcher) {
-      trigger = prefetch.store_trigger > 0 ? std::min(prefetch.trigger, prefetch.store_trigger)
-                                           : prefetch.trigger;
+      trigger = Prefetcher(PrefetchParameters(scope)).least_trigger();
     }
   }
 
