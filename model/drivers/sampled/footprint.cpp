@@ -18,8 +18,6 @@ constexpr std::uint64_t kAlwaysMisses = 100;
 /// How often the caches' size passes through them before their hits, or evictions, are steady.
 constexpr double kTurnsForHits = 1.5;
 constexpr double kTurnsForEvictions = 2.5;
-/// The same where only unused prefetches stay, since all other lines are flushed.
-constexpr double kTurnsForLeftovers = 6;
 /// The caches are steady once each line of a workload has missed them this often.
 constexpr std::uint64_t kMostMissesOfLine = 16;
 /// A lesson is a short timed run that shows how many prefetches are wasted.
@@ -176,7 +174,8 @@ bool find_warming(const Group& group, const Operation& operation, const std::vec
         if (!step.flush || sizes.clwb_keeps_line) {
           fill_caches(kTurnsForHits);
         } else if (misleads_prefetcher(use, sizes)) {
-          fill_caches(kTurnsForLeftovers);
+          // The step flushes its own lines, but the unused prefetches stay until they are evicted.
+          fill_caches(kTurnsForEvictions);
         }
       }
       const std::uint64_t blocks = touched(range, step, group, kPageBytes);

@@ -193,10 +193,8 @@ void Run::construct_steady_state() {
   // They and the evictions depend on each other, so it may take several rounds until they agree.
   for (int lesson = 0; lesson < footprint_.lessons; ++lesson) {
     const std::vector<double> shares = measure_shares();
-    const bool changed = learn_waste();
-    // One filling leaves some of the old lines, so the last change is followed by a second one.
-    if (changed || lesson > 0) fill_caches(shares);
-    if (!changed) break;
+    if (!learn_waste()) break;
+    fill_caches(shares);
   }
 }
 
