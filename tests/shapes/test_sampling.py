@@ -174,6 +174,13 @@ def test_wasted_prefetches_do_not_make_a_sample_evict_more_than_it_stores(
     assert result.counters["cache.evictions"] == pytest.approx(stores, rel=0.06)
 
 
+def test_wasted_prefetches_are_counted_until_they_agree_with_the_evictions():
+    # Waiting evictions hold prefetches back, so each count finds only a part of the waste.
+    stores = Microbenchmark("store", "random", threads=4, size=128, region=GIB)
+    result = run(stores, changes={"prefetch.store_trigger": 1})
+    assert result.counters["cache.evictions"] == pytest.approx(result.simulated_accesses, rel=0.02)
+
+
 def test_slow_threads_beside_a_busy_one_do_not_hide_its_wasted_prefetches():
     read = xpsim.Step("load", KIB, xpsim.Range(8 * GIB, "random", "dram"))
     update = xpsim.Operation((read, xpsim.Step("store", 64, None, offset=128)))

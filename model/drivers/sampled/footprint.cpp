@@ -21,7 +21,7 @@ constexpr double kTurnsForEvictions = 2.5;
 /// The caches are steady once each line of a workload has missed them this often.
 constexpr std::uint64_t kMostMissesOfLine = 16;
 /// A lesson is a short timed run that shows how many prefetches are wasted.
-constexpr int kMostLessons = 3;
+constexpr int kMostLessons = 10;
 constexpr double kMostAitAccesses = 15e6;
 constexpr std::uint64_t kSmallCache = 4 * kMiB;
 /// Walks over this many times a cache's size seldom come close enough to share it.
