@@ -191,7 +191,8 @@ def _reasons(result: "Exploration", row: Row) -> Iterator[str]:
         finalists = counted(sum(each["seeds"] > 1 for each in result.rows), "finalist")
         yield (
             f"{finalists} ran again under {len(result.fresh_seeds)} fresh seeds. Differences below "
-            f"about {result.resolution:.1f}% are ties: --within {result.within:g}, and the error."
+            f"about {result.resolution:.1f}% are ties. That is the {result.within:g}% of --within, "
+            "widened by the sampling error."
         )
 
 
