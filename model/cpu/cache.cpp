@@ -25,6 +25,12 @@ Cache::Cache(const CacheParameters& parameters, Seed seed)
       disorder_(static_cast<std::uint64_t>(parameters.disorder * 0x1p32)),
       sets_(slices_.value() << set_bits_) {}
 
+bool Cache::is_dirty(Line line) const {
+  const auto [index, tag] = place_of(line);
+  const int way = sets_[index].find(tag);
+  return way != LruSet::kAbsent && (sets_[index][way] & LruSet::kDirty) != 0;
+}
+
 Cache::State Cache::flush(Line line, bool keep) {
   if (!used_) return State::kAbsent;
   const auto [index, tag] = place_of(line);

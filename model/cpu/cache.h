@@ -45,6 +45,7 @@ class Cache {
 
   /// Leaves the line clean or absent, and tells how it was.
   State flush(Line line, bool keep);
+  [[nodiscard]] bool is_dirty(Line line) const;
 
   /// Only speeds up the simulator: the computer that runs it starts to load the line's set.
   /// GCC drops the calls of a function that only prefetches, unless it has inlined it first.

@@ -91,6 +91,11 @@ Time Processor::now() const { return context_.now(); }
 
 Time Processor::finished_at(int thread) const { return threads_[thread].finished_at(); }
 
+bool Processor::is_dirty_in(int socket, Address address) const {
+  const auto found = sockets_.find(socket);
+  return found != sockets_.end() && found->second.cache.is_dirty(address / kLineBytes);
+}
+
 std::vector<Address> Processor::dirty_lines() const {
   std::vector<Address> lines;
   for (const auto& [number, socket] : sockets_) socket.cache.list_dirty(lines);

@@ -44,6 +44,8 @@ class Processor final : private Client {
   /// Lines that are written but not durable: dirty in a cache, or on their way to the WPQ.
   [[nodiscard]] std::vector<Address> dirty_lines() const;
   [[nodiscard]] std::vector<Address> travelling_lines() const;
+  /// Whether that socket's caches hold the line dirty.
+  [[nodiscard]] bool is_dirty_in(int socket, Address address) const;
 
   Core& core_of(int thread) { return threads_[thread].core(); }
   MemorySystem& memory() { return memory_; }

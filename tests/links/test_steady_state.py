@@ -56,6 +56,14 @@ def test_reads_that_change_sockets_write_unless_there_is_no_directory(case):
     assert ablated.bandwidth_gb_s > 1.5 * result.bandwidth_gb_s
 
 
+def test_lines_that_the_other_socket_holds_dirty_start_marked():
+    shared = Range(256 * MIB, "random")
+    result = run(threads("load", shared, 1, 64), threads("store", shared, 1, 64, socket=1))
+    near_reads = result.counters["read.count"] - result.counters["upi.read_bytes"] / 64
+    in_far_caches = xpsim.Machine.load()["cache.size"] / shared.size
+    assert result.counters["directory.snoops"] / near_reads == pytest.approx(in_far_caches, rel=0.1)
+
+
 def test_later_far_passes_write_nothing_and_are_limited_by_the_link():
     group = threads(count=18, socket=1)
     result = run(group, upi__bandwidth=20, upi__header=16)

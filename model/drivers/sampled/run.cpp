@@ -73,7 +73,7 @@ Run::Run(const Workload& workload, const Machine& machine, const Footprint& foot
       footprint_(footprint),
       poll_(poll),
       processor_(machine, seed),
-      history_(workload, machine, processor_.memory().impl().topology(), seed),
+      history_(workload, machine, processor_, seed),
       habits_(workload, machine, processor_.memory().impl().topology(), seed),
       random_(~seed) {
   for (std::size_t group = 0; group < workload.size(); ++group) {

@@ -20,9 +20,11 @@ double mean_bytes(const Group& group) {
 
 }  // namespace
 
-SteadyHistory::SteadyHistory(const Workload& workload, const Machine& machine, Topology& topology,
+SteadyHistory::SteadyHistory(const Workload& workload, const Machine& machine, Processor& processor,
                              std::uint64_t seed)
-    : topology_(topology), seed_(scramble(seed)) {
+    : processor_(processor),
+      topology_(processor.memory().impl().topology()),
+      seed_(scramble(seed)) {
   bool shared = false;
   int threads = 0;
   for (const Group& group : workload) {
@@ -45,7 +47,7 @@ SteadyHistory::SteadyHistory(const Workload& workload, const Machine& machine, T
     }
   }
   time_in_caches_ = double(CacheParameters({machine}).size) / threads;
-  topology.assume(*this, shared && CpuParameters({machine}).sockets > 1);
+  topology_.assume(*this, shared && CpuParameters({machine}).sockets > 1);
 }
 
 bool SteadyHistory::Use::covers(std::uint64_t address) const {
@@ -93,6 +95,9 @@ double SteadyHistory::age(const Use& use, std::uint64_t address, double count,
 }
 
 bool SteadyHistory::read_from_afar(const Request& request) const {
+  // A far store reads its line, and the mark stays until the line is written back.
+  const Address address = address_of(request.memory, request.home, request.address);
+  if (processor_.is_dirty_in(1 - request.home, address)) return true;
   double youngest = kNeverUsed;
   bool far = false;
   for (const Use& use : uses_) {

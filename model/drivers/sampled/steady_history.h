@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "cpu/processor.h"
 #include "drivers/sampled/workload.h"
 #include "kernel/history.h"
 #include "system/topology.h"
@@ -31,8 +32,8 @@ class SteadyHistory final : public History {
     [[nodiscard]] double period_at(std::uint64_t address) const;
   };
 
-  /// Becomes the topology's history.
-  SteadyHistory(const Workload& workload, const Machine& machine, Topology& topology,
+  /// Becomes the history of the processor's memories.
+  SteadyHistory(const Workload& workload, const Machine& machine, Processor& processor,
                 std::uint64_t seed);
 
   [[nodiscard]] bool read_from_afar(const Request& request) const override;
@@ -47,7 +48,8 @@ class SteadyHistory final : public History {
   [[nodiscard]] static double age(const Use& use, std::uint64_t address, double count,
                                   const Request& request, Random& random);
 
-  const Topology& topology_;
+  const Processor& processor_;
+  Topology& topology_;
   std::uint64_t seed_;
   std::vector<Use> uses_;
   double time_in_caches_ = 0;
