@@ -1,5 +1,6 @@
 """Sampled runs start the directory and the DRAM cache where an endless run would have them."""
 
+import math
 import subprocess
 import sys
 from dataclasses import replace
@@ -56,12 +57,16 @@ def test_reads_that_change_sockets_write_unless_there_is_no_directory(case):
     assert ablated.bandwidth_gb_s > 1.5 * result.bandwidth_gb_s
 
 
-def test_lines_that_the_other_socket_holds_dirty_start_marked():
+@pytest.mark.parametrize("readers", [1, 16])
+def test_each_far_store_is_evicted_once_and_snooped_if_a_near_read_comes_first(readers):
     shared = Range(256 * MIB, "random")
-    result = run(threads("load", shared, 1, 64), threads("store", shared, 1, 64, socket=1))
-    near_reads = result.counters["read.count"] - result.counters["upi.read_bytes"] / 64
-    in_far_caches = xpsim.Machine.load()["cache.size"] / shared.size
-    assert result.counters["directory.snoops"] / near_reads == pytest.approx(in_far_caches, rel=0.1)
+    groups = threads("load", shared, readers, 64), threads("store", shared, 1, 64, socket=1)
+    counters = run(*groups, precision=1).counters
+    far = counters["upi.read_bytes"] / 64
+    assert counters["cache.evictions"] == pytest.approx(far, rel=0.05)
+    # While a line stays in the far caches, near reads come to it at random, so often on average.
+    visits = (counters["read.count"] / far - 1) * xpsim.Machine.load()["cache.size"] / shared.size
+    assert counters["directory.snoops"] / far == pytest.approx(1 - math.exp(-visits), rel=0.1)
 
 
 def test_later_far_passes_write_nothing_and_are_limited_by_the_link():

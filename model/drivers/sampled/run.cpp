@@ -78,9 +78,10 @@ Run::Run(const Workload& workload, const Machine& machine, const Footprint& foot
       random_(~seed) {
   for (std::size_t group = 0; group < workload.size(); ++group) {
     for (int thread = 0; thread < workload[group].count; ++thread) {
+      socket_of_.push_back(workload[group].socket_of(thread, processor_.parameters().sockets));
       const int number = processor_.add_thread(
           generators_.emplace_back(workload[group], thread, footprint.stretch, random_.next()),
-          workload[group].socket_of(thread, processor_.parameters().sockets));
+          socket_of_.back());
       processor_.assume_pages(number, bytes_in_reach(workload[group]));
       group_of_.push_back(group);
       core_of_.push_back(&processor_.core_of(number));
@@ -208,15 +209,38 @@ bool Run::learn_waste() {
   return std::abs(change) > kSteadyWaste * kShareLines;
 }
 
+void Run::fill_caches(const std::vector<double>& shares) {
+  std::vector<SteadyHistory::BySocket> speeds(workload_.size());
+  SteadyHistory::BySocket totals{};
+  for (std::size_t thread = 0; thread < shares.size(); ++thread) {
+    speeds[group_of_[thread]][socket_of_[thread]] += shares[thread];
+    totals[socket_of_[thread]] += shares[thread];
+  }
+  history_.assume_speeds(speeds);
+  if (footprint_.cache_lines == 0 || totals[0] == 0 || totals[1] == 0) {
+    return pass_over(shares, footprint_.cache_lines, footprint_.ait_accesses);
+  }
+  // Each socket fills its caches alone, since a slow one would hardly begin beside a fast one.
+  for (const int socket : {0, 1}) {
+    std::vector<double> own(shares.size());
+    for (std::size_t thread = 0; thread < shares.size(); ++thread) {
+      if (socket_of_[thread] == socket) own[thread] = shares[thread] / totals[socket];
+    }
+    pass_over(own, footprint_.cache_lines, 0);
+  }
+  pass_over(shares, 0, footprint_.ait_accesses);
+}
+
 // The caches are steady once enough lines have entered them, or once hardly any still do.
-[[gnu::flatten]] void Run::fill_caches(const std::vector<double>& shares) {
+[[gnu::flatten]] void Run::pass_over(const std::vector<double>& shares, std::uint64_t cache_lines,
+                                     std::uint64_t ait_accesses) {
   const bool caches = footprint_.cache_lines > 0;
   const std::uint64_t first_miss = misses_;
   const std::uint64_t first_line = lines();
   std::uint64_t accesses = 0;
   std::vector<double> owed(shares.size());
   const auto turn = static_cast<double>(8 * shares.size());
-  for (bool filling = caches; filling || accesses < footprint_.ait_accesses;) {
+  for (bool filling = cache_lines > 0; filling || accesses < ait_accesses;) {
     const std::uint64_t misses = misses_;
     for (double done = 0; done < kWarmingBatch; done += turn) {
       for (std::size_t thread = 0; thread < shares.size(); ++thread) {
@@ -226,8 +250,8 @@ bool Run::learn_waste() {
       }
     }
     filling = double(misses_ - misses) > kSteadyMisses * kWarmingBatch &&
-              misses_ - first_miss < footprint_.cache_lines &&
-              lines() - first_line < kLongestFilling * footprint_.cache_lines;
+              misses_ - first_miss < cache_lines &&
+              lines() - first_line < kLongestFilling * cache_lines;
   }
 }
 

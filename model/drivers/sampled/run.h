@@ -70,6 +70,9 @@ class Run {
   std::vector<double> measure_speeds();
   void construct_steady_state();
   void fill_caches(const std::vector<double>& shares);
+  /// Goes on without timing until so many lines have entered the caches, and for so many accesses.
+  void pass_over(const std::vector<double>& shares, std::uint64_t cache_lines,
+                 std::uint64_t ait_accesses);
   std::vector<double> measure_shares();
   bool learn_waste();
   std::uint64_t warm(std::size_t thread, bool caches);
@@ -82,6 +85,7 @@ class Run {
   const std::function<void()>& poll_;
   std::deque<Generator> generators_;
   std::vector<std::size_t> group_of_;
+  std::vector<int> socket_of_;
   Processor processor_;
   SteadyHistory history_;
   SteadyHabits habits_;

@@ -22,9 +22,12 @@ double mean_bytes(const Group& group) {
 
 SteadyHistory::SteadyHistory(const Workload& workload, const Machine& machine, Processor& processor,
                              std::uint64_t seed)
-    : processor_(processor),
+    : workload_(workload),
+      processor_(processor),
       topology_(processor.memory().impl().topology()),
-      seed_(scramble(seed)) {
+      seed_(scramble(seed)),
+      speeds_(workload.size()),
+      cache_size_(double(CacheParameters({machine}).size)) {
   bool shared = false;
   int threads = 0;
   for (const Group& group : workload) {
@@ -46,7 +49,7 @@ SteadyHistory::SteadyHistory(const Workload& workload, const Machine& machine, P
       }
     }
   }
-  time_in_caches_ = double(CacheParameters({machine}).size) / threads;
+  time_in_caches_ = cache_size_ / threads;
   topology_.assume(*this, shared && CpuParameters({machine}).sockets > 1);
 }
 
@@ -94,10 +97,27 @@ double SteadyHistory::age(const Use& use, std::uint64_t address, double count,
   return asks ? use.period : -std::expm1(survival) * use.period;
 }
 
+// A far store reads its line. That mark stays until the line is written back or used from nearby.
+bool SteadyHistory::marked_by_store(const Request& request) const {
+  const int far = 1 - request.home;
+  if (!processor_.is_dirty_in(far, address_of(request.memory, request.home, request.address))) {
+    return false;
+  }
+  double far_speed = 0;
+  for (const BySocket& speed : speeds_) far_speed += speed[far];
+  // The line has spent a random part of its time in the far caches. Time counts all threads' bytes.
+  const double stored =
+      Random(seed_ - scramble(request.address)).uniform() * cache_size_ / far_speed;
+  return std::none_of(uses_.begin(), uses_.end(), [&](const Use& use) {
+    const double speed = speeds_[use.group - workload_.data()][request.home] / use.group->count;
+    if (speed == 0 || !reaches(use, request) || !use.covers(request.address)) return false;
+    Random random = draws(use, request.address);
+    return age(use, request.address, 1, request, random) / speed < stored;
+  });
+}
+
 bool SteadyHistory::read_from_afar(const Request& request) const {
-  // A far store reads its line, and the mark stays until the line is written back.
-  const Address address = address_of(request.memory, request.home, request.address);
-  if (processor_.is_dirty_in(1 - request.home, address)) return true;
+  if (marked_by_store(request)) return true;
   double youngest = kNeverUsed;
   bool far = false;
   for (const Use& use : uses_) {

@@ -3,10 +3,12 @@
 // Who used a line last, and which of the lines that share a set of the DRAM cache was used last,
 // are both found by drawing how long ago each candidate was used and taking the youngest. A walk in
 // order comes by once in its period; a random walk at any time. Threads are taken to be equally
-// fast, and a range to use every line within its bounds.
+// fast, except where a line is dirty in a cache, and a range to use every line within its bounds.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "cpu/processor.h"
@@ -32,15 +34,21 @@ class SteadyHistory final : public History {
     [[nodiscard]] double period_at(std::uint64_t address) const;
   };
 
+  using BySocket = std::array<double, 2>;
+
   /// Becomes the history of the processor's memories.
   SteadyHistory(const Workload& workload, const Machine& machine, Processor& processor,
                 std::uint64_t seed);
+
+  /// For each group and socket, the share of all accesses that its threads there make.
+  void assume_speeds(std::vector<BySocket> speeds) { speeds_ = std::move(speeds); }
 
   [[nodiscard]] bool read_from_afar(const Request& request) const override;
   [[nodiscard]] Resident resident(const Request& request, std::uint64_t period) const override;
   [[nodiscard]] const std::vector<Use>& uses() const { return uses_; }
 
  private:
+  [[nodiscard]] bool marked_by_store(const Request& request) const;
   [[nodiscard]] bool reaches(const Use& use, const Request& request) const;
   /// Lines that are used together get the same draws.
   [[nodiscard]] Random draws(const Use& use, std::uint64_t address) const;
@@ -48,10 +56,13 @@ class SteadyHistory final : public History {
   [[nodiscard]] static double age(const Use& use, std::uint64_t address, double count,
                                   const Request& request, Random& random);
 
+  const Workload& workload_;
   const Processor& processor_;
   Topology& topology_;
   std::uint64_t seed_;
   std::vector<Use> uses_;
+  std::vector<BySocket> speeds_;
+  double cache_size_;
   double time_in_caches_ = 0;
 };
 
