@@ -83,16 +83,12 @@ def figure_names() -> list[str]:
 
 
 def validate() -> Report:
-    """All rows of the measurements on two cores, by default and as the manual runs them."""
-    usages = {
-        command: run_xpsim(*command.split(), *_TWO_CORES)
-        for command in ("validate", "validate --precision 0.2")
-    }
-    wall_s = usages["validate"].wall_s
+    """All rows of the measurements on two cores."""
+    usage = run_xpsim("validate", *_TWO_CORES)
     return Report(
-        ["Command", "Wall time, s", "CPU time, s", "Peak memory, MB"],
-        [[f"`xpsim {name}`", u.wall_s, u.cpu_s, u.peak_mb] for name, u in usages.items()],
-        Target("`xpsim validate`, all rows, on two cores", wall_s, " s", at_most=600),
+        ["Wall time, s", "CPU time, s", "Peak memory, MB"],
+        [[usage.wall_s, usage.cpu_s, usage.peak_mb]],
+        Target("`xpsim validate`, all rows, on two cores", usage.wall_s, " s", at_most=600),
     )
 
 

@@ -13,8 +13,6 @@ from hosts.study import launch
 from xpsim.formats.files import read_text, write_text
 from xpsim.measurements.fetch import cache_directory, default_data
 
-ACCURACY_PRECISION = 0.2
-
 
 def python(*arguments: object) -> None:
     subprocess.run([sys.executable, "-m", *map(str, arguments)], cwd=CHECKOUT, check=True)
@@ -23,7 +21,7 @@ def python(*arguments: object) -> None:
 def accuracy() -> None:
     with tempfile.TemporaryDirectory() as folder:
         rows = Path(folder, "rows.csv")
-        python("xpsim", "validate", "--precision", ACCURACY_PRECISION, "--csv", rows)
+        python("xpsim", "validate", "--csv", rows)
         python("xpsim.reports.manual", rows, DOCS / "accuracy.md")
 
 
